@@ -1,0 +1,46 @@
+"""What a question gets back, whether the articles' own sentences or a language model wrote it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A verbatim passage of one article. The link to it is built from `url` and `quote` when shown."""
+
+    article_id: int
+    story_id: int | None
+    url: str
+    title: str
+    outlet: str
+    published: datetime
+    quote: str
+    is_excerpt: bool = False  # Only a teaser of the article could be read.
+    local_only: bool = False  # Its feed must not reach a cloud model.
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    citations: tuple[Citation, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """No statements means that the sources don't say."""
+
+    statements: tuple[Statement, ...] = ()
+    # The best passages with their neighbouring sentences, best first, even when nothing was found:
+    # what a language model reads.
+    evidence: tuple[Citation, ...] = ()
+    background: str = ""  # General knowledge from a language model, shown apart and never cited.
+    notes: tuple[str, ...] = ()  # String keys of remarks, such as that the search was widened.
+
+    @property
+    def found(self) -> bool:
+        return bool(self.statements)
+
+    @property
+    def citations(self) -> list[Citation]:
+        """Each citation once, in the order of its number."""
+        return list(dict.fromkeys(c for statement in self.statements for c in statement.citations))

@@ -1,0 +1,73 @@
+"""The terms that search and comparison see: English stems and overlapping pairs of Chinese characters.
+
+Pairs need no dictionary, so a new name is found as surely as a common word, and a query is always cut
+the same way as the article that holds it.
+"""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from operator import add
+
+import opencc
+import Stemmer
+
+# Han, kana and hangul: scripts whose words are not set apart by spaces.
+UNSPACED = (
+    "\u3007\u3041-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af"
+)
+LONGEST_TERM = 40
+
+_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+# What is removed joins its neighbours: accents, soft hyphens, "1,200", "U.S.", "74th", "O'Neil", "Fed's".
+_IGNORED = re.compile(
+    r"[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]|(?<=\d),(?=\d{3}(?!\d))|(?<=\b[a-z])\.(?=[a-z]\b)"
+    r"|(?<=\d)(?:st|nd|rd|th)\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b|(?<=[a-z])['’](?=[a-z])"
+)
+# "GPT5" is cut like "GPT-5", while short codes such as "H100" and "5G" stay whole.
+_WORD = re.compile(r"\d+(?:\.\d+)+|[^\W\d_]{3,}|[^\W_]+")
+# Words that are also names ("US", "WHO", "May") are left out of this list on purpose.
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about also am an and any are as at be because been being but by could did do does for from had
+        has have he her here him his how i if in into is it its me my of on or our she should so some such
+        than that the their them then there these they this those to too very was we were what when where
+        which while whom whose why will with would you your""",
+    )
+)
+
+
+def terms(text: str) -> list[str]:
+    """The terms of a text in order, with repeats and without English stop words."""
+    found: list[str] = []
+    parts = _UNSPACED_RUN.split(simplified(text))
+    for spaced, run in zip(parts[::2], [*parts[1::2], ""], strict=True):
+        for chunk in spaced.split():
+            found += _chunk_terms(chunk)
+        found += map(add, run, run[1:]) if len(run) > 1 else run
+    return found
+
+
+def simplified(text: str) -> str:
+    """Traditional characters as simplified ones, each in its own place."""
+    if not has_unspaced(text):
+        return text
+    return str(_converter().convert(text.encode(errors="replace").replace(b"\0", b" ").decode()))
+
+
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and _UNSPACED_RUN.search(text) is not None
+
+
+@lru_cache(maxsize=50_000)
+def _chunk_terms(chunk: str) -> tuple[str, ...]:
+    plain = _IGNORED.sub("", unicodedata.normalize("NFKD", chunk).casefold())
+    words = [word for word in _WORD.findall(plain) if word not in STOP_WORDS and len(word) <= LONGEST_TERM]
+    # A stemmer must not be shared between threads, and is cheap to make.
+    return tuple(Stemmer.Stemmer("english", 0).stemWords(words))
+
+
+@cache
+def _converter() -> opencc.OpenCC:
+    return opencc.OpenCC("t2s")

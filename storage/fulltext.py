@@ -1,0 +1,111 @@
+"""The full-text index of articles: FTS5 on SQLite and tsvector on PostgreSQL.
+
+Terms are made by the caller, so both databases see the same ones. The table is derived from the
+articles and can be refilled at any time, which is why it has no migration.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, cast, column, func, literal, literal_column, table, text
+from sqlalchemy.dialects.postgresql import TSQUERY
+from sqlmodel import Session, select
+
+TABLE = "fulltext"
+TITLE_WEIGHT = 3.0
+# PostgreSQL's limits for one tsvector are a megabyte, 16,383 positions and 256 of them a term.
+_MOST_TERMS, _LAST_POSITION, _MOST_REPEATS = 20_000, 16_383, 20
+
+_ROWS = table(TABLE, column("rowid"), column("terms"))
+
+Phrase = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Entry:
+    article_id: int
+    title: Sequence[str]
+    text: Sequence[str]
+
+
+def create(connection: Connection) -> None:
+    if connection.dialect.name == "postgresql":
+        statements = [
+            f"CREATE TABLE IF NOT EXISTS {TABLE} (rowid bigint PRIMARY KEY, terms tsvector NOT NULL)",
+            f"CREATE INDEX IF NOT EXISTS {TABLE}_terms ON {TABLE} USING gin (terms)",
+        ]
+    else:
+        statements = [
+            f"CREATE VIRTUAL TABLE IF NOT EXISTS {TABLE} "
+            "USING fts5(title, body, tokenize = \"ascii tokenchars '.'\")"
+        ]
+    for statement in statements:
+        connection.execute(text(statement))
+
+
+def index(session: Session, entries: Iterable[Entry]) -> None:
+    """Add articles, replacing what was held for them."""
+    if _is_postgres(session):
+        statement = (
+            f"INSERT INTO {TABLE} VALUES (:id, CAST(:terms AS tsvector)) "
+            "ON CONFLICT (rowid) DO UPDATE SET terms = excluded.terms"
+        )
+        rows = [{"id": entry.article_id, "terms": _tsvector(entry)} for entry in entries]
+    else:
+        statement = f"INSERT OR REPLACE INTO {TABLE} (rowid, title, body) VALUES (:id, :title, :body)"
+        rows = [{"id": e.article_id, "title": " ".join(e.title), "body": " ".join(e.text)} for e in entries]
+    if rows:
+        session.connection().execute(text(statement), rows)
+
+
+def remove(session: Session, article_ids: Collection[int]) -> None:
+    if article_ids:
+        statement = text(f"DELETE FROM {TABLE} WHERE rowid = :id")
+        session.connection().execute(statement, [{"id": article_id} for article_id in article_ids])
+
+
+def clear(session: Session) -> None:
+    session.connection().execute(text(f"DELETE FROM {TABLE}"))
+
+
+def indexed_ids(session: Session) -> set[int]:
+    return set(session.exec(select(_ROWS.c.rowid)))
+
+
+def frequency(session: Session, phrase: Phrase) -> int:
+    """How many articles hold the phrase."""
+    condition, _ = _match(session, [phrase], every=True)
+    return session.exec(select(func.count()).select_from(_ROWS).where(condition)).one()
+
+
+def _match(
+    session: Session, phrases: Sequence[Phrase], every: bool
+) -> tuple[ColumnElement[bool], ColumnElement[Any]]:
+    """The condition, and an ordering that puts the best match first."""
+    if _is_postgres(session):
+        # Positions are cut short there, so a phrase only asks for all of its terms.
+        groups = (" & ".join(f"'{term}'" + ":*" * _is_prefix(term) for term in phrase) for phrase in phrases)
+        query = cast(literal((" & " if every else " | ").join(f"({group})" for group in groups)), TSQUERY)
+        return _ROWS.c.terms.bool_op("@@")(query), func.ts_rank(_ROWS.c.terms, query, 1).desc()
+    quoted = (f'"{" ".join(phrase)}"' + "*" * _is_prefix(phrase[-1]) for phrase in phrases)
+    whole: ColumnElement[Any] = literal_column(TABLE)
+    condition = whole.bool_op("MATCH")((" AND " if every else " OR ").join(quoted))
+    return condition, func.bm25(whole, TITLE_WEIGHT, 1.0)
+
+
+def _is_prefix(term: str) -> bool:
+    """A lone Chinese character is indexed as the start of a pair."""
+    return len(term) == 1 and term >= "\u3007"
+
+
+def _tsvector(entry: Entry) -> str:
+    positions = defaultdict(list)
+    for place, term in enumerate([*entry.title, *entry.text[:_MOST_TERMS]], 1):
+        positions[term].append(f"{min(place, _LAST_POSITION)}{'A' if place <= len(entry.title) else ''}")
+    return " ".join(f"'{term}':{','.join(places[:_MOST_REPEATS])}" for term, places in positions.items())
+
+
+def _is_postgres(session: Session) -> bool:
+    return session.get_bind().dialect.name == "postgresql"
