@@ -1,0 +1,64 @@
+"""Articles, as each feed brought them."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import JSON, String, UniqueConstraint
+from sqlmodel import Field
+
+from storage.tables.row import NEVER_REUSE_IDS, Row, utc_now
+
+
+class Stage(StrEnum):
+    PAGE = "page"  # Its page is still to be read.
+    TEXT = "text"  # Its text is settled.
+    INDEXED = "indexed"  # Classified, and in both indexes.
+    READY = "ready"  # In a story.
+
+
+class Extent(StrEnum):
+    """How much of the article could be read."""
+
+    FULL = "full"
+    EXCERPT = "excerpt"
+    SUSPECT = "suspect"  # Kept for want of better, and never summarised.
+    HEADLINE = "headline"
+
+
+class Article(Row, table=True):
+    __table_args__ = (UniqueConstraint("feed_id", "identity"), NEVER_REUSE_IDS)
+
+    feed_id: int = Field(foreign_key="feed.id", ondelete="CASCADE")
+    identity: str = Field(index=True)  # A digest, equal for one article in any feed.
+    url: str = Field(index=True)
+    title: str
+    language: str = "en"
+    content_hash: str = Field(index=True)
+    extent: Extent = Field(default=Extent.FULL, sa_type=String)
+    stage: Stage = Field(default=Stage.TEXT, sa_type=String, index=True)
+    published: datetime | None = None
+    seen_at: datetime = Field(default_factory=utc_now)
+    fresh_at: datetime = Field(default_factory=utc_now, index=True)  # When it was news, whatever it claims.
+    version: int = 1
+    updated_at: datetime | None = None
+
+    keywords: list[str] = Field(default_factory=list, sa_type=JSON)
+    kind: str = "news"
+    quality: float = 0.5
+    junk: str = ""  # Why it is an advert or filler, if it is.
+
+    story_id: int | None = Field(default=None, index=True)
+    story_confidence: float = 1.0
+    original_id: int | None = Field(default=None, index=True)  # Shared by a text and its reprints.
+
+    text: str = ""  # Last, so that SQLite reads the other columns without passing over it.
+
+
+class ArticleVersion(Row, table=True):
+    """An article's text before it changed."""
+
+    article_id: int = Field(foreign_key="article.id", ondelete="CASCADE", index=True)
+    version: int
+    title: str
+    replaced_at: datetime
+    text: str
