@@ -1,0 +1,1 @@
+"""Talks to people: commands, chat platforms, the command line and the service."""

@@ -1,0 +1,1 @@
+"""Settings, interface text and bundled feeds."""

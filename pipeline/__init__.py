@@ -1,0 +1,1 @@
+"""Turns feeds into briefings and answers. It knows no chat platform."""

@@ -1,0 +1,3 @@
+from bot.commands.spec import Command
+
+COMMANDS: list[Command] = []

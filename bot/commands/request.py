@@ -1,0 +1,56 @@
+"""What a command's handler is given."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from unicodedata import normalize
+
+from bot.commands.spec import Role
+from bot.message import File, Subject
+from config.errors import DaybriefError
+from config.strings import say
+from pipeline.newsroom import Newsroom, Progress, no_progress
+from storage.tables.chats import Chat
+from storage.tables.row import utc_now
+
+
+@dataclass
+class Request:
+    room: Newsroom
+    chat: Chat  # The chat acted on. With `--chat`, it is not the one that sees the reply.
+    person: str
+    role: Role
+    text: str = ""  # What follows the command's name, less its options.
+    options: dict[str, str | bool] = field(default_factory=dict)
+    uploads: list[File] = field(default_factory=list)
+    # Of the message replied to or pressed. For plain text in a private chat, of the last briefing or answer.
+    subjects: list[Subject] = field(default_factory=list)
+    is_reply: bool = False  # Whether the person chose those subjects, by replying or pressing.
+    quote: str = ""
+    private: bool = True  # Whether only this person sees the reply.
+    command_line: bool = False  # A one-off `daybrief ...` command, not a conversation.
+    progress: Progress = no_progress
+    now: datetime = field(default_factory=utc_now)
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.chat.language, key, **values)
+
+    def require(self, role: Role) -> None:
+        if self.role < role:
+            raise DaybriefError("chats.owners_only" if role is Role.OWNER else "chats.admins_only")
+
+    def flag(self, name: str) -> bool:
+        return bool(self.options.get(name))
+
+    def option(self, name: str) -> str:
+        return str(self.options.get(name, ""))
+
+    def number(self, name: str, least: int = 1, most: int = 1_000_000) -> int | None:
+        typed = self.option(name)
+        return whole_number(typed, least, most) if typed else None
+
+
+def whole_number(typed: str, least: int, most: int) -> int:
+    digits = normalize("NFKC", typed).strip()
+    if not (digits.isdecimal() and len(digits) < 19 and least <= int(digits) <= most):
+        raise DaybriefError("chats.not_a_number", typed=typed[:40], least=least, most=most)
+    return int(digits)

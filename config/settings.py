@@ -1,0 +1,64 @@
+"""Every setting, declared once. Each is a key of settings.toml and a DAYBRIEF_ variable."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, field_validator
+
+from config.home import home_folder
+from config.model_settings import ModelSettings
+
+Port = Annotated[int, Field(ge=1, le=65535)]
+
+
+class Settings(ModelSettings):
+    home: Path = Field(default_factory=home_folder, description="The folder with the settings and all data")
+
+    telegram_token: SecretStr | None = Field(None, description="Switches Telegram on")
+    telegram_api_url: str = Field("https://api.telegram.org", description="The Bot API server")
+    telegram_proxy: SecretStr | None = Field(None, description="An HTTP or SOCKS5 proxy URL for Telegram")
+    discord_token: SecretStr | None = Field(None, description="Switches Discord on")
+    discord_api_url: str | None = Field(None, description="A server to use in place of Discord's API")
+    owners: tuple[str, ...] = Field((), description="Such as `telegram:42,discord:7`; replaces pairing")
+    requests_per_minute: PositiveInt = Field(10, description="How often a group member may ask the bot")
+
+    allow_private_hosts: bool = Field(False, description="Lets feeds live on loopback or private addresses")
+    tick_seconds: PositiveFloat = Field(15, description="How often the service looks for due work")
+    embedding_model: str = Field(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        description="A Hugging Face model name, or a folder that holds the model",
+    )
+    story_open_days: PositiveInt = Field(7, description="How long a story stays open to updates")
+    publish_folder: Path | None = Field(None, description="A folder that receives briefings as web pages")
+    publish_chat: PositiveInt = Field(
+        1, description="The chat whose briefings are published; 1 is the terminal"
+    )
+    publish_url: str | None = Field(None, description="The public address of that folder, for its Atom feed")
+
+    retention_days: NonNegativeInt = Field(
+        365, description="How long articles are kept; 0 keeps them for ever"
+    )
+    metrics_port: Port | None = Field(
+        None, description="Serves `/health` and `/metrics` on this loopback port"
+    )
+    database_url: SecretStr | None = Field(None, description="PostgreSQL, in place of SQLite")
+    chroma_url: str | None = Field(None, description="A Chroma server, in place of the embedded one")
+
+    @field_validator("owners", mode="before")
+    @classmethod
+    def _read_owners(cls, value: object) -> tuple[str, ...]:
+        listed = " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        owners = tuple(re.findall(r"[^\s,;，；]+", re.sub(r"\s*[:：]\s*", ":", listed.lower())))
+        if not all(re.fullmatch(r"(telegram|discord):\d+", owner) for owner in owners):
+            raise ValueError("should look like telegram:42,discord:7")
+        return owners
+
+    @field_validator("home", "publish_folder")
+    @classmethod
+    def _expand(cls, folder: Path | None) -> Path | None:
+        return folder and folder.expanduser()
+
+    def secrets(self) -> list[str]:
+        """The values that must never be shown."""
+        return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]

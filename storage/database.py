@@ -1,0 +1,82 @@
+"""Opens SQLite or PostgreSQL, and hands out transactions."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
+from typing import Any
+
+from sqlalchemy import Connection, Engine, create_engine, event, make_url
+from sqlmodel import Session, SQLModel
+
+from config.errors import DaybriefError
+from config.home import create_home
+from config.settings import Settings
+from storage import fulltext
+from storage.migrations import migrate
+
+SQLITE_FILE = "daybrief.db"
+BUSY_SECONDS = 30
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        create_home(settings.home)
+        self.engine = open_engine(settings)
+        self.embedded = self.engine.dialect.name == "sqlite"
+        self._writer = self.engine.execution_options(writes=True)
+        # SQLite makes waiting writers poll; a lock wakes this process's next one at once.
+        self._turn: AbstractContextManager[object] = threading.RLock() if self.embedded else nullcontext()
+        migrate(self._writer, settings.home)
+        with self.engine.begin() as connection:
+            fulltext.create(connection)
+
+    def read(self) -> Session:
+        return Session(self.engine, expire_on_commit=False)
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """Commits at the end of the block. SQLite has one writer at a time, so keep it short."""
+        with self._turn, Session(self._writer, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def insert_new(session: Session, table: type[SQLModel], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Inserts the rows that break no unique constraint, and skips the others."""
+    if rows:
+        dialect = import_module(f"sqlalchemy.dialects.{session.get_bind().dialect.name}")
+        session.connection().execute(dialect.insert(table).on_conflict_do_nothing(), rows)
+
+
+def open_engine(settings: Settings) -> Engine:
+    # Parameters are hidden because errors are logged, and rows hold feed passwords.
+    options = {"hide_parameters": True, "max_overflow": 60}
+    if settings.database_url:
+        url = make_url(settings.database_url.get_secret_value()).set(drivername="postgresql+psycopg")
+        try:
+            return create_engine(url, pool_pre_ping=True, **options)
+        except ImportError as error:
+            raise DaybriefError("settings.needs_postgres") from error
+    path = settings.home / SQLITE_FILE
+    if not path.exists():
+        path.touch(mode=0o600)
+    url = make_url("sqlite://").set(database=str(path))
+    engine = create_engine(url, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None}, **options)
+    event.listen(engine, "connect", _configure_sqlite)
+    event.listen(engine, "begin", _begin_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # A transaction that reads and then writes fails at once if another wrote in between.
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
