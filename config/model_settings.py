@@ -12,7 +12,7 @@ class ModelSettings(BaseModel):
         None, description="An Anthropic API key. Setting it lets excerpts of articles go to the cloud."
     )
     cloud_url: str = Field("https://api.anthropic.com", description="The cloud's address, for a gateway.")
-    cloud_model: str = Field("claude-haiku-4-5", description="The cloud model for everyday work.")
+    cloud_model: str = Field("claude-haiku-5-5", description="The cloud model for everyday work.")
     cloud_better_model: str | None = Field(
         None, description="A cloud model for the summaries of starred feeds and saved stories."
     )

@@ -1,0 +1,154 @@
+"""The names in a text, in English or simplified Chinese. A well-known name has one key in both."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from pipeline.text.language import HAN
+from pipeline.text.terms import terms
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    key: str
+    known: bool = False
+
+
+# The characters that Chinese keeps for writing foreign names by their sound.
+SOUND_CHARACTERS = (
+    "阿埃艾爱安昂奥澳巴芭拜班邦保堡鲍贝本比彼毕宾波玻伯勃博布查察茨达戴丹当道德登邓迪狄蒂丁顿多朵厄恩尔法凡范菲费芬"
+    "丰冯佛夫弗福伏甫盖甘冈戈哥格根贡古瓜圭哈海罕汉豪赫黑亨洪侯胡华怀惠霍基吉加迦贾嘉杰捷金京喀卡凯坎康考柯科克肯库夸"
+    "奎昆拉腊莱赖兰朗劳勒雷蕾黎里理丽利莉连廉良列烈林琳隆卢鲁路露伦仑罗萝洛马玛迈麦曼芒毛茅梅门蒙孟米密敏明缪摩莫默姆"
+    "穆慕拿那纳娜奈南瑙内嫩尼妮涅宁纽农努诺欧帕派潘庞佩彭蓬皮珀泼普浦奇齐契恰乔切钦琴琼丘冉热日荣茹瑞若撒萨塞赛桑瑟森"
+    "沙莎山珊尚绍舍申圣施什史士舒朔司丝思斯松苏孙索塔泰坦汤唐陶特腾提廷通图托陀瓦娃万旺威韦维伟魏温文翁沃乌伍西希锡席"
+    "夏肖晓谢辛欣休修逊雅亚娅延扬耶叶伊依因茵英尤约泽扎詹珍芝朱兹祖佐"
+)
+_LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
+_WORD = re.compile(rf"(?<![{_LATIN}])[a-z]?[A-ZÀ-ÖØ-ÞĀ-ſ][{_LATIN}]*(?:['’](?!s\b)[{_LATIN}]+)?")
+_HAN_RUN = re.compile(f"[{HAN}]{{2,}}|俄")
+_SOUNDED = re.compile(f"[{SOUND_CHARACTERS}]{{3,}}")
+_OPENING = re.compile(r"(?:^|[.!?:;\n—|]|[\"“‘(])[\s\"“”‘’']*$")
+_TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Sen|Rep|Gov|Gen|Prof|Lt|Sgt|St)\. $")
+_LOWER_CASE_WORD = re.compile(r"\b[a-z]{5,}")
+_ENDINGS = ("ese", "ians", "ian", "ans", "an", "ns", "n", "is", "i")
+_NOT_NAMES = frozenset(
+    re.findall(
+        r"\w+",
+        """I A The Mr Mrs Ms Dr Sen Rep Gov Gen Prof Lt Sgt St Jr Sr Inc Corp Co Ltd January February March
+        April May June July August September October November December Jan Feb Mar Apr Jun Jul Aug Sep Sept
+        Oct Nov Dec Monday Tuesday Wednesday Thursday Friday Saturday Sunday""",
+    )
+)
+
+
+def find_names(text: str, *, tagged: bool = True) -> list[Name]:
+    """Each word of an English name is listed apart. `tagged` finds more Chinese names, at some cost."""
+    found = known_names(text)
+    taken = {place for name in found for place in range(name.start, name.end)}
+    for name in (*_capitalised(text), *(() if text.isascii() else _chinese(text, tagged))):
+        if taken.isdisjoint(span := range(name.start, name.end)):
+            taken.update(span)
+            found.append(name)
+    return sorted(found)
+
+
+def known_names(text: str) -> list[Name]:
+    """The longest known name at each place: "New Mexico" is not "Mexico"."""
+    by_opening = _forms()
+    starts = [(word.start(), word[0]) for word in _WORD.finditer(text)]
+    if not text.isascii():
+        for run in _HAN_RUN.finditer(text):
+            starts += [(i, text[i]) for i in range(*run.span()) if text[i] in by_opening]
+    found: list[Name] = []
+    for start, opening in sorted(starts):
+        if found and start < found[-1].end:
+            continue
+        for form, key in by_opening.get(opening, ()):
+            end = start + len(form)
+            if text.startswith(form, start) and not (form.isascii() and "a" <= text[end : end + 1] <= "z"):
+                found.append(Name(start, end, key, known=True))
+                break
+    return found
+
+
+def is_ordinary(word: str) -> bool:
+    """Whether a word is everyday English when it is not capitalised."""
+    return _ordinary_stems().issuperset(terms(word))
+
+
+def plain_key(word: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word))).casefold()
+
+
+def _capitalised(text: str) -> Iterator[Name]:
+    offset = 0
+    for line in text.split("\n"):
+        words = list(_WORD.finditer(line))
+        headline = len(words) > 3 and line.isascii() and len(_LOWER_CASE_WORD.findall(line)) < 2 < len(words)
+        headline = headline and not line.rstrip().endswith(".")
+        for word in words:
+            before = line[max(0, word.start() - 8) : word.start()]
+            # A capital says nothing at the start of a sentence or in a headline's title case.
+            forced = headline or (_OPENING.search(before) and not _TITLE.search(before))
+            if word[0] in _NOT_NAMES or len(word[0]) < 2 or (forced and is_ordinary(word[0])):
+                continue
+            yield Name(offset + word.start(), offset + word.end(), plain_key(word[0]))
+        offset += len(line) + 1
+
+
+def _chinese(text: str, tagged: bool) -> Iterator[Name]:
+    if tagged:
+        import rjieba
+
+        start = 0
+        for word, tag in rjieba.tag(text):
+            if tag in ("nr", "nrt", "nrfg", "ns") and len(word) > 1:
+                yield Name(start, start + len(word), word)
+            start += len(word)
+    for run in _SOUNDED.finditer(text):
+        yield Name(*run.span(), run[0])
+
+
+def _lines(name: str) -> list[str]:
+    text = (files("pipeline.text") / "data" / name).read_text(encoding="utf-8")
+    return [line for line in text.splitlines() if not line.startswith("#")]
+
+
+@cache
+def _ordinary_stems() -> frozenset[str]:
+    import Stemmer
+
+    return frozenset(Stemmer.Stemmer("english", 0).stemWords(" ".join(_lines("ordinary_words.txt")).split()))
+
+
+@cache
+def _forms() -> dict[str, list[tuple[str, str]]]:
+    """Each form with its key, longest first, under its first word or Chinese character."""
+    keys: dict[str, str] = {}
+    for forms in (*(line.split("|") for line in _lines("known_names.txt")), *_places()):
+        key = keys.get(forms[0], forms[0].casefold())
+        for form in forms:
+            keys.setdefault(form, key)
+    by_opening: dict[str, list[tuple[str, str]]] = {}
+    for form in sorted(keys, key=len, reverse=True):
+        word = _WORD.match(form)
+        by_opening.setdefault(word[0] if word else form[0], []).append((form, keys[form]))
+    return by_opening
+
+
+def _places() -> Iterator[list[str]]:
+    from babel import Locale
+
+    english, chinese = Locale("en"), Locale("zh")
+    for code, name in english.territories.items():
+        if code.isalpha() and code != "ZZ":
+            peoples = [stem + ending for stem in {name, name.rstrip("aeoy")} for ending in _ENDINGS]
+            yield [name, chinese.territories[code], *(word for word in peoples if len(word) > len(name))]
+    for zone, names in chinese.time_zones.items():
+        city = zone.rpartition("/")[2].replace("_", " ")
+        if "city" in names and zone.startswith(("Europe", "Asia", "Africa", "Australia")):
+            yield [city, names["city"]]
