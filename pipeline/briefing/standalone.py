@@ -1,0 +1,54 @@
+"""What a sentence needs from the text before it in order to be understood."""
+
+import re
+
+_OPEN_QUOTE = "\"'“‘「"
+_LEANS = re.compile(
+    r"""(?:He|She|They|His|Her|Their|Its|These|Those|That|Such|Both|Neither|Others?|Another|But|And|Or|So|Yet
+        |However|Instead|Still|Then|Also|Therefore|Thus|Otherwise|Nor|Nevertheless|Nonetheless|Likewise
+        |Similarly|Plus|Second(?:ly)?,|Third(?:ly)?,|Finally|Next,|For\ (?:example|instance)|As\ a\ result|In\ (?:response|contrast|turn|other\ words)
+        |The\ (?:latter|former(?=\ (?:is|was|has))|pair|two(?=\ [a-z]+ed\b)|other|same)|It
+        |This(?!\ (?:week|month|year|morning|summer|winter|spring|fall|season|post|article|guide|tutorial|release)))\b
+    |[a-z]+\ (?!\d)
+    |[他她它]|其(?![实實])|[这這](?!几|两天|些年)|那|但|而|可是|然而|不[过過]|因此|所以|于是|[对對为為因由]此|此举|上述|前者|后者
+    |随后|隨後|之后|接着|然后|其次|[二三四五]是|第[二三四五][，、]|另一方面|例如|比如|也|还|并且|否则|两人|二人|[该該]""",
+    re.VERBOSE,
+)
+_PRONOUN = re.compile(r"\b(?:he|she|his|her|him|they)\b")
+_SOMEONE = re.compile(
+    r"(?<=.)\b(?!I\b|\w+day\b)[A-Z]|^(?!(?:A|An|The|In|On|At|As|If|When|While|After|Before|Now|Since|Asked|Last|Earlier|Later"
+    r"|Although|Though|Despite|During|For|With|By|Once|Speaking|According|Meanwhile|What|There|One|Some)\b)[A-Z]"
+    r"|\b(?:\w*man|\w*men|boy|girl|people|\w{3,}(?:er|or|ist|ent|ian|al)s?)\b"
+)
+_PRONOUN_ZH = re.compile(r"[^，]{0,12}[，”]\s?[他她]")
+_QUOTED = re.compile(r"[\"“][^\"“”]*(?:[\"”]|$)")
+_NAME = re.compile(r"\b[A-Z][a-z][\w’'-]*(?: (?:[A-Z]\. )?[A-Z][a-z][\w’'-]*)*")
+_POSSESSIVE = re.compile(r"['’]s?\b|['’]$")
+_HONORIFICS = {"Mr", "Mrs", "Ms", "Miss", "Dr"}
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether it makes sense only straight after the sentence before it: "He denied this."."""
+    if _LEANS.match(sentence) or _PRONOUN_ZH.match(sentence):
+        return True
+    narration = _QUOTED.sub("", sentence).strip()
+    if sentence[0] in _OPEN_QUOTE and len(narration) < 4:  # Someone's words, with no word of whose.
+        return True
+    pronoun = _PRONOUN.search(narration)
+    return pronoun is not None and not _SOMEONE.search(narration, 0, pronoun.start())
+
+
+def quoted_share(sentence: str) -> float:
+    return sum(map(len, _QUOTED.findall(sentence))) / len(sentence)
+
+
+def surnames(sentence: str) -> tuple[set[str], set[str]]:
+    """The last words of the names it gives in full, and the names it gives by one word alone."""
+    full, bare = set(), set()
+    for name in _NAME.findall(sentence):
+        words = [word for word in _POSSESSIVE.sub("", name).split() if word not in _HONORIFICS]
+        if len(words) > 1:
+            full.add(words[-1])
+        elif words:
+            bare.add(words[0])
+    return full, bare

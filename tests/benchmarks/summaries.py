@@ -1,0 +1,55 @@
+"""ROUGE of the built-in summaries beside each article's first three sentences."""
+
+import gzip
+import json
+import re
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import mean
+
+from pipeline.briefing.sources import Source
+from pipeline.briefing.summary import summarise
+from pipeline.stories.classify import classify
+from pipeline.text.sentences import sentences
+
+SETS = {"en": "summaries-en-writers", "zh": "summaries-zh-crud"}
+
+
+def articles(data: Path, name: str) -> list[dict]:
+    with gzip.open(data / "corpora" / name / "articles.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def grams(text: str, size: int) -> Counter:
+    words = re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+", text.lower())
+    return Counter(tuple(words[start : start + size]) for start in range(len(words) - size + 1))
+
+
+def rouge(got: str, references: list[str], size: int) -> float:
+    ours = grams(got, size)
+    golds = [grams(reference, size) for reference in references]
+    return mean(2 * (ours & gold).total() / (ours.total() + gold.total()) for gold in golds)
+
+
+def summary_of(row: dict) -> str:
+    source = Source(0, row["title"], row["text"], classify(row["title"], row["text"]).kind)
+    return " ".join(excerpt.text for excerpt in summarise([source], row["lang"]))
+
+
+def figures(rows: list[dict], summaries: list[str]) -> dict:
+    pairs = list(zip(summaries, rows, strict=True))
+    scores = {f"rouge{n}": mean(rouge(got, row["summaries"], n) for got, row in pairs) for n in (1, 2)}
+    return scores | {"characters": mean(map(len, summaries))}
+
+
+def run(data: Path) -> dict:
+    results = {}
+    for language, name in SETS.items():
+        rows = articles(data, name)
+        start = time.process_time()
+        summaries = [summary_of(row) for row in rows]
+        took = (time.process_time() - start) / len(rows)
+        results[language] = figures(rows, summaries) | {"cpu_ms": 1000 * took}
+        results[f"{language}_first_three"] = figures(rows, [" ".join(sentences(r["text"])[:3]) for r in rows])
+    return results
