@@ -1,0 +1,193 @@
+"""Named collections of vectors in Chroma, embedded or served. All of it is derived, and can be made again."""
+
+import logging
+import secrets
+import shutil
+import threading
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from filelock import FileLock, Timeout
+from numpy.typing import NDArray
+
+from config.errors import DaybriefError
+from config.settings import Settings
+
+log = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+FOLDER = "chroma"
+_BATCH = 2000
+_LOCK_SECONDS = 2
+
+
+class IndexUnavailable(DaybriefError):
+    """Chroma cannot be used just now. Nothing is lost: go on without it, and try again later."""
+
+
+class VectorStore:
+    """Opens Chroma at first use. Damaged files are dropped, and the collections come back empty."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._url = settings.chroma_url
+        self._root = settings.home / FOLDER
+        self._ownership = FileLock(settings.home / f"{FOLDER}.lock", thread_local=False)
+        self._turn = threading.RLock()
+        self._client: Any = None
+        self._open: dict[str, Any] = {}
+
+    def collection(self, name: str, model: str) -> "Vectors":
+        """A collection that holds vectors of another model is emptied."""
+        return Vectors(self, name, model)
+
+    def reset(self) -> None:
+        """Drops every collection, and frees the disk that Chroma keeps after deletes."""
+        with self._turn:
+            if self._url:
+                self._guarded(self._drop_collections)
+            else:
+                self._own_files()
+                self._disconnect()
+                shutil.rmtree(self._root, ignore_errors=True)
+
+    def close(self) -> None:
+        with self._turn:
+            self._disconnect()
+            self._ownership.release(force=True)
+
+    def use(self, name: str, model: str, action: Callable[[Any], Result]) -> Result:
+        with self._turn:
+            try:
+                return self._guarded(lambda: action(self._collection(name, model)))
+            except IndexUnavailable as error:
+                if self._url or not _is_damage(error.__cause__):
+                    raise
+                log.warning("The vector index is damaged and will be rebuilt: %s", error.__cause__)
+                self.reset()
+                return self._guarded(lambda: action(self._collection(name, model)))
+
+    def _guarded(self, action: Callable[[], Result]) -> Result:
+        try:
+            return action()
+        except (IndexUnavailable, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A panic in Chroma's Rust core is not an Exception.
+            self._open.clear()
+            raise IndexUnavailable("stories.index_failed", cause=type(error).__name__) from error
+
+    def _collection(self, name: str, model: str) -> Any:
+        if name not in self._open or self._open[name].metadata["model"] != model:
+            # A sparser graph than Chroma's own: a third of the cost to fill, for a little recall.
+            graph = {"space": "cosine", "ef_construction": 40, "max_neighbors": 12, "num_threads": 1}
+            options = {
+                "metadata": {"model": model},
+                "configuration": {"hnsw": graph},
+                "embedding_function": None,
+            }
+            client = self._connected()
+            self._open[name] = client.get_or_create_collection(name, **options)
+            if (self._open[name].metadata or {}).get("model") != model:
+                client.delete_collection(name)
+                self._open[name] = client.create_collection(name, **options)
+        return self._open[name]
+
+    def _connected(self) -> Any:
+        if self._client is None:
+            if not self._url:
+                self._own_files()
+            import chromadb
+
+            options = chromadb.Settings(anonymized_telemetry=False)
+            if self._url:
+                self._client = chromadb.HttpClient(self._url, settings=options)
+            else:
+                self._client = chromadb.PersistentClient(self._files(), settings=options)
+        return self._client
+
+    def _files(self) -> Path:
+        """Chroma remembers a folder for as long as the process lives, so a rebuild takes a new one."""
+        return next(self._root.glob("*/"), self._root / secrets.token_hex(4))
+
+    def _own_files(self) -> None:
+        """Chroma takes no lock itself, and a second process would silently corrupt it."""
+        try:
+            if not self._ownership.is_locked:
+                self._ownership.acquire(timeout=_LOCK_SECONDS)
+        except Timeout as error:
+            raise IndexUnavailable("stories.index_busy") from error
+
+    def _drop_collections(self) -> None:
+        self._open.clear()
+        for collection in self._connected().list_collections():
+            if "model" in (collection.metadata or {}) and collection.name.startswith(Vectors.PREFIX):
+                self._client.delete_collection(collection.name)
+
+    def _disconnect(self) -> None:
+        client, self._client = self._client, None
+        self._open.clear()
+        if client is not None:
+            with suppress(Exception):
+                client.close()
+
+
+class Vectors:
+    """One collection. Every method may raise IndexUnavailable."""
+
+    PREFIX = "daybrief-"  # A server may hold other programs' collections.
+
+    def __init__(self, store: VectorStore, name: str, model: str) -> None:
+        self._store, self._name, self._model = store, self.PREFIX + name, model
+
+    @property
+    def id(self) -> str:
+        """Changes whenever the collection starts again empty."""
+        return self._use(lambda collection: str(collection.id))
+
+    def count(self) -> int:
+        return self._use(lambda collection: int(collection.count()))
+
+    def upsert(
+        self,
+        ids: Sequence[str],
+        vectors: NDArray[np.float32],
+        metadata: Sequence[Mapping[str, Any]] | None = None,
+    ) -> None:
+        def write(collection: Any) -> None:
+            for start in range(0, len(ids), _BATCH):
+                part = slice(start, start + _BATCH)
+                collection.upsert(list(ids[part]), vectors[part], list(metadata[part]) if metadata else None)
+
+        self._use(write)
+
+    def delete(self, ids: Collection[str]) -> None:
+        def remove(collection: Any, listed: list[str]) -> None:
+            for start in range(0, len(listed), _BATCH):
+                collection.delete(listed[start : start + _BATCH])
+
+        self._use(lambda collection: remove(collection, list(ids)))
+
+    def get(self, ids: Collection[str]) -> dict[str, NDArray[np.float32]]:
+        """The vectors of those ids that it holds."""
+        if not ids:
+            return {}
+        found = self._use(lambda collection: collection.get(list(set(ids)), include=["embeddings"]))
+        return dict(zip(found["ids"], np.asarray(found["embeddings"], np.float32), strict=True))
+
+    def nearest(
+        self, vector: NDArray[np.float32], count: int, where: Mapping[str, Any] | None = None
+    ) -> list[tuple[str, float]]:
+        """Ids and cosines, best first. `where` is Chroma's filter on metadata."""
+        found = self._use(lambda c: c.query([vector], n_results=count, where=where, include=["distances"]))
+        return [(key, 1 - far) for key, far in zip(found["ids"][0], found["distances"][0], strict=True)]
+
+    def _use(self, action: Callable[[Any], Result]) -> Result:
+        return self._store.use(self._name, self._model, action)
+
+
+def _is_damage(error: BaseException | None) -> bool:
+    """A full disk or a mistaken call is no reason to throw the index away."""
+    broken = type(error).__name__ in {"InternalError", "PanicException", "NotFoundError"}
+    return broken and not any(sign in str(error).lower() for sign in ("disk is full", "no space", "locked"))
