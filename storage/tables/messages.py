@@ -30,7 +30,11 @@ class Progress(StrEnum):
 class Outgoing(Row, table=True):
     """One platform message. Once sent, it is how a reply finds its subject."""
 
-    __table_args__ = (Index(None, "chat_id", "platform_id"), Index(None, "progress", "chat_id"), NEVER_REUSE_IDS)
+    __table_args__ = (
+        Index(None, "chat_id", "platform_id"),
+        Index(None, "progress", "chat_id"),
+        NEVER_REUSE_IDS,
+    )
 
     chat_id: int = Field(foreign_key="chat.id", ondelete="CASCADE")
     batch: str = Field(index=True)  # Shared by the parts of one message.

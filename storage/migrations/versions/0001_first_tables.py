@@ -62,6 +62,26 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("person", name=op.f("pk_owner")),
     )
     op.create_table(
+        "storedprofile",
+        sa.Column("content_hash", sa.String(), nullable=False),
+        sa.Column("recipe", sa.String(), nullable=False),
+        sa.Column("collection", sa.String(), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.Column("meaning", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("content_hash", name=op.f("pk_storedprofile")),
+    )
+    op.create_index(op.f("ix_storedprofile_collection"), "storedprofile", ["collection"], unique=False)
+    op.create_index(op.f("ix_storedprofile_recipe"), "storedprofile", ["recipe"], unique=False)
+    op.create_table(
+        "story",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("merged_into", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_story")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_story_merged_into"), "story", ["merged_into"], unique=False)
+    op.create_table(
         "admin",
         sa.Column("chat_id", sa.Integer(), nullable=False),
         sa.Column("person", sa.String(), nullable=False),
@@ -121,6 +141,22 @@ def upgrade() -> None:
     op.create_index(op.f("ix_article_stage"), "article", ["stage"], unique=False)
     op.create_index(op.f("ix_article_story_id"), "article", ["story_id"], unique=False)
     op.create_index(op.f("ix_article_url"), "article", ["url"], unique=False)
+    op.create_table(
+        "correction",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("chat_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("moved", sa.JSON(), nullable=False),
+        sa.Column("stayed", sa.JSON(), nullable=False),
+        sa.Column("story_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chat.id"], name=op.f("fk_correction_chat_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_correction")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_correction_chat_id"), "correction", ["chat_id"], unique=False)
     op.create_table(
         "dialogue",
         sa.Column("chat_id", sa.Integer(), nullable=False),
@@ -209,3 +245,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_articleversion")),
     )
     op.create_index(op.f("ix_articleversion_article_id"), "articleversion", ["article_id"], unique=False)
+    op.create_table(
+        "placement",
+        sa.Column("chat_id", sa.Integer(), nullable=False),
+        sa.Column("article_id", sa.Integer(), nullable=False),
+        sa.Column("story_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["article_id"], ["article.id"], name=op.f("fk_placement_article_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chat.id"], name=op.f("fk_placement_chat_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", "article_id", name=op.f("pk_placement")),
+    )
+    op.create_index(op.f("ix_placement_article_id"), "placement", ["article_id"], unique=False)
+    op.create_index(op.f("ix_placement_story_id"), "placement", ["story_id"], unique=False)
