@@ -1,4 +1,4 @@
-"""What indexing and clustering read and write. These queries cross all chats, and their rows are never shown."""
+"""What indexing and clustering read and write. These rows cross all chats, and are never shown."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any

@@ -41,7 +41,7 @@ def articles(session: Session, chat_id: int, story_id: int) -> Sequence[Article]
 
 
 def current_id(session: Session, chat_id: int, story_id: int) -> int | None:
-    """The id under which the chat now finds a story, following merges; None if it has none of its articles."""
+    """The id under which the chat now finds a story, following merges, if it has any of it."""
     seen = select(story_of(chat_id)).select_from(Article).order_by(col(Article.id)).limit(1)
     for candidate in (story_id, session.exec(select(Story.merged_into).where(Story.id == story_id)).first()):
         if candidate is None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.stories.model_files import prepare_model
-from pipeline.stories.tokens import Tokenizer, Tokens
+from pipeline.stories.tokens import Tokenizer, Tokens, load_tokenizer
 
 Vectors = NDArray[np.float32]
 # Small batches waste little on padding, and let a question in between those of a long job.
@@ -19,7 +19,8 @@ _TOKENS_A_BATCH = 512
 class Encoder:
     """Each part loads when first used, so work that needs only tokens never pays for the layers."""
 
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, threads: int = 1) -> None:
+        self._threads = threads
         self._model = model
         self._loading = threading.Lock()
         self._tokenizer: Tokenizer | None = None
@@ -31,7 +32,7 @@ class Encoder:
 
     def tokenize(self, texts: Sequence[str | tuple[str, str]], max_tokens: int) -> list[Tokens]:
         with self._loading:
-            self._tokenizer = self._tokenizer or Tokenizer(self.folder)
+            self._tokenizer = self._tokenizer or load_tokenizer(self.folder)
         return [self._tokenizer.encode(text, max_tokens) for text in texts]
 
     def states(self, texts: Sequence[Tokens]) -> Iterator[tuple[int, Vectors]]:
@@ -57,5 +58,7 @@ class Encoder:
             if self._layers is None:
                 import ctranslate2
 
-                self._layers = ctranslate2.Encoder(str(self.folder), compute_type="int8", intra_threads=1)
+                self._layers = ctranslate2.Encoder(
+                    str(self.folder), compute_type="int8", intra_threads=self._threads
+                )
             return self._layers

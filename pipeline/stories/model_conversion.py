@@ -1,4 +1,4 @@
-"""Turns a BERT checkpoint into an int8 CTranslate2 model, without PyTorch."""
+"""Turns a BERT or XLM-R checkpoint into an int8 CTranslate2 model, without PyTorch."""
 
 import json
 import shutil
@@ -22,10 +22,11 @@ def convert(source: Path, target: Path) -> None:
     target.mkdir(parents=True, exist_ok=True)
     try:
         config = json.loads((source / "config.json").read_bytes())
-        if (config["model_type"], config["hidden_act"]) != ("bert", "gelu"):
+        if config["model_type"] not in {"bert", "xlm-roberta"} or config["hidden_act"] != "gelu":
             raise ValueError(f"{config['model_type']} with {config['hidden_act']}")
         with safe_open(source / "model.safetensors", "numpy") as file:
-            names = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118 (not a dict)
+            stored = file.keys()
+            names = {name.removeprefix("bert.").removeprefix("roberta."): name for name in stored}
             words, word_scales = _quantise_table(file.get_slice(names.pop(_WORDS)))
             weights = {short: file.get_tensor(name).astype(np.float32) for short, name in names.items()}
         encoder = _encoder(config, weights)
@@ -68,7 +69,8 @@ def _encoder(config: dict[str, Any], weights: dict[str, NDArray[np.float32]]) ->
     )
     encoder.scale_embeddings = False
     encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"]
-    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
+    first = config["pad_token_id"] + 1 if config["model_type"] == "xlm-roberta" else 0
+    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"][first:]
     norm(encoder.layernorm_embedding, "embeddings")
     for number, layer in enumerate(encoder.layer):
         at = f"encoder.layer.{number}"

@@ -1,9 +1,9 @@
 """Cuts text into a model's tokens."""
 
-from collections.abc import Sequence
-from functools import cached_property
+import hashlib
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
+from weakref import WeakValueDictionary
 
 SENTENCEPIECE_FILE = "sentencepiece.bpe.model"
 _MOST_CHARACTERS_A_TOKEN = 12
@@ -16,34 +16,58 @@ class Tokens(NamedTuple):
     type_ids: list[int]
 
 
-class Tokenizer:
-    """For XLM-R's 250,000 pieces SentencePiece needs 50 MB and `tokenizers` 330 MB, so it goes first."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._sentencepiece: Any = None
-        if (folder / SENTENCEPIECE_FILE).is_file():
-            from sentencepiece import SentencePieceProcessor
-
-            self._sentencepiece = SentencePieceProcessor(model_file=str(folder / SENTENCEPIECE_FILE))
-
+class Tokenizer(Protocol):
     def encode(self, text: str | tuple[str, str], max_tokens: int) -> Tokens:
         """A text, or a pair of texts, between the model's special tokens."""
+
+
+_in_use: WeakValueDictionary[bytes, Tokenizer] = WeakValueDictionary()
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    """For XLM-R's 250,000 pieces SentencePiece needs 50 MB and `tokenizers` 330 MB, so it goes first."""
+    if not (folder / SENTENCEPIECE_FILE).is_file():
+        return _General(folder / "tokenizer.json")
+    model = (folder / SENTENCEPIECE_FILE).read_bytes()
+    digest = hashlib.sha256(model).digest()  # Models of one family share a vocabulary, and so its memory.
+    return _in_use.get(digest) or _in_use.setdefault(digest, _SentencePiece(model))
+
+
+class _SentencePiece:
+    def __init__(self, model: bytes) -> None:
+        from sentencepiece import SentencePieceProcessor
+
+        self._processor: Any = SentencePieceProcessor(model_proto=model)
+
+    def encode(self, text: str | tuple[str, str], max_tokens: int) -> Tokens:
         if isinstance(text, str):
-            text = text[: max_tokens * _MOST_CHARACTERS_A_TOKEN]
-            if self._sentencepiece is not None:
-                pieces: Sequence[int] = self._sentencepiece.encode(text)[: max_tokens - 2]
-                ids = [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]
-                return Tokens(ids, [0] * len(ids))
+            ids = [_START, *self._pieces(text, max_tokens - 2), _END]
+        else:
+            first = self._pieces(text[0], (max_tokens - 4) // 2)
+            ids = [_START, *first, _END, _END, *self._pieces(text[1], max_tokens - 4 - len(first)), _END]
+        return Tokens(ids, [0] * len(ids))
+
+    def _pieces(self, text: str, most: int) -> list[int]:
+        pieces = self._processor.encode(_head(text, most))[:most]
+        return [piece + 1 if piece else _UNKNOWN for piece in pieces]
+
+
+class _General:
+    def __init__(self, file: Path) -> None:
+        import tokenizers
+
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(file)).compile()
+
+    def encode(self, text: str | tuple[str, str], max_tokens: int) -> Tokens:
         from tokenizers import Truncation
 
-        encoding = self._general.encode(
-            text, encode_special_tokens=True, padding=None, truncation=Truncation(max_length=max_tokens)
+        cut = _head(text, max_tokens) if isinstance(text, str) else [_head(part, max_tokens) for part in text]
+        encoding = self._tokenizer.encode(
+            cut, encode_special_tokens=True, padding=None, truncation=Truncation(max_length=max_tokens)
         )
         return Tokens(encoding.ids, encoding.type_ids)
 
-    @cached_property
-    def _general(self) -> Any:
-        import tokenizers
 
-        return tokenizers.Tokenizer.from_file(str(self._folder / "tokenizer.json")).compile()
+def _head(text: str, tokens: int) -> str:
+    """As much as could make that many tokens, less any half of a surrogate pair, which tokenizers refuse."""
+    return text[: tokens * _MOST_CHARACTERS_A_TOKEN].encode(errors="replace").decode()
