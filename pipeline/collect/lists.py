@@ -1,0 +1,172 @@
+"""Subscription lists: OPML and plain lists of addresses in, OPML out."""
+
+import csv
+import html
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from pipeline.collect.clean import decode, one_line, unescape, visible, web_url
+from pipeline.collect.unreadable import MAX_LISTED_FEEDS, NotAList, Unreadable
+
+MAX_FOLDER_DEPTH = 20
+MAX_TAGS = 50
+
+_OUTLINE = re.compile(
+    r"<!--(?:[^-]++|-(?!->))*+|<(/?)outline\b((?:[^<]++|<(?!/?outline\b|/body|!--))*+)", re.I
+)
+# Exporters leave quotes unescaped, so a value ends only at a quote before the next attribute or the tag's end.
+_ATTRIBUTE = re.compile(
+    r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+"""
+    r"""(?:(?:(")|(')|[“”])(.*?)(?:(?(2)"|(?(3)'|[“”]))(?=\s*+(?:[\w:.-]++\s*+=|/?>|$))|$)|([^\s>]*+))""",
+    re.S,
+)
+_ADDRESS = re.compile(
+    r"(?:feed:(?://)?|https?://)(?:(?![,;|]https?://)[^\s<>\"“”‘’，；、。（）【】「」|`])++", re.I
+)
+_BARE_ADDRESS = re.compile(r"(?:[a-z\d-]++\.)++[a-z]{2,24}(?::\d++)?(?:[/?]\S*+)?", re.I)
+_BULLET = re.compile(r"^(?:[-*+•·]|\d{1,5}[.)、](?!\w*+\.))\s*+")
+_EDGE = " \t-–—:：,，;；|\"'“”‘’<>[]()（）。`"
+_COLUMNS = {
+    "url": re.compile(r"(?:rss|feed|xml|atom|订阅)[ _-]?(?:feed|url|link|address|地址|链接|源)?s?", re.I),
+    "link": re.compile(r"url|link|address|网址|地址|链接", re.I),
+    "title": re.compile(r"(?:feed[ _])?(?:title|name)|名称|标题", re.I),
+    "tags": re.compile(r"tags?|category|folder|分类|标签", re.I),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class ListedFeed:
+    url: str
+    title: str = ""
+    tags: tuple[str, ...] = ()
+
+
+def read_list(body: bytes, content_type: str = "") -> list[ListedFeed]:
+    """Each feed once, in the order of the list. Raises NotAList for any other kind of document."""
+    document = visible(decode(body, content_type)).strip()
+    is_opml = re.search(r"<(?:opml|outline)\b", document, re.I) is not None
+    if not is_opml and re.match(r"\{|<(?!https?:)", document):
+        raise NotAList("readers.not_a_list")
+    feeds: dict[str, ListedFeed] = {}
+    for feed in _outlines(document) if is_opml else _lines(document):
+        known = feeds.get(feed.url, feed)
+        tags = tuple(dict.fromkeys(filter(None, known.tags + feed.tags)))[:MAX_TAGS]
+        feeds[feed.url] = ListedFeed(feed.url, known.title or feed.title, tags)
+        if len(feeds) > MAX_LISTED_FEEDS:
+            raise Unreadable("readers.too_many_feeds", limit=MAX_LISTED_FEEDS)
+    if not feeds:
+        raise Unreadable("readers.empty_opml") if is_opml else NotAList("readers.not_a_list")
+    return list(feeds.values())
+
+
+def write_opml(feeds: Iterable[ListedFeed], title: str = "Daybrief") -> str:
+    """A feed stands in the folder of each of its tags, which is how other readers take tags in."""
+    folders: dict[str, list[str]] = {}
+    for feed in feeds:
+        name = _quoted(feed.title or feed.url)
+        for tag in feed.tags or ("",):
+            outline = f'<outline type="rss" text={name} title={name} xmlUrl={_quoted(feed.url)}/>'
+            folders.setdefault(tag, []).append(outline)
+    lines = folders.pop("", [])
+    for tag, outlines in folders.items():
+        lines += [f"<outline text={_quoted(tag)}>", *(f"  {outline}" for outline in outlines), "</outline>"]
+    body = "".join(f"    {line}\n" for line in lines)
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n<opml version="2.0">\n'
+        f"  <head><title>{html.escape(one_line(title))}</title></head>\n  <body>\n{body}  </body>\n</opml>\n"
+    )
+
+
+def _quoted(text: str) -> str:
+    return f'"{html.escape(one_line(text))}"'
+
+
+def _outlines(document: str) -> Iterator[ListedFeed]:
+    """Real OPML is often not well-formed, and XML parsers drop the feeds near each fault."""
+    folders: list[str] = []
+    for outline in _OUTLINE.finditer(document):
+        if outline[1]:
+            del folders[-1:]
+        elif outline[2] is not None:
+            fields: dict[str, str] = {}
+            for name, _, _, quoted, bare in _ATTRIBUTE.findall(outline[2]):
+                fields.setdefault(name.lower(), one_line(unescape(quoted or bare)))
+            title = fields.get("text") or fields.get("title", "")
+            link = fields.get("xmlurl") or (
+                fields.get("type", "").lower() in ("rss", "atom") and fields.get("url")
+            )
+            if link and (url := _address(link)):
+                categories = map(str.strip, re.split("[,/]", fields.get("category", "")))
+                yield ListedFeed(url, "" if title == link else title, (*folders, *categories))
+            if not link and not re.search(r"/\s*+>[^<>]*+$", outline[2]):
+                folders.append(title)
+            elif link and document.startswith("</outline", outline.end()) and "/>" not in outline[2]:
+                folders.append("")
+            if len(folders) > MAX_FOLDER_DEPTH:
+                raise Unreadable("readers.too_deep", limit=MAX_FOLDER_DEPTH)
+
+
+def _lines(document: str) -> Iterator[ListedFeed]:
+    columns: dict[str, int] = {}
+    delimiter = ","
+    for number, line in enumerate(map(str.strip, document.splitlines()), 1):
+        if not line or line.startswith(("#", "//")):
+            continue
+        if header := _header(line):
+            delimiter, columns = header
+            continue
+        feeds = list(_row(_cells(line, delimiter), columns) if columns else _free_line(line))
+        if not feeds and not columns and re.search(r"\w:?//\w|^https?:", line):
+            raise Unreadable("readers.bad_address", line=number)
+        yield from feeds
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def _header(line: str) -> tuple[str, dict[str, int]] | None:
+    """The delimiter and columns of a table, if this line names them."""
+    if "://" in line:
+        return None
+    delimiter = max(",;\t|", key=line.count)
+    cells = _cells(line, delimiter)
+    columns = {
+        name: index
+        for name, words in _COLUMNS.items()
+        for index, cell in enumerate(cells)
+        if words.fullmatch(cell)
+    }
+    return (delimiter, columns) if len(cells) > 1 and columns.keys() & {"url", "link"} else None
+
+
+def _row(cells: list[str], columns: dict[str, int]) -> Iterator[ListedFeed]:
+    row = {name: cells[index] for name, index in columns.items() if index < len(cells)}
+    for feed in _free_line(row.get("url") or row.get("link", "")):
+        tags = map(one_line, re.split("[,;，；]", row.get("tags", "")))
+        yield ListedFeed(feed.url, one_line(row.get("title", "")), tuple(tags))
+
+
+def _free_line(line: str) -> Iterator[ListedFeed]:
+    """The addresses on a line as a person types it: bulleted, quoted, named, in Markdown or bare."""
+    line = _BULLET.sub("", re.split(r"\s#", line, maxsplit=1)[0]).replace("：//", "://").replace("](", "] (")
+    addresses = _ADDRESS.findall(line)
+    if not addresses:
+        parts = (part.strip(_EDGE) for part in re.split(r"[,;\t，；]", line))
+        addresses = [part for part in parts if _BARE_ADDRESS.fullmatch(part)]
+    title = one_line(line.partition(addresses[0])[0]).strip(_EDGE) if len(addresses) == 1 else ""
+    for address in addresses:
+        address = address.rstrip(".,;:'")
+        if address.endswith(")") and address.count(")") > address.count("("):
+            address = address[:-1]
+        if url := _address(unescape(address)):
+            yield ListedFeed(url, title)
+
+
+def _address(link: str) -> str:
+    link = re.sub(r"(?i)^feed:(?://)?(?=https?:)", "", link)
+    link = re.sub(r"(?i)^feed://", "http://", link)
+    link = re.sub(r"(?i)^https?:", lambda scheme: scheme[0].lower(), link)
+    return web_url(f"https://{link}" if _BARE_ADDRESS.fullmatch(link) else link, "https:")

@@ -1,0 +1,169 @@
+"""Reads RSS, Atom, RDF and JSON Feed into one shape."""
+
+import io
+import json
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pipeline.collect import teasers
+from pipeline.collect.clean import clean_text, clean_title, decode, one_line, web_url
+from pipeline.collect.dates import looks_chinese, parse_date
+from pipeline.collect.feed_xml import Skeleton, skeleton
+from pipeline.collect.unreadable import MAX_DEPTH, MAX_ITEMS, NotAFeed, Unreadable
+
+_STAND_IN_TITLE = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    url: str
+    guid: str
+    title: str
+    text: str
+    is_complete: bool
+    published: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedFeed:
+    title: str
+    site: str
+    items: list[Item]
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    """An item as its format gives it."""
+
+    link: str
+    guid: str
+    title: str
+    contents: list[str]
+    summary: str
+    dates: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Channel:
+    title: str
+    link: str
+    language: str
+    entries: list[_Entry]
+
+
+@dataclass(frozen=True, slots=True)
+class _Body:
+    text: str
+    is_cut: bool
+    is_content: bool
+
+
+def parse_feed(body: bytes, url: str = "", content_type: str = "") -> ParsedFeed:
+    """Raises NotAFeed for any other kind of document, and Unreadable for a feed past a limit."""
+    document = decode(body, content_type).lstrip("\ufeff \t\r\n")
+    if document.startswith("{"):
+        channel = _read_json(document)
+    elif feed := skeleton(document):
+        channel = _read_xml(feed)
+    else:
+        is_page = re.search(r"<(?:!doctype html|html|head|body|script|form)\b", document[:5000], re.I)
+        raise NotAFeed("readers.web_page" if is_page else "readers.not_a_feed")
+    site = web_url(channel.link, url)
+    return ParsedFeed(clean_title(channel.title), site, _items(channel, web_url(url) or site))
+
+
+def _items(channel: _Channel, base: str) -> list[Item]:
+    headlines = "".join(entry.title for entry in channel.entries[:20]) or channel.title
+    chinese = channel.language.lower().startswith("zh") or looks_chinese(headlines)
+    bodies = [_body(entry) for entry in channel.entries]
+    # A short description is a whole post in a feed that carries whole posts there, and a standfirst elsewhere.
+    articles = sum(not (body.is_cut or body.is_content) and teasers.is_article(body.text) for body in bodies)
+    carries_posts = articles * 4 >= len(bodies)
+    items = []
+    for entry, body in zip(channel.entries, bodies, strict=True):
+        url, title = web_url(entry.link, base), clean_title(entry.title)
+        is_note = not url or not title
+        is_whole = body.is_content or carries_posts or is_note or teasers.is_article(body.text)
+        is_complete = bool(body.text) and body.text != title and not body.is_cut and is_whole
+        published = next(filter(None, (parse_date(date, chinese) for date in entry.dates)), None)
+        if title := title or _opening(body.text) or url:
+            items.append(Item(url, one_line(entry.guid), title, body.text, is_complete, published))
+    return items
+
+
+def _body(entry: _Entry) -> _Body:
+    content = max(map(clean_text, entry.contents), key=len, default="")
+    # Some feeds put a caption in the content and the article in the description.
+    worth_reading = entry.summary not in entry.contents and len(entry.summary) > len(content)
+    summary = clean_text(entry.summary) if worth_reading else ""
+    text, is_cut = teasers.trim(max(content, summary, key=len))
+    return _Body(text, is_cut, is_content=bool(content) and len(content) >= len(summary))
+
+
+def _opening(text: str) -> str:
+    """What stands in for the headline of a post that has none."""
+    line = text.partition("\n")[0]
+    if len(line) <= _STAND_IN_TITLE:
+        return line
+    return re.sub(r" [^ ]{0,20}$", "", line[:_STAND_IN_TITLE]) + "…"
+
+
+def _read_xml(feed: Skeleton) -> _Channel:
+    import feedparser
+
+    # Given no address, feedparser cannot turn a guid such as "1234" into a link that leads nowhere.
+    parsed = feedparser.parse(io.BytesIO(feed.xml.encode()), sanitize_html=False, resolve_relative_uris=False)
+    if not parsed.get("version") and not parsed.entries:
+        raise NotAFeed("readers.not_a_feed")
+    entries = [
+        _Entry(
+            link=_link(entry),
+            guid=_text(entry, "id"),
+            title=_text(entry, "title"),
+            contents=[feed.body(_text(content, "value")) for content in entry.get("content", [])],
+            summary=feed.body(_text(entry, "summary")),
+            dates=[_text(entry, key) for key in ("published", "created", "updated")],
+        )
+        for entry in parsed.entries
+    ]
+    return _Channel(_text(parsed.feed, "title"), _link(parsed.feed), _text(parsed.feed, "language"), entries)
+
+
+def _link(entry: dict[str, Any]) -> str:
+    pages = [link for link in entry.get("links", []) if link.get("rel") == "alternate" and link.get("href")]
+    pages.sort(key=lambda link: "html" not in link.get("type", ""))
+    return _text(pages[0], "href") if pages else web_url(_text(entry, "link")) or web_url(_text(entry, "id"))
+
+
+def _read_json(document: str) -> _Channel:
+    try:
+        feed = json.loads(document, strict=False, parse_int=str, parse_float=str)
+    except RecursionError as error:
+        raise Unreadable("readers.too_deep", limit=MAX_DEPTH) from error
+    except json.JSONDecodeError as error:
+        raise NotAFeed("readers.broken_json", line=error.lineno, column=error.colno) from error
+    if not isinstance(feed.get("items"), list) or not ("version" in feed or "title" in feed):
+        raise NotAFeed("readers.not_a_feed")
+    if len(feed["items"]) > MAX_ITEMS:
+        raise Unreadable("readers.too_many_items", limit=MAX_ITEMS)
+    entries = [
+        _Entry(
+            link=_text(item, "url") or _text(item, "external_url") or web_url(_text(item, "id")),
+            guid=_text(item, "id"),
+            title=_text(item, "title"),
+            contents=[_text(item, "content_html") or _text(item, "content_text")],
+            summary=_text(item, "summary"),
+            dates=[_text(item, "date_published"), _text(item, "date_modified")],
+        )
+        for item in feed["items"]
+        if isinstance(item, dict)
+    ]
+    return _Channel(_text(feed, "title"), _text(feed, "home_page_url"), _text(feed, "language"), entries)
+
+
+def _text(fields: dict[str, Any], key: str) -> str:
+    # dict.get passes by feedparser's aliases, which are slow and warn.
+    value = dict.get(fields, key)
+    return value if isinstance(value, str) else ""
