@@ -43,6 +43,10 @@ class Chat(Row, table=True):
     next_brief_at: datetime | None = Field(default=None, index=True)
     next_recap_at: datetime | None = Field(default=None, index=True)
 
+    @property
+    def label(self) -> str:
+        return f"{self.id} ({self.platform}: {self.title})" if self.title else f"{self.id} ({self.platform})"
+
 
 class Owner(SQLModel, table=True):
     """Someone who paired. Owners named in the settings have no row."""

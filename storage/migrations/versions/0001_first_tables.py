@@ -169,6 +169,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("chat_id", "person", name=op.f("pk_dialogue")),
     )
     op.create_table(
+        "ledgerrow",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("chat_id", sa.Integer(), nullable=False),
+        sa.Column("article_id", sa.Integer(), nullable=False),
+        sa.Column("identity", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("quoted", sa.Boolean(), nullable=False),
+        sa.Column("story_id", sa.Integer(), nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.Column("occasion", sa.String(), nullable=False),
+        sa.Column("told", sa.String(), nullable=False),
+        sa.Column("message_url", sa.String(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chat.id"], name=op.f("fk_ledgerrow_chat_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ledgerrow")),
+    )
+    op.create_index(op.f("ix_ledgerrow_chat_id_identity"), "ledgerrow", ["chat_id", "identity"], unique=False)
+    op.create_index(op.f("ix_ledgerrow_chat_id_sent_at"), "ledgerrow", ["chat_id", "sent_at"], unique=False)
+    op.create_table(
         "notice",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("once", sa.String(), nullable=False),
@@ -208,6 +229,34 @@ def upgrade() -> None:
         op.f("ix_outgoing_chat_id_platform_id"), "outgoing", ["chat_id", "platform_id"], unique=False
     )
     op.create_index(op.f("ix_outgoing_progress_chat_id"), "outgoing", ["progress", "chat_id"], unique=False)
+    op.create_table(
+        "received",
+        sa.Column("chat_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chat.id"], name=op.f("fk_received_chat_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", "digest", name=op.f("pk_received")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "rule",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("chat_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("tag", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("words", sa.String(), nullable=False),
+        sa.Column("alerts", sa.Boolean(), nullable=False),
+        sa.Column("article_kind", sa.String(), nullable=False),
+        sa.Column("above", sa.Float(), nullable=True),
+        sa.Column("at_most", sa.Integer(), nullable=True),
+        sa.Column("high_weight", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["chat_id"], ["chat.id"], name=op.f("fk_rule_chat_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_rule")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_rule_chat_id"), "rule", ["chat_id"], unique=False)
     op.create_table(
         "subscription",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -260,3 +309,37 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_placement_article_id"), "placement", ["article_id"], unique=False)
     op.create_index(op.f("ix_placement_story_id"), "placement", ["story_id"], unique=False)
+    op.create_table(
+        "readmark",
+        sa.Column("chat_id", sa.Integer(), nullable=False),
+        sa.Column("person", sa.String(), nullable=False),
+        sa.Column("article_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["article_id"], ["article.id"], name=op.f("fk_readmark_article_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chat.id"], name=op.f("fk_readmark_chat_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", "person", "article_id", name=op.f("pk_readmark")),
+    )
+    op.create_index(op.f("ix_readmark_article_id"), "readmark", ["article_id"], unique=False)
+    op.create_table(
+        "savedstory",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("chat_id", sa.Integer(), nullable=False),
+        sa.Column("person", sa.String(), nullable=False),
+        sa.Column("article_id", sa.Integer(), nullable=True),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("saved_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["article_id"], ["article.id"], name=op.f("fk_savedstory_article_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chat.id"], name=op.f("fk_savedstory_chat_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_savedstory")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_savedstory_article_id"), "savedstory", ["article_id"], unique=False)
+    op.create_index(op.f("ix_savedstory_chat_id_person"), "savedstory", ["chat_id", "person"], unique=False)
