@@ -1,11 +1,101 @@
 """What new reports add to what a chat was already told."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from math import isclose
 
+from pipeline.briefing.salience import Sentence
 from pipeline.briefing.sources import Source
-from pipeline.briefing.summary import summarise
+from pipeline.briefing.summary import read_reports, repeats
+from pipeline.text.claims import Claim, claim_of
 from pipeline.text.excerpt import Excerpt
+from pipeline.text.language import language_of
+from pipeline.text.prose import is_whole
+from pipeline.text.sentences import sentences
+
+MOST = 3
+_TOLD_LIMIT = 200_000  # Characters, shared out among the texts.
+_LOOKED_AT = 8  # An independent report always differs in its details; only its main points count.
+_LIMIT = {"en": 600, "zh": 280}  # Characters.
+# The share of a sentence's terms that must be new. Rewording changes more Chinese pairs than English stems.
+_FRESH = {"en": 0.5, "zh": 0.65}
+_FEWEST_FRESH = {"en": 3, "zh": 6}
+_ROUNDING = 0.05
 
 
-def whats_new(articles: Sequence[Source], told_texts: Sequence[str]) -> list[Excerpt]:
-    return [e for e in summarise(articles, "en") if not any(e.text in told for told in told_texts)]
+class Told:
+    """The claims of the articles that a chat has received."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.languages = {language_of(text) for text in texts}
+        self.sentences = {s for text in texts for s in sentences(text[: _TOLD_LIMIT // len(texts)])}
+        self.by_term: defaultdict[str, list[Claim]] = defaultdict(list)
+        self.numbers: set[float] = set()
+        self.names: set[str] = set()
+        for sentence in sorted(self.sentences):
+            self.add(claim_of(sentence))
+
+    def add(self, claim: Claim) -> None:
+        self.numbers |= claim.facts.numbers
+        self.names |= claim.facts.names
+        for term in claim.terms:
+            self.by_term[term].append(claim)
+
+    def lacks(self, sentence: str) -> bool:
+        if sentence in self.sentences:
+            return False
+        claim, language = claim_of(sentence), language_of(sentence)
+        if language not in self.languages:  # Wording cannot be compared across languages, but figures can.
+            return any(not _among(number, self.numbers) for number in claim.facts.numbers)
+        fresh = sum(term not in self.by_term for term in claim.terms)
+        new_name = bool(claim.facts.names - self.names)
+        if fresh >= max(_FEWEST_FRESH[language], (_FRESH[language] - 0.15 * new_name) * len(claim.terms)):
+            return True
+        related = {told for term in claim.terms for told in self.by_term.get(term, ())}
+        # A figure is known only from a sentence on the same matter: 12 injured is not 12 dead.
+        known = {number for told in related for number in told.facts.numbers}
+        if any(not _among(number, known) for number in claim.facts.numbers):
+            return True
+        alike = [told for told in related if claim.likeness(told) >= 0.7]
+        return bool(alike) and all(told.denies != claim.denies for told in alike)
+
+
+def whats_new(articles: Sequence[Source], told_texts: Sequence[str], language: str = "") -> list[Excerpt]:
+    """Up to three sentences that add something; none if the reports only say it again.
+
+    They are in `language` if a report is, or else in that of the first report.
+    """
+    reports = read_reports(articles, language or language_of(articles[0].text)) if articles else []
+    if not reports:
+        return []
+    told = Told(told_texts)
+    unseen = [s for report in reports for s in report if _may_add(s, told, reports)]
+    chosen: list[Sentence] = []
+    waiting = sorted(unseen, key=lambda s: -s.weight)[:_LOOKED_AT]
+    for sentence in sorted(waiting, key=lambda s: s.leans):
+        text = sentence.excerpt.text
+        fits = sum(len(s.excerpt.text) for s in [*chosen, sentence]) <= _LIMIT[language_of(text)]
+        stands = not sentence.leans or any(sentence.follows(s) for s in chosen)
+        if chosen and (len(chosen) == MOST or not fits or not stands or repeats(sentence, chosen)):
+            continue
+        if told.lacks(text):
+            chosen.append(sentence)
+            told.add(claim_of(text))
+    return [sentence.excerpt for sentence in unseen if sentence in chosen]
+
+
+def headline_adds(title: str, told_texts: Sequence[str]) -> bool:
+    """For a report that is only a headline, or whose text cannot be shown."""
+    return Told(told_texts).lacks(title)
+
+
+def _may_add(sentence: Sentence, told: Told, reports: list[list[Sentence]]) -> bool:
+    text = sentence.excerpt.text
+    alone = len(reports) == 1
+    return text not in told.sentences and not sentence.features["question"] and (alone or is_whole(text))
+
+
+def _among(number: float, known: set[float]) -> bool:
+    """A round figure may stand for an exact one that was told: "about 1,200" for 1,187."""
+    is_round = number >= 100 and float(f"{number:.2g}") == number
+    return number in known or (is_round and any(isclose(number, k, rel_tol=_ROUNDING) for k in known))

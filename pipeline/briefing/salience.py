@@ -42,6 +42,7 @@ _PREAMBLE = re.compile(
 @dataclass(frozen=True)
 class Sentence:
     excerpt: Excerpt
+    language: str
     place: int  # Among the article's prose sentences.
     terms: frozenset[str]
     length: int  # In words, or in Chinese characters.
@@ -50,6 +51,14 @@ class Sentence:
     assumes: frozenset[str]  # Surnames that an earlier sentence gave in full.
     features: dict[str, float]
     worth: float  # The share of its wording that a writer's summary is expected to hold.
+
+    @property
+    def weight(self) -> float:
+        """Its worth to a reader, who has no use for a question and little for a far-off detail."""
+        return self.worth * math.pow(self.features["early"], 0.15) * (0.3 if self.features["question"] else 1)
+
+    def follows(self, other: "Sentence") -> bool:
+        return other.excerpt.article_id == self.excerpt.article_id and other.place == self.place - 1
 
 
 def read(article: Source) -> list[Sentence]:
@@ -68,12 +77,13 @@ def read(article: Source) -> list[Sentence]:
         start, end, found = spans[place]
         said, own = text[start:end], frozenset(found)
         length = len(said.split()) if language == "en" else len(said) - said.count(" ")
-        leans = leans_back(said) and place > 0
+        leans = leans_back(said) and start > 0
         repeats = [counts[term] - 1 for term in own]
         features = _wording(said) | {
             "constant": 1.0,
             "first": rank == 0,
             "early": 1 / math.sqrt(rank + 1),
+            "top": math.exp(-rank / 4),
             "depth": rank / len(places),
             "long_article": math.log(len(places)) / 3,
             "opens_paragraph": text[start - 1 : start] == "\n",
@@ -87,10 +97,21 @@ def read(article: Source) -> list[Sentence]:
             "leans": leans,
         }
         full, bare = surnames(said)
+        if article.kind == "tutorial":
+            # The weights come from news, which opens with its point and seldom says "you".
+            features |= {
+                "first": 0.0,
+                "early": 0.4 + 0.1 / (rank + 1),
+                "top": 0.3,
+                "personal": 0.0,
+                "dated": 0.0,
+            }
         worth = _worth(features, language, said, article.kind)
         excerpt = Excerpt(article.id, start, end, said)
         assumes = frozenset(bare & known - full)
-        sentences.append(Sentence(excerpt, place, own, length, leans, frozenset(full), assumes, features, worth))
+        sentences.append(
+            Sentence(excerpt, language, place, own, length, leans, frozenset(full), assumes, features, worth)
+        )
         seen |= own
         known |= full
     return sentences
@@ -100,7 +121,7 @@ def _wording(sentence: str) -> dict[str, float]:
     return {
         "quoted": quoted_share(sentence),
         "personal": bool(_FIRST_PERSON.search(sentence)),
-        "question": sentence.endswith(("?", "？", "!", "！")),
+        "question": sentence.endswith(("?", "？")),
         "figures": any(map(str.isdigit, sentence)),
         "dated": bool(_DATED.search(sentence)),
         "attributed": bool(_ATTRIBUTED.search(sentence)),
@@ -110,8 +131,6 @@ def _wording(sentence: str) -> dict[str, float]:
 def _worth(features: dict[str, float], language: str, sentence: str, kind: str) -> float:
     boost = 0.0
     if kind == "tutorial":
-        # The weights come from news, which opens with its point and seldom says "you".
-        features = features | {"first": 0.0, "early": 0.4, "personal": 0.0, "dated": 0.0}
         boost = 0.6 * bool(_POINT.search(sentence)) - 1.5 * bool(_PREAMBLE.search(sentence))
     score = sum(weight * features[name] for name, weight in weights()[language].items())
     return 1 / (1 + math.exp(-score - boost))

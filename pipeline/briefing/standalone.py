@@ -6,7 +6,7 @@ _OPEN_QUOTE = "\"'“‘「"
 _LEANS = re.compile(
     r"""(?:He|She|They|His|Her|Their|Its|These|Those|That|Such|Both|Neither|Others?|Another|But|And|Or|So|Yet
         |However|Instead|Still|Then|Also|Therefore|Thus|Otherwise|Nor|Nevertheless|Nonetheless|Likewise
-        |Similarly|Plus|Second(?:ly)?,|Third(?:ly)?,|Finally|Next,|For\ (?:example|instance)|As\ a\ result|In\ (?:response|contrast|turn|other\ words)
+        |Back\ then|At\ the\ time|No\.|Yes|Here|Similarly|Plus|Second(?:ly)?,|Third(?:ly)?,|Finally|Next,|For\ (?:example|instance)|As\ a\ result|In\ (?:response|contrast|turn|other\ words)
         |The\ (?:latter|former(?=\ (?:is|was|has))|pair|two(?=\ [a-z]+ed\b)|other|same)|It
         |This(?!\ (?:week|month|year|morning|summer|winter|spring|fall|season|post|article|guide|tutorial|release)))\b
     |[a-z]+\ (?!\d)
@@ -20,7 +20,10 @@ _SOMEONE = re.compile(
     r"|Although|Though|Despite|During|For|With|By|Once|Speaking|According|Meanwhile|What|There|One|Some)\b)[A-Z]"
     r"|\b(?:\w*man|\w*men|boy|girl|people|\w{3,}(?:er|or|ist|ent|ian|al)s?)\b"
 )
-_PRONOUN_ZH = re.compile(r"[^，]{0,12}[，”]\s?[他她]")
+_UNNAMED_SPEAKER = re.compile(
+    r"(?:^|[,'’] ?)(?:s?he|they) (?:\w+ )?(?:said|says?|added|adds|told|wrote|explain\w+|noted|recalled|continued)\b"
+)
+_PRONOUN_ZH = re.compile(r"(?:[^，]{0,12}，|“[^”]*”，?)[他她]")
 _QUOTED = re.compile(r"[\"“][^\"“”]*(?:[\"”]|$)")
 _NAME = re.compile(r"\b[A-Z][a-z][\w’'-]*(?: (?:[A-Z]\. )?[A-Z][a-z][\w’'-]*)*")
 _POSSESSIVE = re.compile(r"['’]s?\b|['’]$")
@@ -33,6 +36,8 @@ def leans_back(sentence: str) -> bool:
         return True
     narration = _QUOTED.sub("", sentence).strip()
     if sentence[0] in _OPEN_QUOTE and len(narration) < 4:  # Someone's words, with no word of whose.
+        return True
+    if _UNNAMED_SPEAKER.search(narration):
         return True
     pronoun = _PRONOUN.search(narration)
     return pronoun is not None and not _SOMEONE.search(narration, 0, pronoun.start())

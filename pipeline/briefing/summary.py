@@ -11,16 +11,16 @@ from pipeline.briefing.sources import Source
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.language import language_of
 from pipeline.text.prose import is_whole
-from pipeline.text.terms import terms
 
 FEWEST, MOST = 3, 5
 MOST_REPORTS = 6
 _AIM = {"en": 50, "zh": 170}  # Words or characters: about what a writer's summary takes.
 _LIMIT = {"en": 700, "zh": 340}  # Characters: one phone screen.
-_REPEAT = 0.6  # A sentence with this share of its terms already said is a repeat.
-_OPENERS = 8
+_REPEAT = 0.6  # A sentence with this share of its terms in another says the same.
+_RETOLD = 0.35  # Another outlet says the same in its own words, so less overlap gives it away.
+_OPENERS = 3
 _SHORTLIST = 30
-P = dict(pw=0.75, rep=0.6, op=0.1, stranger=0.6, nov=0.6, beam=3, agree=1.0, other=0.85)
+_BEAM = 3
 
 
 def summarise(articles: Sequence[Source], language: str) -> list[Excerpt]:
@@ -29,17 +29,25 @@ def summarise(articles: Sequence[Source], language: str) -> list[Excerpt]:
     There are fewer only when no more can stand, and none for bare headlines and suspect text.
     """
     reports = read_reports(articles, language)
+    # A cut-off teaser is shown only if no report has a whole sentence.
+    reports = [report for report in reports if is_whole(report[0].excerpt.text)] or reports[:1]
     if not reports:
         return []
-    # A teaser cannot open the summary when another report has a whole sentence to offer.
-    lead = next((r for r in reports if is_whole(r[0].excerpt.text)), reports[0])
-    title = next(article.title for article in articles if article.id == lead[0].excerpt.article_id)
-    opener = _opener(lead, title)
-    if opener is None:
-        return []
-    others = [s for report in reports if report is not lead for s in report if is_whole(s.excerpt.text)]
-    pool = [s for s in lead if s is not opener] + [replace(s, worth=s.worth * P["other"]) for s in others]
-    return [sentence.excerpt for sentence in _choose(opener, pool, title)]
+    lead, *others = reports
+    # One writer's sentences read better together, and each report's first only restates the event.
+    borrowed = [replace(s, worth=s.worth * (0.4 if s is r[0] else 0.8)) for r in others for s in r]
+    titles = " ".join(article.title for article in articles if article.id == lead[0].excerpt.article_id)
+    limit = _LIMIT[lead[0].language]
+    openers = sorted((s for s in lead if len(s.excerpt.text) <= 2 * limit), key=_opening_merit, reverse=True)
+    best: list[Sentence] = []
+    # Long sentences may leave no room for a third; the length gives way before the count does.
+    for room in (limit, 2 * limit):
+        for opener in [s for s in openers[:_OPENERS] if not s.leans] or lead[:1]:
+            later = [s for s in lead if s.place > opener.place]
+            best = max(best, _choose(opener, later + borrowed, titles, room), key=len)
+            if len(best) >= FEWEST:
+                return [sentence.excerpt for sentence in best]
+    return [sentence.excerpt for sentence in best]
 
 
 def key_sentences(article: Source, share: float = 0.2) -> list[Excerpt]:
@@ -59,8 +67,7 @@ def read_reports(articles: Sequence[Source], language: str) -> list[list[Sentenc
     """The weighed sentences of the first few readable reports, all in one language: `language` if any is."""
     ordered = sorted(articles, key=lambda article: language_of(article.text) != language)
     reports = list(islice(filter(None, map(read, ordered)), MOST_REPORTS))
-    tongues = [language_of(" ".join(s.excerpt.text for s in report[:5])) for report in reports]
-    reports = [report for report, tongue in zip(reports, tongues, strict=True) if tongue == tongues[0]]
+    reports = [report for report in reports if report[0].language == reports[0][0].language]
     if len(reports) < 2:
         return reports
     # What the other outlets also say is more likely the core of the event.
@@ -68,81 +75,71 @@ def read_reports(articles: Sequence[Source], language: str) -> list[list[Sentenc
 
     def agreed(sentence: Sentence) -> Sentence:
         echo = sum(told_by[term] - 1 for term in sentence.terms) / len(sentence.terms) / (len(reports) - 1)
-        return replace(sentence, worth=sentence.worth * (1 + P["agree"] * (echo - 0.5)))
+        return replace(sentence, worth=sentence.worth * (0.5 + echo))
 
     return [[agreed(sentence) for sentence in report] for report in reports]
 
 
 def repeats(sentence: Sentence, others: Iterable[Sentence]) -> bool:
     """Whether it says again what one of the others says."""
-    return any(
-        len(sentence.terms & other.terms) >= P["rep"] * min(len(sentence.terms), max(len(other.terms), 6))
-        for other in others
-    )
+    for other in others:
+        share = _REPEAT if other.excerpt.article_id == sentence.excerpt.article_id else _RETOLD
+        if len(sentence.terms & other.terms) >= share * min(len(sentence.terms), max(len(other.terms), 6)):
+            return True
+    return False
 
 
-def _opener(report: list[Sentence], title: str) -> Sentence | None:
-    """The sentence that states the event: usually the first, but not after an anecdote or a greeting."""
-    headline = set(terms(title))
-    language = language_of(report[0].excerpt.text)
-
-    def merit(sentence: Sentence) -> tuple[bool, float]:
-        fullness = min(1.0, sentence.length / (_AIM[language] / 4))
-        on_topic = len(sentence.terms & headline) / (len(headline) or 1)
-        asks = sentence.features["question"] or sentence.assumes
-        return not sentence.leans, (sentence.worth + P["op"] * on_topic) * fullness * (0.6 if asks else 1)
-
-    return max((s for s in report if len(s.excerpt.text) <= _LIMIT[language]), key=merit, default=None)
+def _opening_merit(sentence: Sentence) -> tuple[bool, float]:
+    """The event is usually in the first sentence, but not if that is a teaser, a question or a greeting."""
+    fullness = min(1.0, sentence.length / (_AIM[sentence.language] / 4))
+    return not sentence.leans, sentence.weight * sentence.features["early"] ** 0.85 * fullness
 
 
-def _choose(opener: Sentence, pool: list[Sentence], title: str) -> list[Sentence]:
-    """A beam search for the sentences that hold the most worth for their length."""
-    language = language_of(opener.excerpt.text)
-    order = {id(sentence): number for number, sentence in enumerate([opener, *pool])}
+def _choose(opener: Sentence, pool: list[Sentence], title: str, room: int) -> list[Sentence]:
+    """A beam search for the sentences that hold the most worth for their length, in the pool's order."""
     pool = [s for s in pool if not repeats(s, [opener])]
-    pool = sorted(pool, key=lambda s: -s.worth)[:_SHORTLIST]
-    beam, best = [[opener]], [opener]
+    shortlist = sorted(range(len(pool)), key=lambda n: (pool[n].leans, -pool[n].weight))[:_SHORTLIST]
+    shortlist += [n + 1 for n in [-1, *shortlist] if n + 1 < len(pool) and pool[n + 1].leans]
+
+    def summary(picks: Iterable[int]) -> list[Sentence]:
+        return [opener, *(pool[n] for n in picks)]
+
+    def value(picks: tuple[int, ...]) -> float:
+        return _value(summary(picks), title)
+
+    best: tuple[int, ...] = ()
+    beam = [best]
     for size in range(2, MOST + 1):
-        grown = {
-            frozenset(map(id, [*chosen, s])): sorted([*chosen, s], key=lambda s: order[id(s)])
-            for chosen in beam
-            for s in pool
-            if _fits(s, chosen, opener, language)
-        }
-        beam = sorted(grown.values(), key=lambda chosen: -_value(chosen, title, language))[: P["beam"]]
-        if beam and (size <= FEWEST or _value(beam[0], title, language) > _value(best, title, language)):
+        grown = {tuple(sorted((*p, n))) for p in beam for n in shortlist if _fits(pool[n], summary(p), room)}
+        beam = sorted(sorted(grown), key=value, reverse=True)[:_BEAM]
+        if beam and (size <= FEWEST or value(beam[0]) > value(best)):
             best = beam[0]
-    return best
+    return summary(best)
 
 
-def _fits(sentence: Sentence, chosen: list[Sentence], opener: Sentence, language: str) -> bool:
-    article = sentence.excerpt.article_id
-    beside = {s.place for s in chosen if s.excerpt.article_id == article}
-    earlier = article == opener.excerpt.article_id and sentence.place < opener.place
-    size = sum(len(s.excerpt.text) for s in [*chosen, sentence])
+def _fits(sentence: Sentence, chosen: list[Sentence], room: int) -> bool:
     return (
-        sentence.place not in beside
-        and not earlier
-        and (not sentence.leans or sentence.place - 1 in beside)
-        and size <= _LIMIT[language]
+        (not sentence.leans or any(sentence.follows(other) for other in chosen))
+        and sum(len(s.excerpt.text) for s in [*chosen, sentence]) <= room
         and not repeats(sentence, chosen)
     )
 
 
-def _value(chosen: list[Sentence], title: str, language: str) -> float:
-    """The expected overlap with a writer's summary, as an F-score."""
+def _value(chosen: list[Sentence], title: str) -> float:
+    """Like the F-score to be expected against a writer's summary."""
+    aim = _AIM[chosen[0].language]
     said: set[str] = set()
     named: set[str] = set()
     gain = 0.0
     for sentence in chosen:
-        fresh = 1 - P["nov"] * len(sentence.terms & said) / len(sentence.terms)
-        strangers = any(name not in title for name in sentence.assumes - named)
-        gain += sentence.worth * sentence.length * fresh * (P["stranger"] if strangers else 1)
+        fresh = 1 - 0.6 * len(sentence.terms & said) / len(sentence.terms)
+        has_stranger = any(name not in title for name in sentence.assumes - named)
+        gain += sentence.weight * sentence.length * fresh * (0.6 if has_stranger else 1)
         said |= sentence.terms
         named |= sentence.introduces
     # A scrap such as "It worked." is charged as a short sentence, or it would be a cheap way to reach three.
-    cost = sum(max(sentence.length, _AIM[language] / 5) for sentence in chosen)
-    return gain ** P["pw"] / (cost + _AIM[language])
+    cost = sum(max(sentence.length, aim / 5) for sentence in chosen)
+    return math.pow(gain, 0.77) / (cost + aim)  # Each further word of overlap is harder to get.
 
 
 def _terms(sentences: Iterable[Sentence]) -> set[str]:

@@ -12,7 +12,7 @@ _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 
 # Datelines and labels that open a sentence which is good without them.
 _OPENING = re.compile(
-    rf"""[-–—•·*▪■●◆▶►▼>|，,：:；、\s]{{1,6}}(?![\d.])
+    rf"""[\s•·▪■●◆▶►▼|，,：:；、]+ | [-–—*>]{{1,6}}(?![\d.])
     | \(?\d{{1,2}}[.)、．）](?!\d)\s* | [（(]?[一二三四五六七八九十][、）)]
     | [A-Z][A-Z.'’]{{2,20}}(?:[ /][A-Z][A-Z.'’]{{1,20}}){{0,3}}(?:,\ [A-Z][\w. ]{{1,20}}){{0,2}}
       (?:\ ?\([\w .]{{2,25}}\))?\s*(?:[—–―]|--|-\ )\s*(?=["“'‘]?[A-Z\d])
@@ -25,6 +25,7 @@ _OPENING = re.compile(
     | [（(][^（()）]{{0,30}}(?:记者|記者|通讯员|编辑|作者|文[/|｜]|[图摄完]\s*(?=[）)]))[^（()）]{{0,40}}[）)]
     | [^。，]{{0,70}}?\d\s?日\s?(?:[电電讯訊](?![{HAN}])|[电電讯訊](?=据|记者|近日|日前)|消息[，,：:\s（(]|报道(?=[\s据（(]))
     | [^。，]{{0,60}}?(?:[报報网網社端]|新闻|[）)])[讯訊](?![问息飞])
+    | [^。，]{{2,14}}[讯訊电電](?=\s?[（(]) | [（(][{HAN}]{{2,3}}(?:\s[{HAN}]{{2,3}}){{0,5}}[）)]
     | [^。，]{{0,20}}[记記]者\s?[{HAN}、 ]{{2,12}}(?:报道|報導)[\s：:]
     | [^。，]{{0,14}}(?:[记記]者|通讯员|实习生|作者|文\s?[/|｜])[\s：:]{{1,2}}(?:[{HAN}]{{2,3}}\s){{1,4}}
     | [^。，]{{0,70}}?(?:资料图(?![：:片])|供图|[{HAN}]\s摄|/摄|/图)(?![像影制取氏])
@@ -43,12 +44,12 @@ _CLUTTER_EN = re.compile(
     |\bfollow\ (?:us|me|along|live)\b|\bclick(?:ing)?\ (?:here|one\ of)|\S@[\w-]{1,40}\.(?:com|org|net|co|edu)\b
     |^(?:read|see|learn|watch|view|find\ out)\ (?:more|also|next|the\ (?:full|rest))|\bcontinue\ reading
     |^(?:related|more|also|watch|listen|read|previously|contributing|sources?|credits?|tags?|photos?|images?
-        |video|caption|figure\ \d+|advertisement|disclosure|disclaimer|editor.s\ note)(?:\ \w+)?\s?[:|]
+        |when|where|video|caption|figure\ \d+|advertisement|disclosure|disclaimer|editor.s\ note)(?:\ \w+)?\s?[:|]
     |^(?:posted|published|updated|written|filed|reporting|edited|photo(?:graph)?|image|illustration)
         \ (?:by|on|in|under|at|courtesy)\b
     |\bcontributed\ (?:to\ this|reporting)|\bthis\ (?:story|article|post|page)\ (?:has\ been|was|will\ be|is|first|orig)
     |\bappeared\ first\ on|\b(?:first|originally)\ (?:appeared|published)\ (?:on|in|at|by)|\bstory\ continues
-    |\ball\ rights\ reserved|©|\bgetty\ images|\bap\ photo|\bfile\ photo|\(pictured|\bpictured\ (?:above|below|here|left|right)
+    |\ball\ rights\ reserved|©|\bgetty\ images|\bap\ photo|\bfile\ photo|\(pictured\ |\bpictured\ (?:above|below|here|left|right)
     |\((?:far\ )?(?:left|right|above|below|cent(?:er|re))\)|,\ (?:left|right|center),\ |\bphoto\ (?:credit|by)\b
     |\baffiliate\ (?:link|commission)|\bearn\ (?:us\ )?a\ (?:small\ )?commission|\bwe\ use\ cookies|\benable\ javascript
     |\b(?:become|already|not)\ a\ (?:\w+\ )?subscriber|\bsupport\ (?:\w+\ ){0,2}journalism|\bshare\ this\ (?:on|post|article)

@@ -8,6 +8,8 @@ import sentencex
 # The splitter's time grows with the square of a paragraph's length, so a very long line is fed to it in
 # pieces that end at a stop.
 _PIECE = re.compile(r"[^\n]{1,2000}$|[^\n]{1,2000}(?:。[”」]?|[a-z]{4}\. )|[^\n]{1,2000}", re.MULTILINE)
+# The splitter takes any stop before a digit for a decimal point, so it is shown a letter in the digit's place.
+_DIGIT_AFTER_STOP = re.compile(r"(?<=[。！？])\d|(?<=[。！？][”」])\d")
 _LIST_NUMBER = re.compile(r"\d{1,2}[.．]")
 _DOTTED_NAME = re.compile(r"[A-Za-z0-9][.?!][A-Za-z]")
 
@@ -35,8 +37,10 @@ def sentences(text: str) -> list[str]:
 
 def _ends(text: str, start: int, stop: int) -> Iterator[int]:
     # The English rules know Chinese punctuation too, and mixed text needs their abbreviations.
-    for found in sentencex.get_sentence_boundaries("en", text[start:stop])[:-1]:
+    shown = _DIGIT_AFTER_STOP.sub("一", text[start:stop])
+    for found in sentencex.get_sentence_boundaries("en", shown)[:-1]:
         end = start + found["end_index"]
-        if not _LIST_NUMBER.fullmatch(found["text"].strip()) and not _DOTTED_NAME.match(text, end - 2):
+        is_number = _LIST_NUMBER.fullmatch(text[start + found["start_index"] : end].strip())
+        if not is_number and not _DOTTED_NAME.match(text, end - 2):
             yield end
     yield stop
