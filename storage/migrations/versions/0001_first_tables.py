@@ -57,6 +57,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_invite")),
     )
     op.create_table(
+        "modeluse",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("place", sa.String(), nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("input_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("micro_usd", sa.BigInteger(), nullable=False),
+        sa.Column("problem", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "place", name=op.f("pk_modeluse")),
+    )
+    op.create_table(
         "owner",
         sa.Column("person", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("person", name=op.f("pk_owner")),
@@ -189,6 +200,19 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_ledgerrow_chat_id_identity"), "ledgerrow", ["chat_id", "identity"], unique=False)
     op.create_index(op.f("ix_ledgerrow_chat_id_sent_at"), "ledgerrow", ["chat_id", "sent_at"], unique=False)
+    op.create_table(
+        "modelreply",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("chat_id", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chat.id"], name=op.f("fk_modelreply_chat_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_modelreply")),
+    )
+    op.create_index(op.f("ix_modelreply_chat_id"), "modelreply", ["chat_id"], unique=False)
+    op.create_index(op.f("ix_modelreply_expires_at"), "modelreply", ["expires_at"], unique=False)
     op.create_table(
         "notice",
         sa.Column("id", sa.Integer(), nullable=False),
