@@ -2,8 +2,9 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import JSON, String, UniqueConstraint
+from sqlalchemy import JSON, Index, String, UniqueConstraint
 from sqlmodel import Field
 
 from storage.tables.row import NEVER_REUSE_IDS, Row, utc_now
@@ -26,7 +27,11 @@ class Extent(StrEnum):
 
 
 class Article(Row, table=True):
-    __table_args__ = (UniqueConstraint("feed_id", "identity"), NEVER_REUSE_IDS)
+    __table_args__ = (
+        UniqueConstraint("feed_id", "identity"),
+        Index("ix_article_feed_fresh", "feed_id", "fresh_at"),
+        NEVER_REUSE_IDS,
+    )
 
     feed_id: int = Field(foreign_key="feed.id", ondelete="CASCADE")
     identity: str = Field(index=True)  # A digest, equal for one article in any feed.
@@ -36,11 +41,16 @@ class Article(Row, table=True):
     content_hash: str = Field(index=True)
     extent: Extent = Field(default=Extent.FULL, sa_type=String)
     stage: Stage = Field(default=Stage.TEXT, sa_type=String, index=True)
-    published: datetime | None = None
+    published: datetime = Field(default_factory=utc_now)  # When first seen, if it has no credible date.
     seen_at: datetime = Field(default_factory=utc_now)
     fresh_at: datetime = Field(default_factory=utc_now, index=True)  # When it was news, whatever it claims.
     version: int = 1
     updated_at: datetime | None = None
+
+    from_page: bool = False  # Whether the text is the page's rather than the feed's.
+    page_due_at: datetime | None = Field(default=None, index=True)  # When to read the page, or read it again.
+    page_tries: int = 0
+    page_problem: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # As in `Feed.problem`.
 
     keywords: list[str] = Field(default_factory=list, sa_type=JSON)
     kind: str = "news"

@@ -41,9 +41,26 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("url", sa.String(), nullable=False),
+        sa.Column("headers", sa.JSON(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("selector", sa.String(), nullable=False),
         sa.Column("title", sa.String(), nullable=False),
+        sa.Column("leads_to_id", sa.Integer(), nullable=True),
+        sa.Column("etag", sa.String(), nullable=False),
+        sa.Column("last_modified", sa.String(), nullable=False),
+        sa.Column("body_hash", sa.String(), nullable=False),
         sa.Column("status", sa.String(), nullable=False),
+        sa.Column("problem", sa.JSON(), nullable=False),
+        sa.Column("history", sa.String(), nullable=False),
+        sa.Column("repeats", sa.Integer(), nullable=False),
+        sa.Column("failing_since", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("read_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_item_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("rhythm_seconds", sa.Integer(), nullable=False),
         sa.Column("next_poll_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["leads_to_id"], ["feed.id"], name=op.f("fk_feed_leads_to_id"), ondelete="CASCADE"
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_feed")),
         sa.UniqueConstraint("key", name=op.f("uq_feed_key")),
         sqlite_autoincrement=True,
@@ -125,11 +142,15 @@ def upgrade() -> None:
         sa.Column("content_hash", sa.String(), nullable=False),
         sa.Column("extent", sa.String(), nullable=False),
         sa.Column("stage", sa.String(), nullable=False),
-        sa.Column("published", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("published", sa.DateTime(timezone=True), nullable=False),
         sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("fresh_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("updated_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("from_page", sa.Boolean(), nullable=False),
+        sa.Column("page_due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("page_tries", sa.Integer(), nullable=False),
+        sa.Column("page_problem", sa.JSON(), nullable=False),
         sa.Column("keywords", sa.JSON(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("quality", sa.Float(), nullable=False),
@@ -146,9 +167,11 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_article_content_hash"), "article", ["content_hash"], unique=False)
+    op.create_index("ix_article_feed_fresh", "article", ["feed_id", "fresh_at"], unique=False)
     op.create_index(op.f("ix_article_fresh_at"), "article", ["fresh_at"], unique=False)
     op.create_index(op.f("ix_article_identity"), "article", ["identity"], unique=False)
     op.create_index(op.f("ix_article_original_id"), "article", ["original_id"], unique=False)
+    op.create_index(op.f("ix_article_page_due_at"), "article", ["page_due_at"], unique=False)
     op.create_index(op.f("ix_article_stage"), "article", ["stage"], unique=False)
     op.create_index(op.f("ix_article_story_id"), "article", ["story_id"], unique=False)
     op.create_index(op.f("ix_article_url"), "article", ["url"], unique=False)
@@ -178,6 +201,15 @@ def upgrade() -> None:
             ["chat_id"], ["chat.id"], name=op.f("fk_dialogue_chat_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("chat_id", "person", name=op.f("pk_dialogue")),
+    )
+    op.create_table(
+        "feedmemory",
+        sa.Column("feed_id", sa.Integer(), nullable=False),
+        sa.Column("entries", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["feed_id"], ["feed.id"], name=op.f("fk_feedmemory_feed_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("feed_id", name=op.f("pk_feedmemory")),
     )
     op.create_table(
         "ledgerrow",
@@ -264,6 +296,20 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "removedsubscription",
+        sa.Column("chat_id", sa.Integer(), nullable=False),
+        sa.Column("feed_id", sa.Integer(), nullable=False),
+        sa.Column("choices", sa.JSON(), nullable=False),
+        sa.Column("removed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chat.id"], name=op.f("fk_removedsubscription_chat_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["feed_id"], ["feed.id"], name=op.f("fk_removedsubscription_feed_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("chat_id", "feed_id", name=op.f("pk_removedsubscription")),
+    )
+    op.create_table(
         "rule",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("chat_id", sa.Integer(), nullable=False),
@@ -291,6 +337,7 @@ def upgrade() -> None:
         sa.Column("starred", sa.Boolean(), nullable=False),
         sa.Column("tags", sa.JSON(), nullable=False),
         sa.Column("max_age_days", sa.Float(), nullable=True),
+        sa.Column("pages", sa.String(), nullable=False),
         sa.Column("local_only", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
