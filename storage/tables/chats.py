@@ -65,7 +65,7 @@ class Invite(SQLModel, table=True):
     """A one-time code that lets a chat in."""
 
     digest: str = Field(primary_key=True)
-    makes_owner: bool
+    owner_on: str = ""  # The platform on which it also makes its user an owner.
     expires_at: datetime
 
 

@@ -43,6 +43,7 @@ class Outgoing(Row, table=True):
     origin: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     has_receipts: bool = False
     askable: bool = False
+    numbered: bool = False  # It shows stories under numbers that people may type.
     progress: Progress = Field(default=Progress.QUEUED, sa_type=String)
     attempts: int = 0
     unknown_outcomes: int = 0

@@ -69,7 +69,7 @@ def upgrade() -> None:
     op.create_table(
         "invite",
         sa.Column("digest", sa.String(), nullable=False),
-        sa.Column("makes_owner", sa.Boolean(), nullable=False),
+        sa.Column("owner_on", sa.String(), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_invite")),
     )
@@ -269,6 +269,7 @@ def upgrade() -> None:
         sa.Column("origin", sa.JSON(), nullable=False),
         sa.Column("has_receipts", sa.Boolean(), nullable=False),
         sa.Column("askable", sa.Boolean(), nullable=False),
+        sa.Column("numbered", sa.Boolean(), nullable=False),
         sa.Column("progress", sa.String(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("unknown_outcomes", sa.Integer(), nullable=False),
