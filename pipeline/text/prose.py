@@ -81,14 +81,20 @@ def prose_spans(text: str, title: str = "") -> list[tuple[int, int]]:
             continue
         if number < 2 and _opens_with_headline(text[start:end], title):
             start += len(title)
-        while opening := _OPENING.match(text, start, end):
-            start = opening.end()
-        if start < end and not is_clutter(text[start:end]):
+        start = past_dateline(text, start, end)
+        if start < end and not _is_clutter(text[start:end]):
             spans.append((start, end))
     return spans
 
 
-def is_clutter(sentence: str) -> bool:
+def past_dateline(text: str, start: int, end: int) -> int:
+    """Where the sentence really begins, after any dateline, credit, label or bullet."""
+    while opening := _OPENING.match(text, start, end):
+        start = opening.end()
+    return start
+
+
+def _is_clutter(sentence: str) -> bool:
     if _CODE.search(sentence) or _BYLINE.match(sentence):
         return True
     if re.search(f"[{HAN}]", sentence):

@@ -1,0 +1,99 @@
+"""Adverts and filler. Hiding real news is far worse than showing junk, so a doubt means "keep"."""
+
+import re
+from typing import Literal
+
+from pipeline.stories.cues import Cues
+from pipeline.stories.glance import Glance
+
+Junk = Literal["advert", "filler"]
+
+_PAID = r"(?:sponsor(?:ed)?(?: post| content)?|advertisement|advertorial|paid (?:post|content)|partner content|广告|推广|赞助|软文)"
+_LABELLED = re.compile(
+    rf"[\[(【（]{_PAID}[\])】）]|^{_PAID}(?: ?[:：|｜丨]| [–—-] )|\| {_PAID}$|^sponsored by |#ad\b|^\[ad\]|^ad:"
+)
+# Show notes and newsletters carry their sponsor's words after their own.
+_SPONSOR_SLOT = re.compile(
+    r"(?<=.{40})(?:sponsored by|brought to you by|our sponsors?|本期.{0,12}赞助)", re.DOTALL
+)
+_DISCLOSED = re.compile(
+    r"\W{0,3}(?:this (?:is a (?:sponsored|paid) (?:post|article)|(?:post|article|content) (?:is|was) (?:sponsored|paid for) by)"
+    r"|sponsored (?:post|content)(?:[.:\n]| by| from)|advertorial|本文[为是](?:商业)?(?:广告|推广|赞助)|以下(?:内容)?[为是]广告)"
+)
+_OFFER = Cues(
+    r"\d\d?% off|[$£€]\d+ off|save (?:up to |over |big|[$£€]?\d)\d*|(?:promo|coupon|discount) codes?|coupons?|on sale"
+    r"|deals|discounts?|lowest price|best price|all-time low|for (?:just|only) [$£€]\d+|free (?:shipping|trial|spins)"
+    r"|money-back|limited[- ]time|(?:special|exclusive) offer|half price|(?:flash|clearance) sale|(?:welcome|deposit) bonus",
+    r"优惠券|优惠码|折扣码|券后|到手价?|包邮|秒杀|特价|特惠|限时|立减|直降|满\d+减|低至|仅需|只要\d|原价|[\d一二三五六七八九]折|低价"
+    r"|免费(?:领|试|送)|名额有限|先到先得|大促|好价|福利|运费到付|返现|买一送一",
+)
+_PITCH = Cues(
+    r"(?:buy|shop|order|call|book|join|enroll|act|subscribe|sign up) (?:it )?(?:now|today)|use (?:promo |coupon |the )?code"
+    r"|at checkout|add to cart|get yours|grab (?:yours|it|this|one)|claim your|start your free|don't miss (?:out|this)|hurry"
+    r"|while (?:stocks|supplies) last|(?:offer|sale|deal) ends|click (?:here|the link)|try it (?:free|today|now)"
+    r"|you can (?:get|snag|save|score|grab|take home)|earn (?:us )?(?:a|an affiliate) commission",
+    r"(?:立即|马上|赶紧|赶快|快来|速来|点此|点击)(?:购买|抢购|下单|领|报名|咨询|订购|注册|抢|入手|链接)|扫码(?:领|购|下单|报名|咨询|添加|加)"
+    r"|(?:加|添加)(?:客服|助理|老师)?微信|(?:咨询|订购|加盟|招商|抢购)(?:热线|电话)|欢迎(?:来电|咨询|选购|订购|加盟)|购买链接|直达链接"
+    r"|手慢无|不要错过|错过再等|下单[即立]|领券",
+)
+_REPORTED = Cues(
+    r"said|says|told|according to|reported|announced|police|regulators?|lawsuit|scams?|analysts?",
+    r"记者|表示|报道|据悉|据了解|宣布|警方|民警|诈骗|骗子|法院|监管|消费者|涉嫌|通报|日电|同比",
+)
+_FILLER_HEADLINE = Cues(
+    r"(?:daily|weekly|today's|your) horoscopes?|horoscopes? (?:for|today)|(?:wordle|connections|strands|quordle|crossword)"
+    r"[^:]{0,30}[: ] ?(?:hints?|answers?|clues?)|(?:lottery|lotto) (?:results|numbers) for|open thread|quote of the day",
+    r"(?:星座|生肖|今日|每日|本周|明日).{0,6}运势|[早晚]安(?:心语|语录|问候)|心灵鸡汤|每日一[签句]|(?:签到|打卡|水)[贴帖]",
+)
+# No one of these is enough: a report may quote any of them.
+_FILLER_BODY = Cues(
+    r"lorem ipsum|dolor sit amet|this is (?:just )?(?:a test|your first) post|edit or delete it|please ignore"
+    r"|placeholder text|nothing (?:new |much )?to (?:report|say|see|share)|no (?:new )?(?:updates?|posts?) (?:today|this week)"
+    r"|check back (?:later|soon|tomorrow)|stay tuned|coming soon|under construction|(?:was|is) auto(?:matically |-)generated",
+    r"测试(?:文章|内容|帖)|请忽略|暂无(?:内容|更新)|没有?什么(?:好|可)[说写]|敬请期待|占位|水一[贴帖篇]|凑字数|如题",
+)
+_GENERATED = Cues(
+    r"lucky (?:numbers?|colou?r)|(?:aries|taurus|gemini|virgo|scorpio) \((?:mar|apr|may|aug|oct)\w*",
+    r"算法生成|自动生成，|本文为数据整理|根据公开信息整理|资金流向数据方面|最新单位净值为|资金流向名词解释|股票行情快报|重仓股调仓"
+    r"|和值|跨度为|奖号|奇偶比|大小比|[杀胆]码|[独双]胆|幸运(?:色|数字)|[财爱]情?运势?[：:]",
+)
+_TEST_POST = re.compile(
+    r"(?:test(?:ing)?(?: post)?|untitled|hello,? world|asdf|测试(?:文章|一下)?|无标题)[\s\d!.。！]*"
+)
+_SHORT = 120  # Words.
+
+
+def junk_of(glance: Glance) -> Junk | None:
+    if _LABELLED.search(glance.headline):
+        return "advert"
+    if glance.body.strip() in ("", glance.headline):
+        return None  # A bare headline gives nothing to judge by.
+    if _DISCLOSED.match(glance.body) or (_sells(glance) and _sells(_without_sponsors(glance))):
+        return "advert"
+    return "filler" if _is_filler(glance) else None
+
+
+def _sells(glance: Glance) -> bool:
+    """An advert makes an offer and urges the reader to take it; news of a sale quotes someone instead."""
+    pitches = _PITCH.in_body(glance) + _PITCH.in_headline(glance)
+    if not pitches:
+        return False
+    in_headline = _OFFER.in_headline(glance)
+    offers = _OFFER.in_body(glance) + 2 * in_headline
+    # A long piece under a plain headline may just carry a sponsor's line or a subscription plea.
+    needed = 3 if in_headline else 4 if glance.words < _SHORT else 6
+    return offers > 0 and offers + pitches - 2 * _REPORTED.in_body(glance) >= needed
+
+
+def _without_sponsors(glance: Glance) -> Glance:
+    return glance._replace(body=_SPONSOR_SLOT.split(glance.body, 1)[0])
+
+
+def _is_filler(glance: Glance) -> bool:
+    if _FILLER_HEADLINE.in_headline(glance):
+        return _REPORTED.in_body(glance) < 2
+    if glance.words < _SHORT:
+        empty = _FILLER_BODY.in_body(glance) + bool(_TEST_POST.fullmatch(glance.headline))
+        if empty >= 2 and not _REPORTED.in_body(glance):
+            return True
+    return _GENERATED.in_body(glance) >= 2
