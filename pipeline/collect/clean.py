@@ -9,7 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from pipeline.collect.unreadable import check_depth
 
-_NEVER_TEXT = (
+NEVER_TEXT = (
     "script,style,noscript,template,svg,iframe,object,video,audio,canvas,button,select,textarea,"
     "nav,figcaption,rt,rp,[hidden],[style*='display:none'],[style*='display: none']"
 )
@@ -95,7 +95,7 @@ def remove(root: LexborNode, selector: str) -> None:
 
 def node_text(root: LexborNode) -> str:
     """The paragraphs that a reader sees in an element. The element is changed on the way."""
-    remove(root, _NEVER_TEXT)
+    remove(root, NEVER_TEXT)
     for block in root.css(_BLOCKS):
         block.insert_before(_PARAGRAPH)
         block.insert_after(_PARAGRAPH)

@@ -36,13 +36,6 @@ _DAYS = (
     re.compile(rf"{_DAY}(?<=\.)(?P<month>\d\d?)\.(?P<year>\d{{4}})"),
 )
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)(?!\d)")
-_CHINESE = re.compile("[\u4e00-\u9fff]")
-_KANA = re.compile("[\u3040-\u30ff]")
-
-
-def looks_chinese(text: str) -> bool:
-    """Whether a source with these headlines keeps Beijing time when it names no zone."""
-    return len(_CHINESE.findall(text)) * 10 > len(text) and not _KANA.search(text)
 
 
 def parse_date(text: str, chinese: bool = False) -> datetime | None:

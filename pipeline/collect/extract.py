@@ -1,9 +1,24 @@
-"""Takes the article out of a web page."""
+"""Takes the article out of a web page, with the cheapest extractor whose result looks right."""
 
+import re
+import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pipeline.collect.clean import decode, plain_paragraphs
-from pipeline.collect.suspect import suspicion
+from selectolax.lexbor import LexborHTMLParser
+
+from pipeline.collect import container, teasers
+from pipeline.collect.clean import decode, length, node_text, one_line, parse_html, plain_paragraphs, remove
+from pipeline.collect.suspect import has_wall, suspicion
+from pipeline.text.language import language_of
+
+_LINK_SAMPLE = 10_000
+_LABEL = re.compile(
+    r"\W*+(?:advertisement|ad|sponsored(?: content)?|(?:story|article) continues below(?: advertisement)?"
+    r"|share(?: this(?: article| story| post)?)?|loading|广告|廣告|分享到?|点击进入专题.{0,40}|返回\w{2,4}，查看更多"
+    r"|(?:责任编辑|責任編輯|责编)[:：].{0,20})\W*+",
+    re.I,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,11 +28,80 @@ class Extraction:
     suspect: str | None
 
 
-def extract_page(
-    body: bytes, url: str, content_type: str = "", title: str = "", excerpt: str = ""
-) -> Extraction:
-    import trafilatura
+def extract_page(body: bytes, url: str, content_type: str = "", title: str = "", excerpt: str = "") -> Extraction:
+    """If every extractor's text is suspect, the likeliest is returned with the reason.
 
-    text = trafilatura.extract(decode(body, content_type), fast=True, include_comments=False) or ""
-    text = plain_paragraphs(text.replace("\n", "\n\n"))
-    return Extraction(title, text, suspicion(text))
+    `excerpt` is what the feed showed: a short page that carries it on to an end is a whole post.
+    """
+    if body.startswith(b"%PDF") or re.match(r"image/|audio/|video/|application/(?:pdf|zip)", content_type):
+        return Extraction(title, "", "short")
+    markup = decode(body, content_type)
+    if content_type.startswith("text/plain") and "</" not in markup:
+        text = plain_paragraphs(markup)
+        return Extraction(title, text, suspicion(text))
+    page = parse_html(markup)
+    title = title or _title(page)
+    # Paywall notices are among the furniture that extraction removes, so look for one first.
+    main = page.css_first("article") or page.css_first("main")
+    notices = main.css("[class*=wall],[class*=subscri],[class*=promo],[class*=modal],aside,footer") if main else []
+    is_walled = any(has_wall(one_line(notice.text())) for notice in notices)
+    doubtful = []
+    for text, link_share in _attempts(page, markup, url):
+        text = "\n\n".join(part for part in text.split("\n\n") if len(part) > 60 or not _LABEL.fullmatch(part))
+        suspect = suspicion(text, link_share, is_walled)
+        if not suspect or (suspect == "short" and teasers.completes(text, excerpt)):
+            return Extraction(title, text, None)
+        doubtful.append(Extraction(title, text, suspect))
+    return min(doubtful, key=lambda found: (not found.text, found.suspect == "links"))
+
+
+def _title(page: LexborHTMLParser) -> str:
+    if shared := page.css_first("meta[property='og:title'][content]"):
+        return one_line(shared.attrs.sget("content"))
+    headings = page.css("h1")
+    heading = headings[0] if len(headings) == 1 and headings[0].text().strip() else page.css_first("title")
+    return one_line(heading.text()) if heading else ""
+
+
+def _attempts(page: LexborHTMLParser, markup: str, url: str) -> Iterator[tuple[str, float]]:
+    """Each extractor's text, and the share of it that is links."""
+    if not page.body:
+        yield "", 0
+        return
+    container.remove_furniture(page.body)
+    if article := container.plain_article(page.body):
+        remove(article, "h1")
+        container.remove_link_lists(article)
+        link_share = container.link_share(article)
+        yield node_text(article), link_share
+    whole = parse_html(markup)
+    links = {one_line(link.text()) for link in whole.css("a[href]")}
+    headlines = {one_line(heading.text()) for heading in whole.css("h1")}
+    for extractor, source in ((_trafilatura, markup if article else page.html or ""), (_newspaper, markup)):
+        parts = [part for part in map(one_line, extractor(source, url).split("\n")) if part]
+        text = "\n\n".join(parts[1:] if parts and parts[0] in headlines else parts)
+        sample = text[:_LINK_SAMPLE]
+        yield text, sum(length(link) for link in links if link in sample) / max(length(sample), 1)
+
+
+def _trafilatura(markup: str, url: str) -> str:
+    with warnings.catch_warnings(action="ignore"):
+        import trafilatura
+
+    return trafilatura.extract(markup, url=url, include_comments=False) or ""
+
+
+def _newspaper(markup: str, url: str) -> str:
+    # It warns at import of optional parts that are not used here.
+    with warnings.catch_warnings(action="ignore"):
+        import newspaper
+
+    page = parse_html(markup)
+    prose = " ".join(paragraph.text() for paragraph in page.css("title,p")[:20])
+    # Without the hint it counts English stop words, and finds no article on a Chinese page.
+    hint = {"language": "zh"} if language_of(prose) == "zh" else {}
+    article = newspaper.Article(url, fetch_images=False, **hint)
+    # Handing over the page this way skips `download`, which may follow a refresh to another address.
+    article.html = markup
+    article.parse()
+    return str(article.text or "")

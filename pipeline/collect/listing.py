@@ -8,10 +8,11 @@ from urllib.parse import urldefrag, urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from pipeline.collect.clean import base_url, decode, length, one_line, parse_html, remove, web_url
-from pipeline.collect.dates import looks_chinese, parse_date, written_date
+from pipeline.collect.dates import parse_date, written_date
 from pipeline.collect.discover import same_site
 from pipeline.collect.parse import Item, ParsedFeed
 from pipeline.collect.unreadable import MAX_ITEMS, NotAFeed, Unreadable
+from pipeline.text.language import language_of
 
 _HEADLINE_LENGTH = 16
 _FEWEST_ARTICLES = 3
@@ -48,7 +49,7 @@ def scan_listing(body: bytes, url: str, selector: str | None = None, content_typ
     if len(links) > MAX_ITEMS:
         raise Unreadable("readers.too_many_items", limit=MAX_ITEMS)
     titles = {target: _headline(link) for target, link in links.items()}
-    chinese = looks_chinese("".join(titles.values()))
+    chinese = language_of(" ".join(titles.values())) == "zh"
     cards = _cards(links)
     items = [
         Item(target, "", titles[target] or target, "", False, _date(cards[target], chinese))

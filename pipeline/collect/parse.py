@@ -9,9 +9,10 @@ from typing import Any
 
 from pipeline.collect import teasers
 from pipeline.collect.clean import clean_text, clean_title, decode, one_line, web_url
-from pipeline.collect.dates import looks_chinese, parse_date
+from pipeline.collect.dates import parse_date
 from pipeline.collect.feed_xml import Skeleton, skeleton
 from pipeline.collect.unreadable import MAX_DEPTH, MAX_ITEMS, NotAFeed, Unreadable
+from pipeline.text.language import language_of
 
 _STAND_IN_TITLE = 80
 
@@ -75,8 +76,8 @@ def parse_feed(body: bytes, url: str = "", content_type: str = "") -> ParsedFeed
 
 
 def _items(channel: _Channel, base: str) -> list[Item]:
-    headlines = "".join(entry.title for entry in channel.entries[:20]) or channel.title
-    chinese = channel.language.lower().startswith("zh") or looks_chinese(headlines)
+    headlines = " ".join(entry.title for entry in channel.entries[:20]) or channel.title
+    chinese = channel.language.lower().startswith("zh") or language_of(headlines) == "zh"
     bodies = [_body(entry) for entry in channel.entries]
     # A short description is a whole post in a feed that carries whole posts there, and a standfirst elsewhere.
     articles = sum(not (body.is_cut or body.is_content) and teasers.is_article(body.text) for body in bodies)

@@ -27,10 +27,10 @@ _NOTICE = re.compile(
 _SENTENCE_END = re.compile(r"[.!?。！？；，]|, ")
 
 
-def suspicion(text: str, link_share: float = 0.0) -> str | None:
+def suspicion(text: str, link_share: float = 0.0, is_walled: bool = False) -> str | None:
     """Why the text may not be the article: "boilerplate", "links" or "short". None if it looks right."""
     size = length(text)
-    if size < _NOTICE_LENGTH and _is_notice(text, size):
+    if size < _NOTICE_LENGTH and (is_walled or _is_notice(text, size)):
         return "boilerplate"
     if link_share > MOST_LINKS:
         return "links"

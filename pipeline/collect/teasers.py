@@ -46,3 +46,9 @@ def is_article(text: str) -> bool:
     return length(text) >= _ARTICLE_LENGTH or (
         text.count("\n\n") >= 2 and length(text) >= _ARTICLE_LENGTH // 3
     )
+
+
+def completes(text: str, excerpt: str) -> bool:
+    """Whether a page's text holds what the feed showed of it, and comes to an end."""
+    shown = "".join(_ELLIPSIS.sub("", excerpt).split())
+    return bool(shown) and shown in "".join(text.split()) and not trim(text)[1]
