@@ -39,4 +39,14 @@ class Incoming:
     )
     quote: str = ""
     pressed: bool = False
+    trouble: str = ""  # The string that says why the adapter could not take it in. It is the whole reply.
     origin: dict[str, str] = field(default_factory=dict)  # The adapter's own; it comes back with the reply.
+
+    def __post_init__(self) -> None:
+        self.text, self.quote = _storable(self.text), _storable(self.quote)
+        self.options = {k: _storable(v) if isinstance(v, str) else v for k, v in self.options.items()}
+
+
+def _storable(text: str) -> str:
+    """Databases refuse NUL and half a surrogate pair."""
+    return text.replace("\0", "").encode(errors="replace").decode()

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pipeline.briefing.receipt import Receipt
 from pipeline.text.excerpt import Excerpt
+from storage.receipt import Receipt
 
 
 @dataclass(frozen=True)
@@ -83,3 +83,7 @@ class Message:
 
 def paragraph(text: str) -> Block:
     return Block([[Span(line)] for line in text.split("\n")])
+
+
+def in_rows(buttons: list[Button], width: int) -> list[list[Button]]:
+    return [buttons[start : start + width] for start in range(0, len(buttons), width)]

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from sqlalchemy import Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlmodel import Session, SQLModel
 
 from config.errors import DaybriefError
@@ -50,6 +51,15 @@ def insert_new(session: Session, table: type[SQLModel], rows: Sequence[Mapping[s
     if rows:
         dialect = import_module(f"sqlalchemy.dialects.{session.get_bind().dialect.name}")
         session.connection().execute(dialect.insert(table).on_conflict_do_nothing(), rows)
+
+
+def explain_failure(error: BaseException) -> DaybriefError | None:
+    """Plain words for a failure of the machine, such as a full disk or a locked database."""
+    if isinstance(error, DatabaseError) and type(error) in (DatabaseError, OperationalError):
+        return DaybriefError("settings.database_failed", reason=str(error.orig).strip().split("\n")[0])
+    if isinstance(error, OSError) and error.strerror:
+        return DaybriefError("settings.system_failed", reason=error.strerror)
+    return None
 
 
 def open_engine(settings: Settings) -> Engine:

@@ -10,7 +10,7 @@ from storage.tables.row import utc_now
 
 
 def post(session: Session, key: str, *, once: str, chat_id: int | None = None, **values: object) -> None:
-    """Queues the text `key` for a chat, or for the owners. A second notice with the same `once` is dropped."""
+    """Queues the text `key` for a chat, or for the owners. Another with the same `once` is dropped."""
     row = {"once": f"{chat_id}:{key}:{once}", "chat_id": chat_id, "key": key, "values": values}
     insert_new(session, Notice, [row | {"told": False, "created_at": utc_now()}])
 

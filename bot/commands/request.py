@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from unicodedata import normalize
 
 from bot.commands.spec import Role
@@ -30,6 +31,8 @@ class Request:
     command_line: bool = False  # A one-off `daybrief ...` command, not a conversation.
     progress: Progress = no_progress
     now: datetime = field(default_factory=utc_now)
+    folder: Path = field(default_factory=Path)  # Where a path typed on the command line starts from.
+    changes: bool = False  # Set by `require`: what needs an admin changes the chat.
 
     def say(self, key: str, /, **values: object) -> str:
         return say(self.chat.language, key, **values)
@@ -37,6 +40,13 @@ class Request:
     def require(self, role: Role) -> None:
         if self.role < role:
             raise DaybriefError("chats.owners_only" if role is Role.OWNER else "chats.admins_only")
+        self.changes |= role is Role.ADMIN
+
+    def require_owner_in_private(self) -> None:
+        """For what shows other chats' affairs."""
+        self.require(Role.OWNER)
+        if not self.private:
+            raise DaybriefError("chats.private_only")
 
     def flag(self, name: str) -> bool:
         return bool(self.options.get(name))

@@ -14,6 +14,8 @@ class Where(Enum):
     EVERYWHERE = "everywhere"
     TERMINAL = "terminal"  # Never offered to, or accepted from, a chat platform.
     BUTTON = "button"  # Accepted everywhere and listed nowhere.
+    # On the command line alone, with the home not yet opened. Its handler takes an Invocation.
+    PROCESS = "process"
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,20 @@ class Option:
     name: str
     flag: bool = False
     suggest: str = ""
+
+
+# Every command takes it: an owner acts on another chat.
+CHAT_OPTION = Option("chat")
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """What was typed after `daybrief`."""
+
+    name: str
+    words: list[str]
+    options: dict[str, str | bool]
+    json: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,7 +56,8 @@ class Command:
 
     @property
     def help_key(self) -> str:
-        return f"{self.handler.split('.')[2]}.help_{self.name.replace('-', '_')}"
+        area = self.handler.removeprefix("bot.").removeprefix("commands.").split(".")[0]
+        return f"{area}.help_{self.name.replace('-', '_')}"
 
     def option_help_key(self, option: Option) -> str:
         return f"{self.help_key}_{option.name.replace('-', '_')}"

@@ -1,0 +1,64 @@
+"""The command line's grammar, made from the command catalogue."""
+
+import argparse
+import difflib
+from collections.abc import Sequence
+from typing import NoReturn
+
+from bot.commands.catalogue import COMMANDS as HOME_COMMANDS
+from bot.commands.spec import CHAT_OPTION, Command, Invocation, Option, Where
+from config.errors import DaybriefError
+from config.strings import say
+
+_PROGRAMS = [
+    Command("demo", "bot.cli.demo:demo", options=(Option("language"),), where=Where.PROCESS),
+    Command("setup", "bot.cli.setup:setup", where=Where.PROCESS),
+    Command("run", "bot.cli.run:run", where=Where.PROCESS),
+    Command("chat", "bot.cli.calls:chat", options=(CHAT_OPTION,), where=Where.PROCESS),
+]
+COMMANDS = {command.name: command for command in _PROGRAMS} | HOME_COMMANDS
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise DaybriefError("cli.usage", reason=message, program=self.prog)
+
+
+def parse(arguments: Sequence[str]) -> Invocation:
+    name, rest = _split(list(arguments))
+    if name not in COMMANDS:
+        nearest = difflib.get_close_matches(name, COMMANDS, n=1, cutoff=0)[0]
+        raise DaybriefError("cli.no_such_command", name=name, nearest=nearest)
+    values = vars(_parser(COMMANDS[name]).parse_intermixed_args(rest))
+    words, as_json = values.pop("words", []), values.pop("json")
+    return Invocation(name, words, {key: value for key, value in values.items() if value}, as_json)
+
+
+def overview() -> str:
+    listed = [command for command in COMMANDS.values() if command.where is not Where.BUTTON]
+    lines = [f"  {command.name:<10} {say('en', command.help_key)}" for command in listed]
+    return say("en", "cli.overview", commands="\n".join(lines))
+
+
+def _split(arguments: list[str]) -> tuple[str, list[str]]:
+    """`--json` and `--chat ID` may come before the command's name."""
+    at = 0
+    while at < len(arguments) and arguments[at].partition("=")[0] in ("--json", "--chat"):
+        at += 2 if arguments[at] == "--chat" else 1
+    if at >= len(arguments):
+        raise DaybriefError("cli.usage", reason="no command was given", program="daybrief")
+    return arguments[at].lower(), arguments[:at] + arguments[at + 1 :]
+
+
+def _parser(command: Command) -> _Parser:
+    parser = _Parser(f"daybrief {command.name}", description=say("en", command.help_key), allow_abbrev=False)
+    if command.argument:
+        parser.add_argument("words", nargs="*", metavar=command.argument.upper())
+    for option in command.options:
+        explained = say("en", command.option_help_key(option)).replace("%", "%%")
+        action = "store_true" if option.flag else "store"
+        parser.add_argument(f"--{option.name}", dest=option.name, action=action, help=explained)
+    if command.where is not Where.PROCESS:
+        parser.add_argument("--chat", metavar="ID", help=say("en", "cli.help_chat_chat"))
+    parser.add_argument("--json", action="store_true", help=say("en", "cli.help_json"))
+    return parser

@@ -1,0 +1,62 @@
+"""`daybrief run`."""
+
+import asyncio
+import logging
+import os
+import signal
+import threading
+import time
+from functools import partial
+
+from filelock import FileLock, Timeout
+
+from bot.commands.spec import Invocation
+from bot.service import Service
+from bot.terminal.session import TerminalSession
+from config.errors import DaybriefError
+from config.home import create_home
+from config.settings_file import load_settings, mistyped_variables
+from config.strings import say
+from pipeline.newsroom import Newsroom
+
+log = logging.getLogger(__name__)
+
+# Past this, the process ends whatever is still running. Every stage can be cut off safely.
+LAST_MOMENT_SECONDS = 8.5
+
+
+def run(_: Invocation) -> None:
+    settings = load_settings()
+    create_home(settings.home)
+    try:
+        only_service = FileLock(settings.home / "service.lock", blocking=False).acquire()
+    except Timeout:
+        raise DaybriefError("cli.already_running", home=settings.home) from None
+    with only_service, TerminalSession(settings.home) as session:
+        if not (room := session.host(settings, service=True)):
+            print(say("en", "cli.waiting_for_home"), flush=True)
+        while not room:
+            time.sleep(0.2)
+            room = session.host(settings, service=True)
+        for mistake in mistyped_variables():
+            log.warning("%s", mistake)
+        asyncio.run(_serve(room))
+
+
+async def _serve(room: Newsroom) -> None:
+    loop = asyncio.get_running_loop()
+    service = Service(room, partial(print, flush=True))
+
+    def stop(*_: object) -> None:
+        last_resort = threading.Timer(LAST_MOMENT_SECONDS, os._exit, [0])
+        last_resort.daemon = True
+        last_resort.start()
+        loop.call_soon_threadsafe(service.stop.set)
+
+    for ending in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(ending, stop)
+    async with service:
+        await service.stop.wait()
+    if service.failure:
+        raise service.failure
+    log.info("Stopped")

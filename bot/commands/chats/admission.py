@@ -1,0 +1,126 @@
+"""The owners' commands: /chats, /invite and /channel."""
+
+from dataclasses import replace
+
+from bot import access
+from bot.commands.chats.typed_values import tidy
+from bot.commands.request import Request
+from bot.incoming import Sender
+from bot.message import Block, Button, Message, Span, paragraph
+from bot.switchboard import Switchboard
+from config.errors import DaybriefError
+from config.strings import say
+from storage import chats, messages, notices, people
+from storage.tables.chats import Chat, Standing
+
+_MOST_LISTED = 100
+
+
+def decision_buttons(language: str, chat_id: int) -> list[Button]:
+    return [
+        Button(say(language, f"chats.{word}"), f"chats {word} {chat_id}") for word in ("approve", "refuse")
+    ]
+
+
+def chats_command(request: Request) -> Message:
+    request.require_owner_in_private()
+    action, _, target = tidy(request.text).partition(" ")
+    if action in ("approve", "refuse"):
+        return _decide(request, target, Standing.ACTIVE if action == "approve" else Standing.REFUSED)
+    if action == "demote":
+        return _demote(request, target)
+    return _listing(request, tidy(request.text))
+
+
+def _listing(request: Request, words: str) -> Message:
+    with request.room.db.read() as session:
+        found = [chat for chat in chats.every(session) if words in chat.label.lower()]
+        invites = people.open_invites(session, request.now)
+    ordered = sorted(found, key=lambda chat: chat.standing != Standing.WAITING)
+    shown = ordered if request.command_line else ordered[:_MOST_LISTED]
+    lines = [[Span(f"{chat.label}: {request.say(f'chats.standing_{chat.standing}')}")] for chat in shown]
+    owners = ", ".join(sorted(access.owners(request.room))) or "-"
+    foot = request.say("chats.chats_foot", shown=len(shown), count=len(found), owners=owners, invites=invites)
+    waiting = [chat for chat in shown if chat.standing == Standing.WAITING][:5]
+    buttons = [
+        [replace(b, label=f"{b.label} {chat.id}") for b in decision_buttons(request.chat.language, chat.id)]
+        for chat in waiting
+    ]
+    fields = {"id", "platform", "address", "title", "standing", "paused"}
+    data = [{name: getattr(chat, name) for name in sorted(fields)} for chat in found]
+    return Message([Block(lines), paragraph(foot)], buttons, data=data)
+
+
+def _decide(request: Request, target: str, standing: Standing) -> Message:
+    with request.room.db.write() as session:
+        chat = chats.named(session, target)
+        if chat.id in (chats.TERMINAL_ID, request.chat.id):
+            raise DaybriefError("chats.not_this_chat")
+        for member in chats.with_topics(session, chat.platform, chat.address):
+            chats.change(session, member, standing=standing, next_brief_at=None)
+            if standing == Standing.REFUSED:
+                messages.drop_unsent(session, member.id)
+        if standing == Standing.ACTIVE:
+            notices.post(session, "chats.you_are_in", once=f"{request.now:%F %R}", chat_id=chat.id)
+    key = "chats.approved" if standing == Standing.ACTIVE else "chats.refused"
+    return Message.of(request.say(key, chat=chat.label, id=chat.id), replaces=True)
+
+
+def _demote(request: Request, person: str) -> Message:
+    with request.room.db.write() as session:
+        if person not in people.paired_owners(session):
+            raise DaybriefError("chats.not_a_paired_owner", typed=person[:60])
+        people.remove_owner(session, person)
+    return Message.of(request.say("chats.demoted", person=person))
+
+
+def invite(request: Request) -> Message:
+    request.require_owner_in_private()
+    kind, platforms = tidy(request.text), request.room.part(Switchboard).platforms
+    if kind not in ("", "owner", "cancel"):
+        raise DaybriefError("chats.invite_kinds")
+    if kind == "owner" and not platforms:
+        raise DaybriefError("chats.platform_offline", platform="Telegram / Discord")
+    lines, expires = [], request.now + access.INVITE_LASTS
+    with request.room.db.write() as session:
+        if kind == "cancel":
+            people.withdraw_invites(session)
+            return Message.of(request.say("chats.invites_withdrawn"))
+        code = "" if kind else people.new_invite(session, expires)
+        for name, platform in platforms.items():
+            lines.append(
+                platform.invitation(code or people.new_invite(session, expires, name), request.chat.language)
+            )
+    key = "chats.owner_invitation" if kind else "chats.invitation"
+    ways = [_with_links(line) for line in lines] or [Block([[Span(f"/start {code}", style="code")]])]
+    return Message([paragraph(request.say(key, days=access.INVITE_LASTS.days)), *ways], personal=True)
+
+
+def _with_links(text: str) -> Block:
+    def span(word: str) -> Span:
+        return Span(word + " ", url=word if word.startswith("https://") else "")
+
+    return Block([[span(word) for word in line.split()] for line in text.splitlines()])
+
+
+def channel(request: Request) -> Message:
+    """Nobody can talk to the bot in a Telegram channel, so it is set up from here."""
+    request.require_owner_in_private()
+    if not request.text:
+        return Message.of(request.say("chats.ask_channel"), awaits="channel")
+    board = request.room.part(Switchboard)
+    platform = board.platform("telegram" if request.chat.id == chats.TERMINAL_ID else request.chat.platform)
+    if not (place := board.wait_for(platform.find_channel(request.text.strip()))):
+        raise DaybriefError("chats.no_such_channel", typed=request.text[:60])
+    with request.room.db.write() as session:
+        is_new = chats.at(session, place.platform, place.address) is None
+        added: Chat = access.let_in(session, place, Sender(request.person))
+        if is_new:
+            added.language, added.zone = request.chat.language, request.chat.zone
+    buttons = [
+        Button(request.say(f"chats.channel_{name}"), f"{name} --chat {added.id}")
+        for name in ("start", "feeds", "settings", "brief")
+    ]
+    return Message.of(
+        request.say("chats.channel_added", chat=added.label, id=added.id), buttons=[buttons[:2], buttons[2:]]
+    )

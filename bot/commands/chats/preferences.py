@@ -1,0 +1,136 @@
+"""A chat's settings: what each is called, how it is read, and how it is shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from bot.calendar import next_times
+from bot.commands.chats import typed_values as typed
+from bot.commands.chats.zones import COMMON, read_zone, zone_label
+from bot.commands.request import Request, whole_number
+from bot.commands.spec import Role
+from config.errors import DaybriefError
+from config.strings import say
+from storage import chats
+from storage.tables.chats import Chat
+
+LONGEST_BRIEFING = 50
+LANGUAGE_NAMES = {"en": "English", "zh": "中文"}
+_TIMING = {"times", "weekdays", "zone", "paused", "recap_weekday"}
+
+
+@dataclass(frozen=True)
+class Preference:
+    name: str
+    also_called: str
+    read: Callable[[str], dict[str, object]]  # The columns that a typed value sets.
+    show: Callable[[Chat], str]
+    choices: Sequence[str]  # Offered as buttons.
+
+
+def _quiet_hours(text: str) -> dict[str, object]:
+    times = ["00:00"] * 2 if typed.is_off(text) else typed.read_times(text)
+    if len(times) != 2:
+        raise DaybriefError("chats.not_quiet_hours")
+    return {"quiet_from": times[0], "quiet_until": times[1]}
+
+
+def _recap_day(text: str) -> dict[str, object]:
+    days = [] if typed.is_off(text) else typed.read_weekdays(text)
+    if len(days) > 1:
+        raise DaybriefError("chats.one_recap_day")
+    return {"recap_weekday": days[0] if days else None}
+
+
+def _days(chat: Chat, days: Sequence[int]) -> str:
+    if len(days) in (0, 7):
+        return say(chat.language, "chats.every_day" if days else "chats.off")
+    names = say(chat.language, "chats.day_names").split()
+    return " ".join(names[day] for day in days)
+
+
+PREFERENCES = [
+    Preference(
+        "times",
+        "time hour hours at 时间 時間",
+        lambda text: {"times": sorted(set(typed.read_times(text)))},
+        lambda chat: ", ".join(chat.times),
+        ("07:00", "08:00", "09:00", "18:00", "08:00 18:00"),
+    ),
+    Preference(
+        "days",
+        "day weekdays weekday 星期 日期",
+        lambda text: {"weekdays": typed.read_weekdays(text)},
+        lambda chat: _days(chat, chat.weekdays),
+        ("daily", "weekdays", "weekends"),
+    ),
+    Preference(
+        "zone",
+        "timezone tz 时区 時區",
+        lambda text: {"zone": read_zone(text)},
+        lambda chat: zone_label(chat.zone),
+        COMMON,
+    ),
+    Preference(
+        "length",
+        "stories limit 长度 条数 篇幅",
+        lambda text: {
+            "length": whole_number(text.removesuffix("条").removesuffix("stories"), 1, LONGEST_BRIEFING)
+        },
+        lambda chat: str(chat.length),
+        ("5", "10", "15", "20"),
+    ),
+    Preference(
+        "language",
+        "lang 语言 語言",
+        lambda text: {"language": typed.read_language(text)},
+        lambda chat: LANGUAGE_NAMES[chat.language],
+        tuple(LANGUAGE_NAMES),
+    ),
+    Preference(
+        "languages",
+        "articles 文章语言",
+        lambda text: {"article_languages": typed.read_languages(text)},
+        lambda chat: ", ".join(LANGUAGE_NAMES[code] for code in chat.article_languages or LANGUAGE_NAMES),
+        ("all", *LANGUAGE_NAMES),
+    ),
+    Preference(
+        "quiet",
+        "免打扰 勿扰",
+        _quiet_hours,
+        lambda chat: (
+            say(chat.language, "chats.off")
+            if chat.quiet_from == chat.quiet_until
+            else f"{chat.quiet_from}–{chat.quiet_until}"
+        ),
+        ("22:00-08:00", "23:00-07:00", "off"),
+    ),
+    Preference(
+        "recap",
+        "周报 回顾",
+        _recap_day,
+        lambda chat: _days(chat, [] if chat.recap_weekday is None else [chat.recap_weekday]),
+        ("fri", "sat", "sun", "off"),
+    ),
+]
+BY_NAME = {name: each for each in PREFERENCES for name in (each.name, *each.also_called.split())}
+
+
+def choice_label(chat: Chat, preference: Preference, choice: str) -> str:
+    """How the setting would read with this choice."""
+    values = {"zone": choice} if preference.name == "zone" else preference.read(choice)
+    return preference.show(Chat(**dict(chat) | values))
+
+
+def apply(request: Request, values: dict[str, object]) -> None:
+    request.require(Role.ADMIN)
+    with request.room.db.write() as session:
+        chats.change(session, request.chat, **values)
+        if _TIMING & set(values):
+            chats.change(session, request.chat, **next_times(request.chat, request.now))
+
+
+def local_time(chat: Chat, moment: datetime) -> str:
+    local = moment.astimezone(ZoneInfo(chat.zone))
+    return f"{_days(chat, [local.weekday()])} {local:%Y-%m-%d %H:%M}"

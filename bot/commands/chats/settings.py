@@ -1,0 +1,109 @@
+"""/settings."""
+
+import re
+from contextlib import suppress
+
+from bot.calendar import next_briefing
+from bot.commands.chats.preferences import BY_NAME, PREFERENCES, Preference, apply, choice_label, local_time
+from bot.commands.chats.typed_values import is_off, tidy
+from bot.commands.chats.zones import zone_label, zones_like
+from bot.commands.request import Request
+from bot.commands.spec import Role
+from bot.message import Block, Button, Message, Span, in_rows
+from config.errors import DaybriefError
+from storage.chats import TERMINAL_ID
+
+_PAUSE = {"pause": True, "paused": True, "暂停": True, "resume": False, "unpause": False, "恢复": False}
+_NAMES = "|".join(sorted([*BY_NAME, *_PAUSE], key=len, reverse=True))
+_CHANGE = re.compile(rf"(?:set |--)?(?:time (?=zone))?({_NAMES})(?![a-z])[ :=]*(.*)")
+
+
+def settings(request: Request) -> Message:
+    if not (text := tidy(request.text)):
+        return _overview(request)
+    found = _CHANGE.fullmatch(text)
+    if not found:
+        apply(request, _unnamed_change(request.text))
+    elif found[1] in _PAUSE:
+        apply(request, {"paused": _PAUSE[found[1]] and not is_off(found[2])})
+    elif found[2]:
+        apply(request, BY_NAME[found[1]].read(found[2]))
+    else:
+        request.require(Role.ADMIN)
+        return prompt(request, BY_NAME[found[1]], "settings")
+    return _overview(request)
+
+
+def _unnamed_change(text: str) -> dict[str, object]:
+    """`/settings 7am` and `/settings Shanghai` say enough. A bare number could be an hour or a length."""
+    if not tidy(text).isdecimal():
+        for name in ("times", "language", "zone", "days"):
+            with suppress(DaybriefError):
+                return BY_NAME[name].read(text)
+    names = ", ".join([*(each.name for each in PREFERENCES), "pause", "resume"])
+    raise DaybriefError("chats.no_such_preference", typed=text[:60], names=names)
+
+
+def prompt(request: Request, preference: Preference, command: str) -> Message:
+    """Asks for a value, by button or in words, and hands it to `command`."""
+    answer = f"{command} {preference.name}"
+    buttons = [
+        Button(choice_label(request.chat, preference, choice), f"{answer} {choice}")
+        for choice in preference.choices
+    ]
+    question = request.say(f"chats.ask_{preference.name}", now=preference.show(request.chat))
+    return Message.of(question, buttons=in_rows(buttons, 3), awaits=answer, replaces=True)
+
+
+def next_briefing_line(request: Request) -> str:
+    chat = request.chat
+    if chat.id == TERMINAL_ID:
+        return request.say("chats.terminal_on_request")
+    if chat.paused:
+        return request.say("chats.is_paused")
+    due = chat.next_brief_at or next_briefing(chat, request.now)
+    return request.say("chats.next_briefing", when=local_time(chat, due), zone=zone_label(chat.zone))
+
+
+def _overview(request: Request) -> Message:
+    chat = request.chat
+    labels = {each.name: request.say(f"chats.label_{each.name}") for each in PREFERENCES}
+    lines = [[Span(f"{labels[each.name]}: "), Span(each.show(chat), style="bold")] for each in PREFERENCES]
+    toggle = "resume" if chat.paused else "pause"
+    buttons = [Button(label, f"settings {name}") for name, label in labels.items()]
+    buttons.append(Button(request.say(f"chats.{toggle}"), f"settings {toggle}"))
+    shown = {
+        "times",
+        "weekdays",
+        "zone",
+        "length",
+        "language",
+        "article_languages",
+        "paused",
+        "recap_weekday",
+    }
+    return Message(
+        [
+            Block(lines, [Span(request.say("chats.settings_title"))]),
+            Block([[Span(next_briefing_line(request))]]),
+        ],
+        in_rows(buttons, 3),
+        data=chat.model_dump(mode="json", include=shown | {"quiet_from", "quiet_until", "next_brief_at"}),
+        replaces=True,
+    )
+
+
+def suggest(request: Request) -> list[tuple[str, str]]:
+    text = tidy(request.text)
+    found = _CHANGE.fullmatch(text)
+    if found and (preference := BY_NAME.get(found[1])):
+        choices = zones_like(found[2]) if preference.name == "zone" else preference.choices
+        changes = [f"{preference.name} {choice}" for choice in choices]
+    else:
+        names = [
+            name
+            for name in (*(each.name for each in PREFERENCES), "pause", "resume")
+            if name.startswith(text)
+        ]
+        changes = names or [f"zone {zone}" for zone in zones_like(text)]
+    return [(change, change) for change in changes]

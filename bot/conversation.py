@@ -1,0 +1,180 @@
+"""Turns what a person said into the reply, in the same way for every platform."""
+
+import difflib
+import logging
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+from pkgutil import resolve_name
+
+from sqlmodel import Session
+
+from bot import reading, sent
+from bot.commands.catalogue import COMMANDS, chat_menu
+from bot.commands.request import Request
+from bot.commands.spec import CHAT_OPTION, Command, Role, Where
+from bot.incoming import Incoming
+from bot.message import Block, Button, Message, Span
+from config.errors import DaybriefError
+from config.strings import say
+from pipeline.newsroom import Newsroom, Progress, no_progress
+from storage import chats, messages
+from storage.database import explain_failure
+from storage.messages import NewsMark
+from storage.tables.chats import Chat
+from storage.tables.row import utc_now
+
+log = logging.getLogger(__name__)
+
+DIALOGUE_LASTS = timedelta(minutes=30)
+
+
+@dataclass
+class Reply:
+    message: Message
+    about: Chat  # The chat acted on.
+    mark: NewsMark | None = None  # That chat's, from before the message was made.
+
+    def is_stale(self, session: Session) -> bool:
+        """Whether it carries news that another briefing may also carry."""
+        if not (self.mark and sent.has_receipts(self.message)):
+            return False
+        return self.mark.on_its_way or messages.news_mark(session, self.about.id) != self.mark
+
+
+def needs_no_reply(incoming: Incoming) -> bool:
+    said_more = (
+        incoming.trouble
+        or incoming.uploads
+        or incoming.options
+        or (incoming.quote and not incoming.text.strip())
+    )
+    return not said_more and reading.is_courtesy(incoming.text) and not reading.split_command(incoming.text)
+
+
+def respond(
+    room: Newsroom,
+    chat: Chat,
+    incoming: Incoming,
+    role: Role,
+    progress: Progress = no_progress,
+    command_line: Path | None = None,
+) -> Reply:
+    """Never raises. `command_line` is the working folder of a one-off `daybrief` command."""
+    request = Request(
+        room,
+        chat,
+        incoming.sender.person,
+        role,
+        uploads=incoming.uploads,
+        private=chat.private,
+        command_line=command_line is not None,
+        folder=command_line or Path(),
+        progress=progress,
+    )
+    try:
+        return _respond(request, incoming)
+    except Exception as error:
+        return Reply(failure(error, chat.language), chat)
+
+
+def failure(error: Exception, language: str) -> Message:
+    """The one place where an error becomes a reply."""
+    expected = error if isinstance(error, DaybriefError) else explain_failure(error)
+    if expected is not error:
+        log.error("A command failed", exc_info=error)
+    text = expected.text(language) if expected else say(language, "chats.unexpected")
+    return Message.of(text, failed=True, personal=True)
+
+
+def _respond(request: Request, incoming: Incoming) -> Reply:
+    here, db = request.chat, request.room.db
+    if incoming.trouble:
+        raise DaybriefError(incoming.trouble)
+    if len(incoming.text) + len(incoming.quote) > reading.MAX_CHARACTERS:
+        raise DaybriefError("chats.too_long", most=reading.MAX_CHARACTERS)
+    typed = reading.split_command(incoming.text)
+    with db.read() as session:
+        dialogue = chats.dialogue(session, here.id, request.person, utc_now() - DIALOGUE_LASTS)
+        if incoming.reply_to:
+            request.subjects = sent.subjects_of(session, here.id, incoming.reply_to)
+            request.is_reply = bool(request.subjects)
+        elif not typed and here.private:
+            request.subjects = sent.latest_subjects(session, here.id)
+    if dialogue and not request.command_line and (typed or request.is_reply):
+        _await(request, here, "")
+        dialogue = ""
+
+    name, text = typed or _implied_command(incoming, dialogue)
+    command = _find(name, here)
+    request.text, request.options = text, dict(incoming.options)
+    if (typed or dialogue) and not request.command_line:
+        request.text, options = reading.split_options(text, (*command.options, CHAT_OPTION))
+        request.options |= options
+    if name == "ask":
+        quote, request.text = reading.split_quote(request.text)
+        request.quote = incoming.quote or quote
+    if other := request.option(CHAT_OPTION.name):
+        request.chat = _other_chat(request, other)
+        request.subjects, request.is_reply = [], False
+
+    request.require(command.role)
+    with db.read() as session:
+        mark = messages.news_mark(session, request.chat.id)
+    message: Message = resolve_name(command.handler)(request)
+    if request.chat.id != here.id:
+        message = _for_other_chat(message, request.chat)
+    if not sent.has_receipts(message) and (
+        request.chat.id != here.id or (request.command_line and request.changes)
+    ):
+        name_line = [Span(say(here.language, "chats.acting_on", chat=request.chat.label), style="italic")]
+        message = replace(message, blocks=[Block([name_line]), *message.blocks])
+    if (message.awaits or dialogue) and not request.command_line:
+        _await(request, here, message.awaits)
+    return Reply(replace(message, replaces=message.replaces and incoming.pressed), request.chat, mark)
+
+
+def _implied_command(incoming: Incoming, dialogue: str) -> tuple[str, str]:
+    if dialogue:
+        name, _, words = dialogue.partition(" ")
+        return name, f"{words} {incoming.text}".strip()
+    return "import" if incoming.uploads else "ask", incoming.text.strip()
+
+
+def _find(name: str, chat: Chat) -> Command:
+    command = COMMANDS.get(name)
+    closed = {Where.PROCESS} if chat.id == chats.TERMINAL_ID else {Where.PROCESS, Where.TERMINAL}
+    if command and command.where not in closed:
+        return command
+    if nearest := difflib.get_close_matches(name[:40], [command.name for command in chat_menu()], n=1):
+        raise DaybriefError("chats.did_you_mean", name=name[:40], nearest=nearest[0])
+    raise DaybriefError("chats.no_such_command", name=name[:40])
+
+
+def _other_chat(request: Request, typed: str) -> Chat:
+    request.require_owner_in_private()
+    with request.room.db.read() as session:
+        return chats.named(session, typed)
+
+
+def _for_other_chat(message: Message, chat: Chat) -> Message:
+    """Its buttons and its question go on acting on that chat, unless it is news, which is sent there."""
+    if sent.has_receipts(message):
+        return message
+    suffix = f" --{CHAT_OPTION.name} {chat.id}"
+
+    def aimed(buttons: list[Button]) -> list[Button]:
+        return [replace(button, command=button.command + suffix) for button in buttons]
+
+    return replace(
+        message,
+        blocks=[replace(block, buttons=aimed(block.buttons), subject=None) for block in message.blocks],
+        buttons=[aimed(row) for row in message.buttons],
+        awaits=message.awaits and message.awaits + suffix,
+        askable=False,
+    )
+
+
+def _await(request: Request, here: Chat, command: str) -> None:
+    with request.room.db.write() as session:
+        chats.set_dialogue(session, here.id, request.person, command, request.now)

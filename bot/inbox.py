@@ -1,0 +1,209 @@
+"""Takes in what the platforms receive: checks access, stores it, and then answers it."""
+
+import asyncio
+import logging
+import secrets
+from collections import defaultdict
+from collections.abc import Coroutine, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Any
+
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
+from pydantic import ValidationError
+from sqlalchemy.exc import OperationalError
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_exponential
+
+from bot import access, conversation, sent
+from bot.commands.request import Request
+from bot.commands.spec import Role
+from bot.conversation import Reply
+from bot.incoming import Incoming, Place, Sender
+from bot.message import Message
+from bot.outbox import Outbox, mark_gone
+from bot.payloads import dump_incoming, load_incoming
+from bot.platform import Delivery, Platform
+from bot.posting import post, send_elsewhere
+from config.strings import say
+from pipeline.newsroom import Newsroom
+from storage import chats, messages, people
+from storage.tables.chats import Chat, Standing
+from storage.tables.messages import Arrival
+
+log = logging.getLogger(__name__)
+
+ADMIN_REQUESTS = RateLimitItemPerMinute(120)
+REFUSALS_TO_ONE, REFUSALS_IN_ALL = RateLimitItemPerMinute(5), RateLimitItemPerMinute(100)
+MOST_ATTEMPTS = 3  # A message that keeps taking the process down with it is given up.
+
+
+class Inbox:
+    """The Receiver of every platform."""
+
+    def __init__(self, room: Newsroom, platforms: Mapping[str, Platform], outbox: Outbox) -> None:
+        self._room = room
+        self._platforms = platforms
+        self._outbox = outbox
+        self._rates = MovingWindowRateLimiter(MemoryStorage())
+        # Commands get threads of their own, so that slow ones never hold up storing and sending.
+        self._threads = ThreadPoolExecutor(16, "command")
+        self._turns: defaultdict[tuple[int, str], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._tasks)
+
+    async def receive(self, incoming: Incoming) -> bool:
+        if conversation.needs_no_reply(incoming):
+            return False
+        place, sender = incoming.place, incoming.sender
+        chat = await asyncio.to_thread(access.admit, self._room, place, sender, incoming.text)
+        if chat is None:
+            return self._refuse(incoming, "zh" if sender.language.startswith("zh") else "en", "chats.closed")
+        if not await self._within_rate(chat, incoming):
+            return self._refuse(incoming, chat.language, "chats.too_fast")
+        if arrival := await asyncio.to_thread(self._keep, chat, incoming):
+            self._spawn(self._answer(arrival, incoming))
+        return arrival is not None
+
+    async def admits(self, place: Place, sender: Sender) -> bool:
+        return await asyncio.to_thread(access.admit, self._room, place, sender) is not None
+
+    async def suggest(self, place: Place, sender: Sender, source: str, typed: str) -> list[tuple[str, str]]:
+        def look() -> list[tuple[str, str]]:
+            if not (chat := access.known_chat(self._room, place)):
+                return []
+            request = Request(self._room, chat, sender.person, Role.MEMBER, typed, private=chat.private)
+            return list(resolve_name(source)(request))
+
+        return await asyncio.to_thread(look)
+
+    async def moved(self, platform: str, old: str, new: str) -> None:
+        def move() -> None:
+            with self._room.db.write() as session:
+                chats.move(session, platform, old, new)
+
+        await asyncio.to_thread(move)
+
+    async def left(self, place: Place) -> None:
+        def leave() -> None:
+            with self._room.db.write() as session:
+                for chat in chats.with_topics(session, place.platform, place.address):
+                    mark_gone(session, chat)
+
+        await asyncio.to_thread(leave)
+
+    def left_over(self) -> list[Arrival]:
+        """What an earlier run stored and did not answer. Read it before any platform starts."""
+        with self._room.db.write() as session:
+            return list(messages.unanswered(session))
+
+    def resume(self, arrivals: list[Arrival], platform: str) -> None:
+        for arrival in arrivals:
+            with suppress(ValidationError):
+                if (incoming := load_incoming(arrival.payload)).place.platform == platform:
+                    self._spawn(self._answer(arrival, incoming))
+
+    async def close(self, seconds: float) -> None:
+        """What is not answered by then is answered after the next start."""
+        if self._tasks:
+            _, late = await asyncio.wait(self._tasks, timeout=seconds)
+            for task in late:
+                task.cancel()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _keep(self, chat: Chat, incoming: Incoming) -> Arrival | None:
+        key = f"{chat.platform}:{incoming.key or secrets.token_hex()}"
+        with self._room.db.write() as session:
+            return messages.keep_arrival(session, key, chat.id, dump_incoming(incoming))
+
+    async def _within_rate(self, chat: Chat, incoming: Incoming) -> bool:
+        who = (str(chat.id), incoming.sender.person)
+        if self._rates.hit(RateLimitItemPerMinute(self._room.settings.requests_per_minute), *who):
+            return True
+        role = await self._role(chat, incoming)
+        return role is Role.OWNER or (role is Role.ADMIN and self._rates.hit(ADMIN_REQUESTS, "admin", *who))
+
+    async def _role(self, chat: Chat, incoming: Incoming) -> Role:
+        person = incoming.sender.person
+        if person in await asyncio.to_thread(access.owners, self._room):
+            return Role.OWNER
+        if chat.private or await self._platforms[chat.platform].is_admin(
+            chat.address, person, incoming.origin
+        ):
+            return Role.ADMIN
+        return Role.MEMBER
+
+    def _refuse(self, incoming: Incoming, language: str, key: str) -> bool:
+        """Sent once and not stored, and rationed, so that a flood costs nothing."""
+        place = incoming.place
+        if not (
+            self._rates.hit(REFUSALS_TO_ONE, "refusal", place.address) and self._rates.hit(REFUSALS_IN_ALL)
+        ):
+            return False
+
+        async def send() -> None:
+            message = Message.of(say(language, key), personal=True, failed=True)
+            with suppress(Exception):
+                delivery = Delivery(place.address, language, secrets.token_hex(8), 0, incoming.origin)
+                await self._platforms[place.platform].send(message, delivery)
+
+        self._spawn(send())
+        return True
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        def finished(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                log.error("A message could not be answered, and is kept for the next start", exc_info=error)
+
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(finished)
+
+    async def _answer(self, arrival: Arrival, incoming: Incoming) -> None:
+        platform, loop = self._platforms[incoming.place.platform], asyncio.get_running_loop()
+        # One person's messages are answered in order, each once the last reply is out.
+        async with self._turns[arrival.chat_id, incoming.sender.person], platform.working(incoming):
+            await self._outbox.settled(arrival.chat_id, seconds=2)
+            chat = await asyncio.to_thread(self._chat, arrival)
+            role = await self._role(chat, incoming)
+            if arrival.attempts >= MOST_ATTEMPTS or chat.standing == Standing.REFUSED:
+                reply = Reply(Message.of(say(chat.language, "chats.unexpected"), failed=True), chat)
+            else:
+                reply = await loop.run_in_executor(
+                    self._threads, conversation.respond, self._room, chat, incoming, role
+                )
+            if self._room.stopping.is_set():
+                return  # The work may have been cut short, so it is done again after the next start.
+            await asyncio.to_thread(self._post, arrival, incoming, chat, role, reply)
+        self._outbox.wake(chat.id)
+        if reply.about.id != chat.id:
+            self._outbox.wake(reply.about.id)
+
+    def _chat(self, arrival: Arrival) -> Chat:
+        with self._room.db.read() as session:
+            return session.get_one(Chat, arrival.chat_id)
+
+    @retry(
+        retry=retry_if_exception_type(OperationalError),
+        wait=wait_exponential(max=10),
+        stop=stop_after_delay(600),
+    )
+    def _post(self, arrival: Arrival, incoming: Incoming, chat: Chat, role: Role, reply: Reply) -> None:
+        """The reply is queued and the question crossed off in one transaction."""
+        with self._room.db.write() as session:
+            if chats.get(session, chat.id) is None:
+                return  # The command erased the chat.
+            message = reply.message
+            if reply.is_stale(session):
+                message = Message.of(say(chat.language, "chats.on_its_way"), personal=True)
+            elif reply.about.id != chat.id and sent.has_receipts(message):
+                message = send_elsewhere(self._room, session, reply, chat.language)
+            post(self._room, session, chat, replace(message, data=None), incoming.origin)
+            people.set_admin(session, chat.id, incoming.sender.person, role >= Role.ADMIN)
+            messages.answered(session, arrival.id)

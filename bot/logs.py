@@ -1,0 +1,42 @@
+"""Logging: short lines, a bounded file, and no secrets."""
+
+import logging
+import re
+from logging.handlers import RotatingFileHandler
+
+from config.settings import Settings
+
+LOG_FILE = "daybrief.log"
+_URL = re.compile(r"""\b[a-z][a-z0-9+]{1,20}://[^\s'"<>]+""", re.IGNORECASE)
+_ORIGIN = re.compile(r"([^:]+://)(?:[^/?#]*@)?([^/?#]*)(.+)?")
+
+
+class _Discreet(logging.Formatter):
+    """Any part of a URL after its host may be a secret, so libraries' lines and tracebacks lose it."""
+
+    def __init__(self, layout: str, secrets: list[str]) -> None:
+        super().__init__(layout, "%Y-%m-%d %H:%M:%S")
+        self._secrets = [secret for secret in secrets if len(secret) > 3]
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = super().format(record)
+        for secret in self._secrets:
+            line = line.replace(secret, "[hidden]")
+        line = _URL.sub(lambda url: _ORIGIN.sub(lambda m: m[1] + m[2] + ("/…" if m[3] else ""), url[0]), line)
+        return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", line)
+
+
+def start_logging(settings: Settings, *, service: bool) -> None:
+    """A service logs to standard error and the file. A command keeps tracebacks off the screen."""
+    file = RotatingFileHandler(
+        settings.home / LOG_FILE, maxBytes=2_000_000, backupCount=2, encoding="utf-8", delay=True
+    )
+    handlers: list[logging.Handler] = [file, logging.StreamHandler()] if service else [file]
+    for handler in handlers:
+        handler.setFormatter(_Discreet("%(asctime)s %(levelname)s %(message)s", settings.secrets()))
+    logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
+    logging.captureWarnings(True)
+    for ours in ("bot", "pipeline", "storage"):
+        logging.getLogger(ours).setLevel(logging.INFO)
+    # It warns of every tick that finds the last one still at work.
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)

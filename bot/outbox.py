@@ -1,0 +1,163 @@
+"""Delivers queued messages: in order within a chat, and with no chat waiting for another."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import timedelta
+
+from pydantic import ValidationError
+from sqlmodel import Session
+
+from bot import sent
+from bot.message import Message
+from bot.payloads import load_message
+from bot.platform import ChatGone, ChatMoved, Delivery, OutcomeUnknown, Platform, Rejected, TryLater
+from pipeline.newsroom import Newsroom
+from storage import chats, messages, notices
+from storage.tables.chats import Chat, Standing
+from storage.tables.messages import Outgoing, Progress
+from storage.tables.row import utc_now
+
+log = logging.getLogger(__name__)
+
+LONGEST_WAIT_SECONDS = 60
+# A message still unsent by then is dropped. A briefing's stories were not recorded, so they stay eligible.
+GIVE_UP_AFTER = timedelta(days=1)
+# How often a message is sent again when it may already have arrived.
+RISKY_REPEATS, SAFE_REPEATS = 1, 4
+
+
+class Outbox:
+    def __init__(self, room: Newsroom, connected: Mapping[str, Platform]) -> None:
+        self._room = room
+        self._connected = connected
+        self._senders: dict[int, asyncio.Task[None]] = {}
+        self._woken: set[int] = set()
+        self._closing = asyncio.Event()
+
+    def wake(self, chat_id: int) -> None:
+        self._woken.add(chat_id)
+        if chat_id not in self._senders and not self._closing.is_set():
+            self._senders[chat_id] = asyncio.create_task(self._drain(chat_id))
+
+    async def wake_all(self) -> None:
+        def waiting() -> list[int]:
+            with self._room.db.read() as session:
+                return list(messages.chats_with_unsent(session))
+
+        for chat_id in await asyncio.to_thread(waiting):
+            self.wake(chat_id)
+
+    async def settled(self, chat_id: int, seconds: float) -> None:
+        if sender := self._senders.get(chat_id):
+            await asyncio.wait([sender], timeout=seconds)
+
+    async def close(self, seconds: float) -> None:
+        """Lets sends in flight finish, since one that is cut off has an unknown outcome."""
+        self._closing.set()
+        if self._senders:
+            _, late = await asyncio.wait(self._senders.values(), timeout=seconds)
+            for sender in late:
+                sender.cancel()
+
+    async def _drain(self, chat_id: int) -> None:
+        try:
+            while not self._closing.is_set():
+                self._woken.discard(chat_id)
+                if taken := await asyncio.to_thread(self._take, chat_id):
+                    await self._send(*taken)
+                elif chat_id not in self._woken:
+                    return
+        except Exception:
+            log.exception("Sending to chat %s failed, and will be tried again", chat_id)
+        finally:
+            del self._senders[chat_id]
+
+    def _take(self, chat_id: int) -> tuple[Chat, Outgoing, Message] | None:
+        """Marks the next part as being sent, so that a restart knows its outcome to be unknown."""
+        with self._room.db.write() as session:
+            chat = chats.get(session, chat_id)
+            if not (chat and (platform := self._connected.get(chat.platform))):
+                return None
+            session.expunge(chat)
+            while row := messages.next_unsent(session, chat_id):
+                unknown = row.unknown_outcomes + (row.progress == Progress.SENDING)
+                repeats = SAFE_REPEATS if platform.repeats_are_safe else RISKY_REPEATS
+                if unknown > repeats or utc_now() - row.created_at > GIVE_UP_AFTER:
+                    _drop(session, chat, row, "the platform never confirmed it")
+                    continue
+                try:
+                    part = load_message(row.payload)
+                except ValidationError:
+                    _drop(session, chat, row, "its stored form cannot be read")
+                    continue
+                messages.change(
+                    session,
+                    row,
+                    progress=Progress.SENDING,
+                    attempts=row.attempts + 1,
+                    unknown_outcomes=unknown,
+                )
+                return chat, row, part
+        return None
+
+    async def _send(self, chat: Chat, row: Outgoing, part: Message) -> None:
+        delivery = Delivery(chat.address, chat.language, f"{row.batch}-{row.part}", row.part, row.origin)
+        backoff = min(2 ** (row.attempts - 1), LONGEST_WAIT_SECONDS)
+
+        def requeue(session: Session) -> None:
+            messages.change(session, row, progress=Progress.QUEUED)
+
+        try:
+            receipt = await self._connected[chat.platform].send(part, delivery)
+        except TryLater as error:
+            await self._store(requeue)
+            await self._pause(error.seconds or backoff)
+        except OutcomeUnknown:
+            log.warning("No answer to a message for chat %s, which may or may not have arrived", chat.id)
+            await self._pause(backoff)
+        except ChatMoved as error:
+            old, new = chat.address.partition("/")[0], error.address
+            await self._store(lambda session: chats.move(session, chat.platform, old, new))
+            await self._store(requeue)
+        except ChatGone:
+            await self._store(lambda session: mark_gone(session, chat))
+        except Rejected as error:
+            reason = str(error)
+            await self._store(lambda session: _drop(session, chat, row, reason))
+        else:
+            await self._store(lambda session: sent.accepted(session, row, part, receipt))
+
+    async def _store(self, change: Callable[[Session], None]) -> None:
+        """Insists, because forgetting what the platform said would send the message twice."""
+
+        def write() -> None:
+            with self._room.db.write() as session:
+                change(session)
+
+        while True:
+            try:
+                return await asyncio.to_thread(write)
+            except Exception:
+                if self._closing.is_set():
+                    raise
+                log.exception("Could not record a delivery, and will try again")
+                await self._pause(5)
+
+    async def _pause(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._closing.wait(), seconds)
+
+
+def mark_gone(session: Session, chat: Chat) -> None:
+    messages.drop_unsent(session, chat.id)
+    if chat.standing == Standing.ACTIVE:
+        log.warning("Chat %s blocked or removed the bot, and is paused until it writes again", chat.id)
+        chats.change(session, chat, standing=Standing.GONE, next_brief_at=None)
+
+
+def _drop(session: Session, chat: Chat, row: Outgoing, reason: str) -> None:
+    log.error("Gave up on a message for chat %s: %s", chat.id, reason)
+    messages.change(session, row, progress=Progress.DROPPED, payload="", origin={})
+    notices.post(session, "chats.undelivered", once=f"{chat.id}:{utc_now():%F}", chat=chat.label)

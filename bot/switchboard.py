@@ -1,0 +1,29 @@
+"""The connected platforms, for commands that have to ask one something."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+from bot.platform import Platform
+from config.errors import DaybriefError
+from pipeline.newsroom import Newsroom
+
+Result = TypeVar("Result")
+
+
+class Switchboard:
+    """Empty unless the service is running."""
+
+    def __init__(self, room: Newsroom) -> None:
+        self.platforms: dict[str, Platform] = {}
+        self.loop: asyncio.AbstractEventLoop | None = None
+
+    def platform(self, name: str) -> Platform:
+        if name not in self.platforms:
+            raise DaybriefError("chats.platform_offline", platform=name.title())
+        return self.platforms[name]
+
+    def wait_for(self, call: Coroutine[Any, Any, Result]) -> Result:
+        """From a command's thread."""
+        assert self.loop
+        return asyncio.run_coroutine_threadsafe(call, self.loop).result(timeout=30)

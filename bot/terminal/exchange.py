@@ -1,0 +1,33 @@
+"""What passes between a terminal and the process that has the home open."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from bot.incoming import Incoming, Place, Sender
+from bot.message import File
+
+TERMINAL = Place("terminal", "terminal", private=True)
+AT_THE_TERMINAL = Sender("terminal:owner")
+
+
+@dataclass(frozen=True)
+class Call:
+    incoming: Incoming
+    command_line: Path | None = None  # The working folder of a one-off command; None in a conversation.
+    json: bool = False
+    styled: bool = False
+
+
+@dataclass(frozen=True)
+class Output:
+    text: str
+    file: File | None = None
+    failed: bool = False
+
+
+class Screen(Protocol):
+    def progress(self, text: str, done: int, total: int) -> None: ...
+
+    def show(self, output: Output) -> None:
+        """Returns once it is on the screen, and raises if it could not be written."""

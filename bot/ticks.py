@@ -1,0 +1,40 @@
+"""APScheduler, set up to only tick. What is due is read from the database."""
+
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.base import BaseTrigger
+
+
+class _FromNow(BaseTrigger):  # type: ignore[misc]
+    """Unlike an interval trigger, it does not count the ticks missed while the machine slept."""
+
+    def __init__(self, seconds: float) -> None:
+        self.interval = timedelta(seconds=seconds)
+
+    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
+        return now + self.interval
+
+
+class Ticks:
+    def __init__(self) -> None:
+        defaults = {"misfire_grace_time": None, "coalesce": True, "max_instances": 1}
+        self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults=defaults)
+        self._scheduler.start()
+
+    def every(self, seconds: float, job: Callable[[], Awaitable[None]]) -> None:
+        self._scheduler.add_job(job, _FromNow(seconds), next_run_time=datetime.now(UTC))
+
+    def notice_clock_set_back(self) -> bool:
+        """If it was, the ticks would wait for it to catch up, so they are started again."""
+        now = datetime.now(UTC)
+        stalled = [
+            job for job in self._scheduler.get_jobs() if job.next_run_time > now + 2 * job.trigger.interval
+        ]
+        for job in stalled:
+            job.modify(next_run_time=now)
+        return bool(stalled)
+
+    def stop(self) -> None:
+        self._scheduler.shutdown(wait=False)

@@ -1,0 +1,93 @@
+"""The inbox and the outbox."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlmodel import Session, col, func, select, update
+
+from storage.tables.messages import Arrival, Outgoing, Progress
+
+_UNSENT = col(Outgoing.progress).in_([Progress.QUEUED, Progress.SENDING])
+_NEWEST_FIRST = col(Outgoing.id).desc()
+
+
+def keep_arrival(session: Session, key: str, chat_id: int, payload: str) -> Arrival | None:
+    """None if it has arrived before."""
+    if session.exec(select(Arrival.id).where(Arrival.key == key)).first():
+        return None
+    session.add(arrival := Arrival(key=key, chat_id=chat_id, payload=payload))
+    return arrival
+
+
+def unanswered(session: Session) -> Sequence[Arrival]:
+    """Those left by an earlier run, which this counts as one more attempt."""
+    waiting = col(Arrival.payload) != ""
+    session.exec(update(Arrival).where(waiting).values(attempts=Arrival.attempts + 1))
+    return session.exec(select(Arrival).where(waiting).order_by(col(Arrival.id))).all()
+
+
+def answered(session: Session, arrival_id: int) -> None:
+    session.exec(update(Arrival).where(col(Arrival.id) == arrival_id).values(payload=""))
+
+
+def chats_with_unsent(session: Session) -> Sequence[int]:
+    return session.exec(select(Outgoing.chat_id).where(_UNSENT).distinct()).all()
+
+
+def count_unsent(session: Session, chat_id: int | None = None) -> int:
+    of_chat = [Outgoing.chat_id == chat_id] if chat_id else []
+    return session.exec(select(func.count()).select_from(Outgoing).where(_UNSENT, *of_chat)).one()
+
+
+def next_unsent(session: Session, chat_id: int) -> Outgoing | None:
+    query = select(Outgoing).where(Outgoing.chat_id == chat_id, _UNSENT)
+    return session.exec(query.order_by(col(Outgoing.id)).limit(1)).first()
+
+
+def change(session: Session, row: Outgoing, **values: object) -> None:
+    session.exec(update(Outgoing).where(col(Outgoing.id) == row.id).values(values))
+    row.sqlmodel_update(values)
+
+
+def drop_unsent(session: Session, chat_id: int) -> None:
+    dropped = {"progress": Progress.DROPPED, "payload": "", "origin": {}}
+    session.exec(update(Outgoing).where(col(Outgoing.chat_id) == chat_id, _UNSENT).values(dropped))
+
+
+@dataclass(frozen=True)
+class NewsMark:
+    """The state of a chat's messages that carry receipts. Equal marks mean that the ledger has not moved."""
+
+    latest: int | None
+    on_its_way: bool
+
+
+def news_mark(session: Session, chat_id: int) -> NewsMark:
+    news = select(Outgoing.id).where(Outgoing.chat_id == chat_id, Outgoing.has_receipts)
+    latest = session.exec(news.order_by(_NEWEST_FIRST).limit(1)).first()
+    return NewsMark(latest, session.exec(news.where(_UNSENT).limit(1)).first() is not None)
+
+
+def sent_as(session: Session, chat_id: int, platform_id: str) -> Outgoing | None:
+    """An edited message has several rows, and the last is what it shows."""
+    query = select(Outgoing).where(Outgoing.chat_id == chat_id, Outgoing.platform_id == platform_id)
+    return session.exec(query.order_by(_NEWEST_FIRST).limit(1)).first()
+
+
+def last_askable(session: Session, chat_id: int) -> Outgoing | None:
+    return _last_sent(session, chat_id, Outgoing.askable)
+
+
+def last_numbered(session: Session, chat_id: int) -> Outgoing | None:
+    return _last_sent(session, chat_id, Outgoing.numbered)
+
+
+def _last_sent(session: Session, chat_id: int, wanted: bool) -> Outgoing | None:
+    query = select(Outgoing).where(Outgoing.chat_id == chat_id, wanted, Outgoing.progress == Progress.SENT)
+    return session.exec(query.order_by(_NEWEST_FIRST).limit(1)).first()
+
+
+def sent_with(session: Session, row: Outgoing) -> Sequence[Outgoing]:
+    """All the delivered parts of the message that `row` is part of."""
+    query = select(Outgoing).where(Outgoing.batch == row.batch, Outgoing.progress == Progress.SENT)
+    return session.exec(query.order_by(col(Outgoing.part))).all()

@@ -1,0 +1,113 @@
+"""Every test gets a home of its own, and none of the developer's settings."""
+
+import io
+import json
+import os
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from unittest import mock
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from bot.access import ensure_terminal
+from bot.cli.main import run
+from config.settings_file import load_settings
+from pipeline.newsroom import Newsroom
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("DAYBRIEF_") and name != "DAYBRIEF_EMBEDDING_MODEL":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("DAYBRIEF_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("DAYBRIEF_ALLOW_PRIVATE_HOSTS", "1")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def room(home):
+    """Set DAYBRIEF_ variables in a fixture that comes before it."""
+    with Newsroom(load_settings(home)) as opened:
+        ensure_terminal(opened)
+        yield opened
+
+
+@pytest.fixture
+def web():
+    from tests.stand_ins.sites import Sites
+
+    sites = Sites()
+    yield sites
+    sites.close()
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+
+class CommandLine:
+    """The real command line, in this process. Each call opens and closes the home."""
+
+    def attempt(self, *words, stdin=""):
+        out, err = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True), io.StringIO()
+        with redirect_stdout(out), redirect_stderr(err), mock.patch("sys.stdin", io.StringIO(stdin)):
+            status = run([str(word) for word in words])
+        return Result(status, out.buffer.getvalue().decode(), err.getvalue())
+
+    def __call__(self, *words, stdin=""):
+        result = self.attempt(*words, stdin=stdin)
+        assert result.status == 0, result.err or result.out
+        return result.out
+
+    def json(self, *words):
+        return json.loads(self(*words, "--json"))
+
+    def refusal(self, *words):
+        """The one line that bad input gets."""
+        result = self.attempt(*words)
+        assert result.status != 0, result.out
+        assert result.err.strip().count("\n") == 0, result.err
+        return result.err.strip()
+
+
+@pytest.fixture
+def daybrief(home, monkeypatch):
+    # A command logs to the home's file. Here the log stays with pytest, which shows it on a failure.
+    monkeypatch.setattr("bot.logs.start_logging", lambda *_, **__: None)
+    return CommandLine()
+
+
+@pytest.fixture
+def store(room, web):
+    """Publishes posts as an outlet's feed, subscribes a chat to it and takes them through the pipeline."""
+    from pipeline.collect.intake import fetch
+
+    from bot.commands.spec import Role
+    from bot.conversation import respond
+    from bot.incoming import Incoming
+    from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL
+    from storage import chats
+
+    def publish(outlet, posts, chat=None):
+        with room.db.read() as session:
+            chat = chat or chats.terminal(session)
+        url = web.feed(outlet, posts)
+        added = respond(
+            room, chat, Incoming(TERMINAL, AT_THE_TERMINAL, text=f"/add {url}"), Role.OWNER
+        ).message
+        assert not added.failed, added.text()
+        fetch(room, None)
+        return url
+
+    return publish
