@@ -1,8 +1,9 @@
 """Settings for the optional language models. With none of them set, no model is ever called."""
 
+import re
 from typing import Literal
 
-from pydantic import BaseModel, Field, SecretStr
+from pydantic import BaseModel, Field, HttpUrl, NonNegativeFloat, SecretStr, field_validator
 
 Route = Literal["auto", "builtin", "local", "cloud"]
 
@@ -14,12 +15,12 @@ class ModelSettings(BaseModel):
     cloud_url: str = Field("https://api.anthropic.com", description="The cloud's address, for a gateway.")
     cloud_model: str = Field("claude-haiku-5-5", description="The cloud model for everyday work.")
     cloud_better_model: str | None = Field(
-        None, description="A cloud model for the summaries of starred feeds and saved stories."
+        None, description="A better cloud model for the summaries of starred feeds and saved stories."
     )
-    cloud_prices: dict[str, tuple[float, float]] = Field(
+    cloud_prices: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = Field(
         {},
         description="US dollars for a million input and output tokens, by model name. "
-        "A model with no price, here or built in, is counted as the dearest.",
+        "A model with no price, here or built in, is counted as dearer than any.",
     )
     daily_budget_usd: float = Field(
         0.25, ge=0, allow_inf_nan=False, description="The most that the cloud may cost in a UTC day."
@@ -31,13 +32,13 @@ class ModelSettings(BaseModel):
     )
     local_model: str | None = Field(None, description="The local server's model. Ollama needs it.")
     local_better_model: str | None = Field(
-        None, description="A local model for the summaries of starred feeds and saved stories."
+        None, description="A better local model for the summaries of starred feeds and saved stories."
     )
     local_api_key: SecretStr | None = Field(None, description="The local server's key, if it asks for one.")
     local_context_tokens: int = Field(
-        4096, ge=1024, description="The local server's context size. Every request is cut to fit it."
+        4096, ge=2048, description="The local server's context size. Every request is cut to fit it."
     )
-    local_timeout_seconds: float = Field(120, gt=0, description="How long one local call may take.")
+    local_timeout_seconds: float = Field(60, gt=0, description="How long one local call may take.")
 
     route_summaries: Route = Field(
         "auto", description="Who writes summaries and overviews. `auto` prefers the local model."
@@ -50,5 +51,30 @@ class ModelSettings(BaseModel):
         "auto", description="Who rates a briefing's candidates. `auto` prefers the local model."
     )
     briefing_wait_seconds: float = Field(
-        300, gt=0, description="How long a briefing waits for models before the rest goes out as built in."
+        120, gt=0, description="How long a briefing waits for models before the rest goes out as built in."
     )
+    answer_wait_seconds: float = Field(
+        60, gt=0, description="How long a question waits for a model before it gets the built-in answer."
+    )
+
+    @field_validator("cloud_url", "local_url")
+    @classmethod
+    def _read_server(cls, url: str | None) -> str | None:
+        """Takes `localhost:11434` and `http://localhost:11434/v1/` too: the SDK adds the path itself."""
+        if url is None:
+            return None
+        url = url.strip()
+        if "://" not in url:
+            url = ("http://" if re.search(r":\d+", url) else "https://") + url
+        try:
+            return re.sub(r"(/v1(/messages)?)?/*$", "", str(HttpUrl(url)))
+        except ValueError:
+            raise ValueError("should look like http://localhost:11434") from None
+
+    @field_validator("cloud_api_key", "local_api_key")
+    @classmethod
+    def _read_key(cls, key: SecretStr | None) -> SecretStr | None:
+        text = key.get_secret_value().strip() if key else ""
+        if not re.fullmatch("[!-~]*", text):
+            raise ValueError("holds a space or a character that no key has")
+        return SecretStr(text) if text else None

@@ -75,6 +75,11 @@ def known_names(text: str) -> list[Name]:
     return found
 
 
+def forms_of(key: str) -> list[str]:
+    """Every way to write a known name, the usual ones first."""
+    return [form for form, its_key in _keys().items() if its_key == key]
+
+
 def is_ordinary(word: str) -> bool:
     """Whether a word is everyday English when it is not capitalised."""
     return _ordinary_stems().issuperset(terms(word))
@@ -126,13 +131,19 @@ def _ordinary_stems() -> frozenset[str]:
 
 
 @cache
-def _forms() -> dict[str, list[tuple[str, str]]]:
-    """Each form with its key, longest first, under its first word or Chinese character."""
+def _keys() -> dict[str, str]:
     keys: dict[str, str] = {}
     for forms in (*(line.split("|") for line in _lines("known_names.txt")), *_places()):
         key = keys.get(forms[0], forms[0].casefold())
         for form in forms:
             keys.setdefault(form, key)
+    return keys
+
+
+@cache
+def _forms() -> dict[str, list[tuple[str, str]]]:
+    """Each form with its key, longest first, under its first word or Chinese character."""
+    keys = _keys()
     by_opening: dict[str, list[tuple[str, str]]] = {}
     for form in sorted(keys, key=len, reverse=True):
         word = _WORD.match(form)

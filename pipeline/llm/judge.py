@@ -1,0 +1,93 @@
+"""Asks a model whether two candidates that the clusterer kept apart are one event."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from pipeline.briefing.entry import Entry, Role
+from pipeline.llm.batches import Item, Question, ask_each
+from pipeline.llm.job import Job
+from pipeline.llm.prompt import gist
+from pipeline.text.terms import has_unspaced, simplified, terms
+
+MOST_PAIRS = 12
+ALIKE = 0.5
+ALIKE_WITH_OVERLAP = 0.4
+OVERLAP = 0.4
+
+_SAME_EVENT = Question(
+    "judge",
+    "Each item holds two news reports, A and B. Say same only if both report one and the same event. "
+    "The same subject, a similar event or a later development is different. Reply in the form\n1: different",
+    re.compile(r"(?i)(same|different)\b"),
+    8,
+)
+
+
+def folded(job: Job, entries: list[Entry]) -> list[Entry]:
+    pairs = _pairs(job, entries)
+    items = [
+        Item("A: {} B: {}".format(*sorted(map(gist, pair))), any(map(job.is_private, pair))) for pair in pairs
+    ]
+    verdicts = ask_each(job, _SAME_EVENT, items)
+    same = [
+        pair
+        for pair, verdict in zip(pairs, verdicts, strict=True)
+        if verdict and verdict[1].lower() == "same"
+    ]
+    if len({second.story_id for _, second in same}) > len(entries) / 2:
+        return entries
+    kept = {entry.story_id: entry for entry in entries}
+    grown = set()
+    for first, second in same:
+        # No chains: each entry is folded only into one that it was itself compared with.
+        if first.story_id in kept and second.story_id in kept and second.story_id not in grown:
+            host = kept[first.story_id]
+            saved = host.is_saved or second.is_saved
+            kept[first.story_id] = replace(host, reports=host.reports + second.reports, is_saved=saved)
+            grown.add(first.story_id)
+            del kept[second.story_id]
+    return list(kept.values())
+
+
+def _pairs(job: Job, entries: list[Entry]) -> list[tuple[Entry, Entry]]:
+    """The likeliest pairs, each with its better entry first."""
+    from pipeline.stories.borderline import borderline_pairs
+    from storage import corrections
+
+    with job.room.db.read() as session:
+        corrected = corrections.of_chat(session, job.chat.id)
+    # An update says only what is new, so it cannot stand for another story; nor is a /split undone.
+    split = {article for c in corrected if c.kind == "split" for article in c.moved}
+    fresh = [e for e in entries if e.role == Role.NEW and split.isdisjoint(r.id for r in e.reports)]
+    places = {entry.story_id: place for place, entry in enumerate(fresh)}
+    articles = {entry.story_id: [report.id for report in entry.reports] for entry in fresh}
+    near = [sorted((places[a], places[b])) for a, b, _ in borderline_pairs(job.room, articles)]
+    alike = [(a, b) for _, a, b in sorted(_mixed_script_pairs(job, [e.title for e in fresh]), reverse=True)]
+    half = MOST_PAIRS // 2
+    pairs = dict.fromkeys((a, b) for a, b in [*near[:half], *alike, *near[half:]])
+    return [(fresh[a], fresh[b]) for a, b in list(pairs)[:MOST_PAIRS]]
+
+
+def _mixed_script_pairs(job: Job, titles: Sequence[str]) -> Iterator[tuple[float, int, int]]:
+    """Word overlap fails where Chinese meets Latin letters, within a title or between two."""
+    from rapidfuzz.fuzz import ratio
+
+    from pipeline.stories.embedding import Embedder
+
+    latin = [{term for term in terms(title) if term.isascii() and not term.isdigit()} for title in titles]
+    mixed = [
+        (a, b)
+        for a, b in combinations(range(len(titles)), 2)
+        if has_unspaced(titles[a] + titles[b]) and (latin[a] or latin[b])
+    ]
+    if not mixed:
+        return
+    vectors = job.room.part(Embedder).embed(titles)
+    for a, b in mixed:
+        spelling = ratio(simplified(titles[a]).casefold(), simplified(titles[b]).casefold()) / 100
+        similarity = max(spelling, float(vectors[a] @ vectors[b]))
+        overlap = len(latin[a] & latin[b]) / len(latin[a] | latin[b])
+        if similarity >= ALIKE or (similarity >= ALIKE_WITH_OVERLAP and overlap >= OVERLAP):
+            yield similarity, a, b

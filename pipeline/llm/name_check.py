@@ -1,0 +1,160 @@
+"""Whether the names in a sentence are in its evidence, in either language."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+
+from pipeline.text.glossary import translations
+from pipeline.text.names import SOUND_CHARACTERS, Name, find_names, is_ordinary, known_names, plain_key
+from pipeline.text.sounds import pinyin, sounds_like
+from pipeline.text.terms import has_unspaced, terms
+
+LONGEST_SOUNDED = 8
+
+# Capitalised, but no one's name.
+_GENERIC = frozenset(
+    terms(
+        """AI CEO CFO GDP CPI TV EV IPO MP PM AM GMT president vice prime minister secretary senator governor
+        mayor judge justice chief executive officer chair chairman chairwoman director general attorney
+        professor doctor speaker leader state county city province district department ministry office police
+        court administration government university typhoon hurricane storm earth internet"""
+    )
+)
+# In 中美, 俄乌 and 访华, one character stands for a country.
+_SHORT = {
+    "中": "china", "华": "china", "美": "united states", "俄": "russia", "乌": "ukraine", "日": "japan",
+    "韩": "south korea", "朝": "north korea", "英": "united kingdom", "法": "france", "德": "germany",
+    "印": "india", "欧": "europe", "澳": "australia", "菲": "philippines", "台": "taiwan",
+}  # fmt: skip
+_COUNTRY = f"[{''.join(_SHORT)}]"
+_SHORTENED = re.compile(f"{_COUNTRY}{{2,4}}|(?<=[访对驻赴在来]){_COUNTRY}|{_COUNTRY}(?=[方媒军企股政总国])")
+_LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’](?!s\b)[A-Za-zÀ-ɏ]+)?")
+
+
+def missing_name(sentence: str, evidence: str, context: str = "") -> str | None:
+    """Both texts are normalised. "Joe Biden" may cite a bare "Biden" if `context` has the full name."""
+    source = _Source(evidence)
+    for run in _runs(sentence):
+        whole = sentence[run[0].start : run[-1].end]
+        missing = [name for name in run if not source.has(name, sentence[name.start : name.end])]
+        if not missing and not source.mixes_up(sentence, run):
+            continue
+        if source.has_pinyin(whole) or source.abbreviates(whole):
+            continue
+        if len(run) > 1 and whole in context and run[-1] not in missing:
+            continue
+        return whole
+    return None
+
+
+def _runs(sentence: str) -> Iterator[list[Name]]:
+    """The names that stand side by side, as the words of one full name do."""
+    run: list[Name] = []
+    for name in find_names(sentence):
+        if run and sentence[run[-1].end : name.start] not in (" ", "-", "·"):
+            yield run
+            run = []
+        run.append(name)
+    if run:
+        yield run
+
+
+class _Source:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.is_chinese = has_unspaced(text)
+        self.words = _LATIN_WORD.findall(text)
+        self.keys = {plain_key(word) for word in self.words}
+        self.terms = set(terms(text))
+        known = known_names(text)
+        self.known = {name.key for name in known} | {
+            _SHORT[c] for run in _SHORTENED.findall(text) for c in run
+        }
+        # 伊拉克 is Iraq, so it is no evidence of Iran, however alike they sound.
+        rest = list(text)
+        for name in known:
+            rest[name.start : name.end] = " " * (name.end - name.start)
+        self.unknown = "".join(rest)
+
+    def has(self, name: Name, written: str) -> bool:
+        if name.key in self.known or (name.known and name.key in _GENERIC):
+            return True
+        return self._has_chinese(name, written) if has_unspaced(written) else self._has_latin(name, written)
+
+    def mixes_up(self, sentence: str, run: list[Name]) -> bool:
+        """Whether it joins one person's first name to another's surname."""
+        words = [sentence[name.start : name.end] for name in run if not name.known]
+        if len(run) != 2 or len(words) != 2 or not sentence[run[0].end].isspace():
+            return False
+        if all(map(self.has_pinyin, words)):
+            return not self.has_pinyin("".join(words[::-1]))
+        if any(map(is_ordinary, words)) or re.search(rf"{words[0]}(?: \S+)? {words[1]}", self.text):
+            return False
+        return bool(
+            re.search(rf"{words[0]} [A-Z]", self.text) and re.search(rf"[A-Z]\w+ {words[1]}", self.text)
+        )
+
+    def has_pinyin(self, written: str) -> bool:
+        if not self.is_chinese:
+            return False
+        spelled, breaks = self._spelled
+        key = plain_key(written)
+        return any(spelled.startswith(key, start) and start + len(key) in breaks for start in breaks)
+
+    def abbreviates(self, written: str) -> bool:
+        """Whether the evidence has the initials of a name that is written out."""
+        initials = "".join(word[0] for word in written.split())
+        return len(initials) > 2 and initials in self.words
+
+    def _has_latin(self, name: Name, written: str) -> bool:
+        stems = set(terms(written))
+        if name.key in self.keys or (stems and stems <= _GENERIC):
+            return True
+        if re.search(rf"(?<![A-Za-z]){re.escape(written)}(?![a-z])", self.text):
+            return True
+        ordinary = is_ordinary(written)
+        if not name.known and stems <= self.terms and (ordinary or name.key.rstrip("s") in self.keys):
+            return True
+        if written.isupper():
+            initials = "".join(word[0] for word in self.words if word[0].isupper())
+            if written.replace(".", "") in initials:
+                return True
+        if not self.is_chinese:
+            return False
+        # The words of a translated title, such as National Health Commission, cannot be checked.
+        return (
+            (ordinary and not name.known)
+            or any(len(word) > 1 and word in self.unknown for word in translations(written))
+            or (not name.known and self.has_pinyin(written))
+            or any(sounds_like(piece, written) for piece in self._sounded)
+        )
+
+    def _has_chinese(self, name: Name, written: str) -> bool:
+        bare = written.rstrip("省市州县区镇村岛") if len(written) > 2 else written
+        if bare in self.text:
+            return True
+        meanings = translations(written) or translations(bare)
+        if not name.known and meanings and all(map(is_ordinary, meanings[:1])):
+            return True  # The tagger takes many everyday words for names.
+        if any(set(meaning.split()) <= set(terms(self.unknown)) for meaning in meanings):
+            return True
+        words = [word for word in _LATIN_WORD.findall(self.unknown) if word[0].isupper()]
+        if "".join(pinyin(bare)) in "".join(words).lower():
+            return True
+        pairs = list(map(str.__add__, words, words[1:]))
+        return any(sounds_like(bare, word, partly=len(bare) > 2) for word in words + pairs)
+
+    @cached_property
+    def _spelled(self) -> tuple[str, set[int]]:
+        syllables = pinyin(self.text)
+        return "".join(syllables), {0, *accumulate(map(len, syllables))}
+
+    @cached_property
+    def _sounded(self) -> set[str]:
+        return {
+            run[start : start + size]
+            for run in re.findall(f"[{SOUND_CHARACTERS}]{{2,}}", self.unknown)
+            for start in range(len(run) - 1)
+            for size in range(2, LONGEST_SOUNDED + 1)
+        }

@@ -1,0 +1,51 @@
+"""Whether a name in Chinese characters and one in Latin letters are the same name, by their sound."""
+
+import re
+from functools import lru_cache
+
+from anyascii import anyascii
+
+# Consonants that transcription does not tell apart share a letter: P for b and p, S for every hiss.
+_SPELLINGS = {
+    "^[aeiou]|^y": "A", "ph|f|v|w(?=[aeiouyh])": "F", "t?sch|tch|[szc]h|t[sz]|dg|[sjz]|c(?=[eiy])": "S",
+    "th": "T", "x": "KS", "gh(?![aeiou])": "", "kh|ck|[ckq]|g": "K", "[bp]": "P", "[dt]": "T", "l": "L",
+    "r": "R", "m": "M", "n": "N", "h(?=[aeiouy])": "H", ".": "a",
+}  # fmt: skip
+_SPELLING = re.compile("|".join(f"({pattern})" for pattern in _SPELLINGS))
+_SOUNDS = list(_SPELLINGS.values())
+_INITIALS = {
+    "b": "P", "p": "P", "f": "F", "w": "[FA]?", "d": "T", "t": "T", "g": "K", "k": "[KS]", "h": "[HKSF]",
+    "j": "[SK]", "q": "[SK]", "x": "[SHK]", "z": "[SK]", "c": "S", "s": "[ST]", "l": "[LR]", "r": "[SRK]",
+    "m": "M", "n": "N", "y": "[AS]?",
+}  # fmt: skip
+# Characters that names read differently from everyday words.
+_READINGS = {"曾": "zeng", "单": "shan", "解": "xie", "朴": "piao", "什": "shi", "勒": "le", "长": "chang"}
+
+
+def pinyin(text: str) -> list[str]:
+    """A syllable for each character."""
+    return [_READINGS.get(char) or anyascii(char).lower() for char in text]
+
+
+def sounds_like(chinese: str, latin: str, *, partly: bool = False) -> bool:
+    """泽连斯基 sounds like Zelensky. `partly` allows for a name of which only a piece was found."""
+    pattern = _pattern(chinese)
+    return bool((pattern.search if partly else pattern.fullmatch)(_consonants(latin)))
+
+
+@lru_cache(maxsize=4096)
+def _consonants(latin: str) -> str:
+    letters = re.sub(r"([b-df-hj-np-tv-z])\1", r"\1", re.sub("[^a-z]", "", anyascii(latin).lower()))
+    return _SPELLING.sub(lambda match: _SOUNDS[(match.lastindex or 1) - 1], letters).replace("a", "")
+
+
+@lru_cache(maxsize=4096)
+def _pattern(chinese: str) -> re.Pattern[str]:
+    parts = []
+    for syllable in pinyin(chinese):
+        start = "[LR]" if syllable == "er" else _INITIALS.get(syllable[:1], "A?")
+        glide = "F?" if "u" in syllable[1:-1] else ""
+        end = "[NM]?K?" if syllable.endswith("ng") else "[NM]?" if syllable.endswith("n") else ""
+        parts.append(start + glide + end)
+    # An r, l or h after a vowel and a final stop are often left out.
+    return re.compile("[RLH]?".join(parts) + "[RLH]?[TS]?")

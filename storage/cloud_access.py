@@ -1,0 +1,20 @@
+"""Which articles a chat lets a cloud model read."""
+
+from collections.abc import Collection
+
+from sqlmodel import Session, col, select
+
+from storage.tables.articles import Article
+from storage.tables.feeds import Subscription
+
+
+def shareable(session: Session, chat_id: int, article_ids: Collection[int]) -> set[int]:
+    """Those from a feed that the chat follows and has not marked local-only."""
+    feeds = select(Subscription.feed_id).where(Subscription.chat_id == chat_id, ~col(Subscription.local_only))
+    query = select(Article.id).where(col(Article.id).in_(article_ids), col(Article.feed_id).in_(feeds))
+    return set(session.exec(query))
+
+
+def has_local_only(session: Session, chat_id: int) -> bool:
+    query = select(Subscription.id).where(Subscription.chat_id == chat_id, col(Subscription.local_only))
+    return session.exec(query.limit(1)).first() is not None
