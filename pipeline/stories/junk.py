@@ -52,9 +52,10 @@ _FILLER_BODY = Cues(
     r"|check back (?:later|soon|tomorrow)|stay tuned|coming soon|under construction|(?:was|is) auto(?:matically |-)generated",
     r"测试(?:文章|内容|帖)|请忽略|暂无(?:内容|更新)|没有?什么(?:好|可)[说写]|敬请期待|占位|水一[贴帖篇]|凑字数|如题",
 )
+# Horoscopes, lottery tips and one-ticker notes that a program writes by the hundred.
 _GENERATED = Cues(
     r"lucky (?:numbers?|colou?r)|(?:aries|taurus|gemini|virgo|scorpio) \((?:mar|apr|may|aug|oct)\w*",
-    r"算法生成|自动生成，|本文为数据整理|根据公开信息整理|资金流向数据方面|最新单位净值为|资金流向名词解释|股票行情快报|重仓股调仓"
+    r"算法生成|本文为数据整理|资金流向数据方面|最新单位净值为|资金流向名词解释|股票行情快报|重仓股调仓"
     r"|和值|跨度为|奖号|奇偶比|大小比|[杀胆]码|[独双]胆|幸运(?:色|数字)|[财爱]情?运势?[：:]",
 )
 _TEST_POST = re.compile(

@@ -81,8 +81,8 @@ def _is_word(text: str, start: int, end: int) -> bool:
         left, at = at, at + len(word)
         if left <= start and end <= at:
             before, after = text[left:start], text[end:at]
-            compound = all(len(rest) > 1 and rjieba.has_word(rest) for rest in (before, after) if rest)
-            return compound or (not before and after in _ENDINGS)
+            rests = [before] if after in _ENDINGS else [before, after]
+            return all(len(rest) > 1 and rjieba.has_word(rest) for rest in rests if rest)
         if left < start < at or left < end < at:
             return False
     return True
