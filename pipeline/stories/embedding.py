@@ -1,5 +1,6 @@
 """Turns text into vectors with the embedding model."""
 
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.stories.encoder import Encoder, Vectors
-from pipeline.stories.model_files import model_folder
+from pipeline.stories.model_files import POOLING_FILE, model_folder
 
 if TYPE_CHECKING:
     from pipeline.newsroom import Newsroom
@@ -24,8 +25,13 @@ class Embedder:
         """A unit row for each text, from the whole model. Its cost grows with the number of tokens."""
         vectors = np.zeros((len(texts), self._words.shape[1]), np.float32)
         for at, states in self.encoder.states(self.encoder.tokenize(texts, max_tokens)):
-            vectors[at] = states.mean(axis=0)
+            vectors[at] = states[0] if self._pools_first_token else states.mean(axis=0)
         return unit(vectors)
+
+    @cached_property
+    def _pools_first_token(self) -> bool:
+        file = self.encoder.folder / POOLING_FILE
+        return file.is_file() and bool(json.loads(file.read_bytes()).get("pooling_mode_cls_token"))
 
     @cached_property
     def _words(self) -> NDArray[np.int8]:

@@ -5,12 +5,13 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401 (teaches NumPy the bfloat16 in which many checkpoints are stored)
 import numpy as np
 from ctranslate2.specs import Activation, EmbeddingsMerge, TransformerEncoderModelSpec, TransformerEncoderSpec
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from pipeline.stories.model_files import ModelError
+from pipeline.stories.model_files import POOLING_FILE, ModelError
 from pipeline.stories.tokens import SENTENCEPIECE_FILE
 
 _ROWS_AT_ONCE = 8192
@@ -41,9 +42,10 @@ def convert(source: Path, target: Path) -> None:
     spec.save(str(target))
     # The encoder is given ids, so it need not spend time and memory on a vocabulary at each start.
     (target / "vocabulary.json").write_text('["<unk>"]')
-    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
-    if (source / SENTENCEPIECE_FILE).is_file():
-        shutil.copyfile(source / SENTENCEPIECE_FILE, target / SENTENCEPIECE_FILE)
+    for name in ("tokenizer.json", SENTENCEPIECE_FILE, POOLING_FILE):
+        if (source / name).is_file():
+            (target / name).parent.mkdir(exist_ok=True)
+            shutil.copyfile(source / name, target / name)
     np.save(target / "words.npy", words)
     np.save(target / "word_scales.npy", word_scales)
     head: dict[str, Any] = {k: v for k, v in weights.items() if not k.startswith(("embeddings.", "encoder."))}

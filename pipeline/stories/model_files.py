@@ -13,6 +13,7 @@ from config.errors import DaybriefError
 from pipeline.stories.tokens import SENTENCEPIECE_FILE
 
 NEEDED_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+POOLING_FILE = "1_Pooling/config.json"
 # Raise this when the converted files change, so that an older cache is converted again.
 FORMAT = 1
 _XLMR_PIECES = 250_000
@@ -66,9 +67,10 @@ def _download(model: str, folder: Path) -> Path:
     try:
         for name in NEEDED_FILES:
             hf_hub_download(model, name, local_dir=folder)
-        if json.loads((folder / "config.json").read_bytes()).get("vocab_size", 0) >= _XLMR_PIECES:
+        is_xlmr = json.loads((folder / "config.json").read_bytes()).get("vocab_size", 0) >= _XLMR_PIECES
+        for name in (POOLING_FILE, SENTENCEPIECE_FILE) if is_xlmr else (POOLING_FILE,):
             with suppress(RemoteEntryNotFoundError):
-                hf_hub_download(model, SENTENCEPIECE_FILE, local_dir=folder)
+                hf_hub_download(model, name, local_dir=folder)
     except Exception as error:  # The hub client raises its own errors, its HTTP library's and ValueError.
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise ModelError(
