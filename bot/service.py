@@ -18,7 +18,7 @@ from bot.ticks import Ticks
 from config.errors import DaybriefError
 from config.settings import Settings
 from config.strings import say
-from pipeline.answers.passages import index_idle
+from pipeline.answers.idle import index_idle
 from pipeline.newsroom import Newsroom, no_progress
 from storage import people
 from storage.tables.chats import Chat

@@ -26,8 +26,12 @@ class Settings(ModelSettings):
     allow_private_hosts: bool = Field(False, description="Lets feeds live on loopback or private addresses")
     tick_seconds: PositiveFloat = Field(15, description="How often the service looks for due work")
     embedding_model: str = Field(
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "ibm-granite/granite-embedding-107m-multilingual",
         description="A Hugging Face model name, or a folder that holds the model",
+    )
+    reranker_model: str = Field(
+        "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+        description="The name or folder of the model that checks answers; `off` goes without it",
     )
     story_open_days: PositiveInt = Field(7, description="How long a story stays open to updates")
     publish_folder: Path | None = Field(None, description="A folder that receives briefings as web pages")

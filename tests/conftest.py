@@ -24,7 +24,10 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     for name in list(os.environ):
-        if name.startswith("DAYBRIEF_") and name != "DAYBRIEF_EMBEDDING_MODEL":
+        if name.startswith("DAYBRIEF_") and name not in (
+            "DAYBRIEF_EMBEDDING_MODEL",
+            "DAYBRIEF_RERANKER_MODEL",
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DAYBRIEF_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DAYBRIEF_ALLOW_PRIVATE_HOSTS", "1")

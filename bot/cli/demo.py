@@ -26,14 +26,14 @@ from storage.tables.row import utc_now
 
 def demo(typed: Invocation) -> None:
     language = read_language(str(typed.options.get("language", "en")))
-    # Of the user's settings only the model is taken: no token, key or database is touched.
-    model = load_settings().embedding_model
+    # Of the user's settings only the models are taken: no token, key or database is touched.
+    models = load_settings().model_dump(include={"embedding_model", "reranker_model"})
     with (
         TemporaryDirectory(prefix="daybrief-") as home,
         _sample_server() as site,
         TerminalSession(Path(home)) as session,
     ):
-        session.host(Settings(home=Path(home), allow_private_hosts=True, embedding_model=model))
+        session.host(Settings(home=Path(home), allow_private_hosts=True, **models))
         print(say(language, "cli.demo_intro"), end="\n\n", flush=True)
         for step in (
             f"/settings language {language}",
