@@ -25,6 +25,7 @@ _TAGS_WORTH_CHECKING = 10_000
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u202a-\u202e\u2060\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")
 _INLINE = r"a|abbr|b|big|cite|code|del|div|em|font|h[1-6]|i|ins|mark|p|q|s|small|span|strong|su[bp]|tt|u"
 _TITLE_MARKUP = re.compile(rf"</(?:{_INLINE})>|<br ?/?>|<img\s", re.I)
 _TITLE_TAG = re.compile(rf"</?(?:{_INLINE}|img)(?:\s[^<>]*+)?>|(<br ?/?>)", re.I)
@@ -41,6 +42,19 @@ def decode(body: bytes, content_type: str = "") -> str:
     return html_to_unicode(content_type, body)[1]
 
 
+def decode_feed(body: bytes, content_type: str = "") -> str:
+    """A feed carries two labels, its own and its server's, and they often disagree or outlive a move to UTF-8.
+
+    So the first label that fits the bytes is believed. A stray byte does not count against one.
+    """
+
+    def misfits(text: str) -> bool:
+        return text.count("\ufffd") * 10 > len(text) - len(text.encode("ascii", "ignore"))
+
+    readings = (decode(body, label) for label in ("text/xml; charset=utf-8", "", content_type))
+    return min(readings, key=misfits).lstrip("\ufeff \t\r\n")
+
+
 def parse_html(markup: str) -> LexborHTMLParser:
     if markup.count("<") > _TAGS_WORTH_CHECKING:
         check_depth(markup)
@@ -49,11 +63,11 @@ def parse_html(markup: str) -> LexborHTMLParser:
 
 def visible(text: str) -> str:
     """The text without control characters and other marks that nobody sees."""
-    return _INVISIBLE.sub("", text)
+    return _INVISIBLE.sub("", _COLOUR_CODE.sub("", text) if "\x1b" in text else text)
 
 
 def one_line(text: str) -> str:
-    return " ".join(visible(text).split())
+    return " ".join((text if text.isprintable() else visible(text)).split())
 
 
 def unescape(text: str) -> str:

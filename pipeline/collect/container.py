@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pipeline.collect.clean import NEVER_TEXT, length, remove
 
@@ -13,33 +13,49 @@ _DESCEND = 0.8
 _PAGE_SHARE = 0.7
 _NESTED_SHARE = 0.3
 _SENTENCE = 40
+_SHORT_ARTICLE = 150
 _CARD = 500
 
 _INLINE = ["span", "font", "b", "strong", "i", "em", "u", "code", "small", "mark", "sup", "sub"]
 _PARTS_OF_TEXT = {"p", "li", "ul", "ol", "dl", "dd", "blockquote", "pre"}
-_FURNITURE_TAGS = "aside,footer,dialog,[role=navigation],[role=complementary],[role=contentinfo],[role=dialog]"
-_FURNITURE = re.compile(
-    r"(?<![a-z])(?:comments?|disqus|replies|cookies?|consent|gdpr|related|recommend\w*|newsletter|subscribe|signup"
-    r"|share|sharing|sharedaddy|promo|ads?|advert\w*|sponsor\w*|outbrain|taboola|breadcrumbs?|sidebar|footer"
-    r"|copyright|caption|credits?|byline|bio|author|tags|popup|modal|trending|popular|disclaimer|sr-only|screen-reader)"
-    r"(?![a-z])"
+_FURNITURE_TAGS = (
+    "aside,footer,dialog,[role=navigation],[role=complementary],[role=contentinfo],[role=dialog]"
 )
+_BULKY = r"comments?|disqus|replies|cookies?|consent|gdpr|related|recommend\w*|outbrain|taboola"
+_FURNITURE = re.compile(
+    rf"(?<![a-z])(?:(?P<bulky>{_BULKY})|newsletter|subscribe|signup|share|sharing|sharedaddy|promo|ads?|advert\w*"
+    r"|sponsor\w*|breadcrumbs?|sidebar|footer|copyright|caption|credits?|byline|bio|author|tags|popup|modal"
+    r"|trending|popular|disclaimer)(?![a-z])"
+)
+# Classes such as `has-comments` and `tag-cookies` tell of the article; they do not name the element.
+_ABOUT_ARTICLE = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category)[-_]\S*+")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PUNCTUATION = re.compile(r"[.,!?。，！？、；：।،]")
 
 
-def remove_furniture(body: LexborNode) -> None:
-    """Take out menus, comments, adverts and teasers for other articles."""
-    remove(body, NEVER_TEXT)
-    named = [node for node in body.css("[class],[id]") if _FURNITURE.search(_names(node))]
+def tidied_body(page: LexborHTMLParser) -> LexborNode:
+    """The page's body, once menus, comments, adverts and teasers for other articles are taken out of it."""
+    body = page.body or page.create_node("body")
+    remove(body, f"{NEVER_TEXT},.sr-only,.screen-reader-text,.visually-hidden,[role=tooltip]")
+    for text in body.css("p,pre"):
+        text.unwrap_tags(_INLINE)
     prose = _prose(body)
-    for node in body.css(_FURNITURE_TAGS) + named:
-        # Names mislead: `has-sidebar` wraps whole pages. Only comments may outweigh their article.
-        most = 0.95 if "comment" in _names(node) else 0.5
-        is_minor = prose[node.mem_id] <= most * prose[body.mem_id]
-        if is_minor and node.tag not in ("body", "main", "a") and not node.css_first("h1,[itemprop=articleBody]"):
+    whole = prose[body.mem_id]
+    furniture = [(node, False) for node in body.css(_FURNITURE_TAGS)] + [
+        (node, bool(name["bulky"])) for node in body.css("[class],[id]") if (name := _furniture_name(node))
+    ]
+    for node, is_bulky in furniture:
+        # Names mislead, so only the kinds known to outweigh an article may take most of the prose along.
+        is_minor = prose[node.mem_id] <= (0.95 if is_bulky else 0.5) * whole
+        if (
+            is_minor
+            and node.tag not in ("body", "main", "a")
+            and not node.css_first("h1,[itemprop=articleBody]")
+        ):
             node.decompose(recursive=False)
     _remove_cards(body)
+    _keep_to_headline(body)
+    return body
 
 
 def plain_article(body: LexborNode) -> LexborNode | None:
@@ -48,16 +64,14 @@ def plain_article(body: LexborNode) -> LexborNode | None:
     prose = _prose(body)
     node = body
     while child := max(_containers(node), key=lambda child: prose[child.mem_id], default=None):
-        if prose[child.mem_id] < max(_DESCEND * prose[node.mem_id], 1) or _goes_on_outside(child, node, prose):
+        if prose[child.mem_id] < max(_DESCEND * prose[node.mem_id], 1) or _goes_on_outside(
+            child, node, prose
+        ):
             break
         node = child
     own = prose[node.mem_id]
     nested = sum(prose[child.mem_id] for child in _containers(node) if child.css_first("p,div div"))
     if node.mem_id == body.mem_id or own < _PAGE_SHARE * prose[body.mem_id] or nested > _NESTED_SHARE * own:
-        return None
-    # Teasers can outweigh a short article, but they do not stand with its headline.
-    headed = body.css_first("article:has(h1)")
-    if headed and prose[headed.mem_id] and not (_holds(headed, node) or _holds(node, headed)):
         return None
     return node
 
@@ -76,10 +90,21 @@ def _goes_on_outside(child: LexborNode, parent: LexborNode, prose: Counter[int])
     return False
 
 
-def _holds(outer: LexborNode, inner: LexborNode | None) -> bool:
-    while inner and inner.mem_id != outer.mem_id:
-        inner = inner.parent
-    return inner is not None
+def _keep_to_headline(body: LexborNode) -> None:
+    """Teasers can outweigh a short article, but they stand outside the `<article>` that has the headline."""
+    headed = body.css("article:has(h1)")
+    if len(headed) != 1 or (prose := _prose(body))[headed[0].mem_id] < _SHORT_ARTICLE:
+        return
+    outside = []
+    node = headed[0]
+    while node.mem_id != body.mem_id and (parent := node.parent):
+        outside += [sibling for sibling in parent.iter() if sibling.mem_id != node.mem_id]
+        node = parent
+    # A run of paragraphs out there means that the element holds only the article's opening.
+    runs = sum(prose[paragraph.mem_id] for sibling in outside for paragraph in sibling.css("p + p"))
+    if runs < prose[headed[0].mem_id]:
+        for sibling in outside:
+            sibling.decompose(recursive=False)
 
 
 def remove_link_lists(root: LexborNode) -> None:
@@ -93,8 +118,9 @@ def link_share(node: LexborNode) -> float:
     return linked and linked / max(_size(node), 1)
 
 
-def _names(node: LexborNode) -> str:
-    return _WORD_START.sub("-", f"{node.attrs.sget('class')} {node.attrs.sget('id')}").lower()
+def _furniture_name(node: LexborNode) -> re.Match[str] | None:
+    names = _WORD_START.sub("-", f"{node.attrs.sget('class')} {node.attrs.sget('id')}").lower()
+    return _FURNITURE.search(_ABOUT_ARTICLE.sub("", names))
 
 
 def _containers(node: LexborNode) -> list[LexborNode]:
@@ -121,7 +147,9 @@ def _prose(body: LexborNode) -> Counter[int]:
 def _remove_cards(body: LexborNode) -> None:
     """A card is a linked headline with a line or two beneath it, and it comes in rows."""
     rows: dict[tuple[int, str | None], dict[int, LexborNode]] = defaultdict(dict)
-    for link in body.css(":is(h2,h3,h4,h5)>a[href^='/'],:is(h2,h3,h4,h5)>a[href^=http],a[href] :is(h2,h3,h4,h5)"):
+    for link in body.css(
+        ":is(h2,h3,h4,h5)>a[href^='/'],:is(h2,h3,h4,h5)>a[href^=http],a[href] :is(h2,h3,h4,h5)"
+    ):
         card = link
         for _ in range(6):
             if not (row := card.parent):

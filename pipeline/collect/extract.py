@@ -13,8 +13,9 @@ from pipeline.collect.suspect import has_wall, suspicion
 from pipeline.text.language import language_of
 
 _LINK_SAMPLE = 10_000
+_SHORTEST_POST = 100
 _LABEL = re.compile(
-    r"\W*+(?:advertisement|ad|sponsored(?: content)?|(?:story|article) continues below(?: advertisement)?"
+    r"\W*+(?:|advertisement|ad|sponsored(?: content)?|(?:story|article) continues below(?: advertisement)?"
     r"|share(?: this(?: article| story| post)?)?|loading|广告|廣告|分享到?|点击进入专题.{0,40}|返回\w{2,4}，查看更多"
     r"|(?:责任编辑|責任編輯|责编)[:：].{0,20})\W*+",
     re.I,
@@ -28,7 +29,9 @@ class Extraction:
     suspect: str | None
 
 
-def extract_page(body: bytes, url: str, content_type: str = "", title: str = "", excerpt: str = "") -> Extraction:
+def extract_page(
+    body: bytes, url: str, content_type: str = "", title: str = "", excerpt: str = ""
+) -> Extraction:
     """If every extractor's text is suspect, the likeliest is returned with the reason.
 
     `excerpt` is what the feed showed: a short page that carries it on to an end is a whole post.
@@ -43,11 +46,15 @@ def extract_page(body: bytes, url: str, content_type: str = "", title: str = "",
     title = title or _title(page)
     # Paywall notices are among the furniture that extraction removes, so look for one first.
     main = page.css_first("article") or page.css_first("main")
-    notices = main.css("[class*=wall],[class*=subscri],[class*=promo],[class*=modal],aside,footer") if main else []
+    notices = (
+        main.css("[class*=wall],[class*=subscri],[class*=promo],[class*=modal],aside,footer") if main else []
+    )
     is_walled = any(has_wall(one_line(notice.text())) for notice in notices)
-    doubtful = []
+    doubtful: list[Extraction] = []
     for text, link_share in _attempts(page, markup, url):
-        text = "\n\n".join(part for part in text.split("\n\n") if len(part) > 60 or not _LABEL.fullmatch(part))
+        text = "\n\n".join(
+            part for part in text.split("\n\n") if len(part) > 60 or not _LABEL.fullmatch(part)
+        )
         suspect = suspicion(text, link_share, is_walled)
         if not suspect or (suspect == "short" and teasers.completes(text, excerpt)):
             return Extraction(title, text, None)
@@ -65,21 +72,24 @@ def _title(page: LexborHTMLParser) -> str:
 
 def _attempts(page: LexborHTMLParser, markup: str, url: str) -> Iterator[tuple[str, float]]:
     """Each extractor's text, and the share of it that is links."""
-    if not page.body:
-        yield "", 0
-        return
-    container.remove_furniture(page.body)
-    if article := container.plain_article(page.body):
+    if article := container.plain_article(container.tidied_body(page)):
         remove(article, "h1")
         container.remove_link_lists(article)
         link_share = container.link_share(article)
         yield node_text(article), link_share
-    whole = parse_html(markup)
-    links = {one_line(link.text()) for link in whole.css("a[href]")}
-    headlines = {one_line(heading.text()) for heading in whole.css("h1")}
-    for extractor, source in ((_trafilatura, markup if article else page.html or ""), (_newspaper, markup)):
+    page = parse_html(markup)
+    links = {one_line(link.text()) for link in page.css("a[href]")}
+    headlines = {one_line(heading.text()) for heading in page.css("h1")}
+    container.remove_link_lists(container.tidied_body(page))
+    tidied = page.html or ""
+    has_post = False
+    for extractor, source in ((_trafilatura, tidied), (_newspaper, tidied), (_trafilatura, markup)):
+        # The page as it came helps where tidying took the article, but would bury a short one in teasers.
+        if source is markup and has_post:
+            return
         parts = [part for part in map(one_line, extractor(source, url).split("\n")) if part]
         text = "\n\n".join(parts[1:] if parts and parts[0] in headlines else parts)
+        has_post |= length(text) >= _SHORTEST_POST and suspicion(text) == "short"
         sample = text[:_LINK_SAMPLE]
         yield text, sum(length(link) for link in links if link in sample) / max(length(sample), 1)
 
@@ -94,8 +104,10 @@ def _trafilatura(markup: str, url: str) -> str:
 def _newspaper(markup: str, url: str) -> str:
     # It warns at import of optional parts that are not used here.
     with warnings.catch_warnings(action="ignore"):
+        import jieba
         import newspaper
 
+    jieba.setLogLevel("WARNING")
     page = parse_html(markup)
     prose = " ".join(paragraph.text() for paragraph in page.css("title,p")[:20])
     # Without the hint it counts English stop words, and finds no article on a Chinese page.

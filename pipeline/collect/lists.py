@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from pipeline.collect.clean import decode, one_line, unescape, visible, web_url
+from config.errors import DaybriefError
+from pipeline.collect.clean import decode_feed, one_line, unescape, visible
 from pipeline.collect.unreadable import MAX_LISTED_FEEDS, NotAList, Unreadable
+from pipeline.collect.urls import typed_url
 
 MAX_FOLDER_DEPTH = 20
 MAX_TAGS = 50
@@ -26,6 +28,9 @@ _ADDRESS = re.compile(
 )
 _BARE_ADDRESS = re.compile(r"(?:[a-z\d-]++\.)++[a-z]{2,24}(?::\d++)?(?:[/?]\S*+)?", re.I)
 _BULLET = re.compile(r"^(?:[-*+•·]|\d{1,5}[.)、](?!\w*+\.))\s*+")
+_OTHER_FORMAT = re.compile(
+    r"\A(?:\{|<(?!https?:)|%PDF|PK\W)|<(?:html|body|a href|script)\b|\"\w++\": ?\"", re.I
+)
 _EDGE = " \t-–—:：,，;；|\"'“”‘’<>[]()（）。`"
 _COLUMNS = {
     "url": re.compile(r"(?:rss|feed|xml|atom|订阅)[ _-]?(?:feed|url|link|address|地址|链接|源)?s?", re.I),
@@ -43,10 +48,15 @@ class ListedFeed:
 
 
 def read_list(body: bytes, content_type: str = "") -> list[ListedFeed]:
-    """Each feed once, in the order of the list. Raises NotAList for any other kind of document."""
-    document = visible(decode(body, content_type)).strip()
+    """Each feed once, in the order of the list. Raises NotAList for any other kind of document.
+
+    An OPML entry with an unusable address is kept as written, so that the import can name it.
+    """
+    document = visible(decode_feed(body, content_type)).strip()
+    if not document:
+        raise NotAList("readers.empty")
     is_opml = re.search(r"<(?:opml|outline)\b", document, re.I) is not None
-    if not is_opml and re.match(r"\{|<(?!https?:)", document):
+    if not is_opml and _OTHER_FORMAT.search(document):
         raise NotAList("readers.not_a_list")
     feeds: dict[str, ListedFeed] = {}
     for feed in _outlines(document) if is_opml else _lines(document):
@@ -96,9 +106,11 @@ def _outlines(document: str) -> Iterator[ListedFeed]:
             link = fields.get("xmlurl") or (
                 fields.get("type", "").lower() in ("rss", "atom") and fields.get("url")
             )
-            if link and (url := _address(link)):
+            if link:
                 categories = map(str.strip, re.split("[,/]", fields.get("category", "")))
-                yield ListedFeed(url, "" if title == link else title, (*folders, *categories))
+                yield ListedFeed(
+                    _address(link) or link, "" if title == link else title, (*folders, *categories)
+                )
             if not link and not re.search(r"/\s*+>[^<>]*+$", outline[2]):
                 folders.append(title)
             elif link and document.startswith("</outline", outline.end()) and "/>" not in outline[2]:
@@ -108,23 +120,25 @@ def _outlines(document: str) -> Iterator[ListedFeed]:
 
 
 def _lines(document: str) -> Iterator[ListedFeed]:
-    columns: dict[str, int] = {}
-    delimiter = ","
-    for number, line in enumerate(map(str.strip, document.splitlines()), 1):
-        if not line or line.startswith(("#", "//")):
+    lines = document.splitlines()
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if line.startswith(("#", "//")):
             continue
         if header := _header(line):
-            delimiter, columns = header
-            continue
-        feeds = list(_row(_cells(line, delimiter), columns) if columns else _free_line(line))
-        if not feeds and not columns and re.search(r"\w:?//\w|^https?:", line):
+            yield from _table(lines[number:], *header)
+            return
+        feeds = list(_free_line(line))
+        if not feeds and re.search(r"\w:?//\w|^https?:", line):
             raise Unreadable("readers.bad_address", line=number)
         yield from feeds
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
+def _cells(lines: list[str], delimiter: str) -> Iterator[list[str]]:
+    try:
+        for row in csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True):
+            yield [one_line(cell) for cell in row]
+    except csv.Error as error:
+        raise NotAList("readers.not_a_list") from error
 
 
 def _header(line: str) -> tuple[str, dict[str, int]] | None:
@@ -132,7 +146,7 @@ def _header(line: str) -> tuple[str, dict[str, int]] | None:
     if "://" in line:
         return None
     delimiter = max(",;\t|", key=line.count)
-    cells = _cells(line, delimiter)
+    cells = next(_cells([line], delimiter))
     columns = {
         name: index
         for name, words in _COLUMNS.items()
@@ -142,11 +156,12 @@ def _header(line: str) -> tuple[str, dict[str, int]] | None:
     return (delimiter, columns) if len(cells) > 1 and columns.keys() & {"url", "link"} else None
 
 
-def _row(cells: list[str], columns: dict[str, int]) -> Iterator[ListedFeed]:
-    row = {name: cells[index] for name, index in columns.items() if index < len(cells)}
-    for feed in _free_line(row.get("url") or row.get("link", "")):
-        tags = map(one_line, re.split("[,;，；]", row.get("tags", "")))
-        yield ListedFeed(feed.url, one_line(row.get("title", "")), tuple(tags))
+def _table(lines: list[str], delimiter: str, columns: dict[str, int]) -> Iterator[ListedFeed]:
+    for cells in _cells([line for line in lines if not line.startswith("#")], delimiter):
+        row = {name: cells[index] for name, index in columns.items() if index < len(cells)}
+        tags = tuple(map(str.strip, re.split("[,;，；]", row.get("tags", ""))))
+        for feed in _free_line(row.get("url") or row.get("link", "")):
+            yield ListedFeed(feed.url, row.get("title", ""), tags)
 
 
 def _free_line(line: str) -> Iterator[ListedFeed]:
@@ -166,7 +181,8 @@ def _free_line(line: str) -> Iterator[ListedFeed]:
 
 
 def _address(link: str) -> str:
-    link = re.sub(r"(?i)^feed:(?://)?(?=https?:)", "", link)
-    link = re.sub(r"(?i)^feed://", "http://", link)
-    link = re.sub(r"(?i)^https?:", lambda scheme: scheme[0].lower(), link)
-    return web_url(f"https://{link}" if _BARE_ADDRESS.fullmatch(link) else link, "https:")
+    try:
+        url = typed_url(link.replace(" ", "%20"))
+    except DaybriefError:
+        return ""
+    return link if url == f"{link}/" else url

@@ -8,13 +8,15 @@ from datetime import datetime
 from typing import Any
 
 from pipeline.collect import teasers
-from pipeline.collect.clean import clean_text, clean_title, decode, one_line, web_url
+from pipeline.collect.clean import clean_text, clean_title, decode_feed, one_line, web_url
 from pipeline.collect.dates import parse_date
 from pipeline.collect.feed_xml import Skeleton, skeleton
 from pipeline.collect.unreadable import MAX_DEPTH, MAX_ITEMS, NotAFeed, Unreadable
 from pipeline.text.language import language_of
 
 _STAND_IN_TITLE = 80
+# A comment or a Markdown fence may stand before it.
+_JSON_FEED = re.compile(r"(?:(?://|```)[^\n]*+\s*+)*+\{")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,18 +56,13 @@ class _Channel:
     entries: list[_Entry]
 
 
-@dataclass(frozen=True, slots=True)
-class _Body:
-    text: str
-    is_cut: bool
-    is_content: bool
-
-
 def parse_feed(body: bytes, url: str = "", content_type: str = "") -> ParsedFeed:
     """Raises NotAFeed for any other kind of document, and Unreadable for a feed past a limit."""
-    document = decode(body, content_type).lstrip("\ufeff \t\r\n")
-    if document.startswith("{"):
-        channel = _read_json(document)
+    document = decode_feed(body, content_type)
+    if not document:
+        raise NotAFeed("readers.empty")
+    if opening := _JSON_FEED.match(document):
+        channel = _read_json(document, opening.end() - 1)
     elif feed := skeleton(document):
         channel = _read_xml(feed)
     else:
@@ -79,28 +76,25 @@ def _items(channel: _Channel, base: str) -> list[Item]:
     headlines = " ".join(entry.title for entry in channel.entries[:20]) or channel.title
     chinese = channel.language.lower().startswith("zh") or language_of(headlines) == "zh"
     bodies = [_body(entry) for entry in channel.entries]
-    # A short description is a whole post in a feed that carries whole posts there, and a standfirst elsewhere.
-    articles = sum(not (body.is_cut or body.is_content) and teasers.is_article(body.text) for body in bodies)
-    carries_posts = articles * 4 >= len(bodies)
     items = []
-    for entry, body in zip(channel.entries, bodies, strict=True):
+    for entry, body, is_whole in zip(channel.entries, bodies, teasers.whole_posts(bodies), strict=True):
         url, title = web_url(entry.link, base), clean_title(entry.title)
-        is_note = not url or not title
-        is_whole = body.is_content or carries_posts or is_note or teasers.is_article(body.text)
-        is_complete = bool(body.text) and body.text != title and not body.is_cut and is_whole
+        is_note = not (url and title) and not body.is_cut
+        is_complete = body.text not in ("", title) and (is_whole or is_note)
         published = next(filter(None, (parse_date(date, chinese) for date in entry.dates)), None)
         if title := title or _opening(body.text) or url:
             items.append(Item(url, one_line(entry.guid), title, body.text, is_complete, published))
     return items
 
 
-def _body(entry: _Entry) -> _Body:
+def _body(entry: _Entry) -> teasers.Body:
     content = max(map(clean_text, entry.contents), key=len, default="")
     # Some feeds put a caption in the content and the article in the description.
     worth_reading = entry.summary not in entry.contents and len(entry.summary) > len(content)
     summary = clean_text(entry.summary) if worth_reading else ""
     text, is_cut = teasers.trim(max(content, summary, key=len))
-    return _Body(text, is_cut, is_content=bool(content) and len(content) >= len(summary))
+    is_content = len(content) >= len(summary) or "</p>" in entry.summary
+    return teasers.Body(text, is_cut, is_content)
 
 
 def _opening(text: str) -> str:
@@ -138,13 +132,16 @@ def _link(entry: dict[str, Any]) -> str:
     return _text(pages[0], "href") if pages else web_url(_text(entry, "link")) or web_url(_text(entry, "id"))
 
 
-def _read_json(document: str) -> _Channel:
+def _read_json(document: str, start: int) -> _Channel:
     try:
-        feed = json.loads(document, strict=False, parse_int=str, parse_float=str)
+        decoder = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
+        feed, _ = decoder.raw_decode(document, start)
     except RecursionError as error:
         raise Unreadable("readers.too_deep", limit=MAX_DEPTH) from error
     except json.JSONDecodeError as error:
-        raise NotAFeed("readers.broken_json", line=error.lineno, column=error.colno) from error
+        if "jsonfeed.org" not in document:
+            raise NotAFeed("readers.not_a_feed") from error
+        raise Unreadable("readers.broken_json", line=error.lineno, column=error.colno) from error
     if not isinstance(feed.get("items"), list) or not ("version" in feed or "title" in feed):
         raise NotAFeed("readers.not_a_feed")
     if len(feed["items"]) > MAX_ITEMS:

@@ -1,29 +1,39 @@
 """Tells a feed's full text from a teaser for the page."""
 
 import re
+from dataclasses import dataclass
 
 from pipeline.collect.clean import length
 
 # One paragraph this long is an article; standfirsts and abstracts are shorter.
-_ARTICLE_LENGTH = 700
+_ARTICLE_LENGTH = 500
+_FEW_ITEMS = 5
 _TAIL = 300
 
 _INVITATION = (
     r"(?:continue|keep) reading|read (?:more|on|the (?:full|rest|whole|entire)|full)|(?:view|see) (?:the )?full"
     r"|click here to read|full (?:story|article)|weiterlesen|lire la suite|leer más|leia mais"
 )
-_CHINESE_INVITATION = r"(?:点击|點擊)?(?:阅读|閱讀|查看|浏览|展开)(?:全文|更多|详情|全部)|继续阅读|繼續閱讀|続きを読む|[\[【(（](?:详细|详情|全文|更多)"
+_CHINESE_INVITATION = r"(?:点击|點擊)?(?:阅读|閱讀|查看|浏览|展开)(?:全文|更多|详情|全部)(?: \w{2,6}[)）])?|继续阅读|繼續閱讀|続きを読む|[\[【(（](?:详细|详情|全文|更多)"
 # An invitation opens a paragraph or follows a sentence; "children should read more." is none.
 _READ_MORE = re.compile(
     rf"(?:(?:^|(?<=[\n.!?…。！？\]»”\"]))[ \[(]*+(?i:{_INVITATION})\b(?:[^\n.!?]{{0,150}}+|[^\n]{{0,150}}[→»›])"
     rf"|(?<= )(?:Read [Mm]ore|READ MORE|Continue [Rr]eading)|[\[【(（]?(?:{_CHINESE_INVITATION}))[\W_]{{0,12}}$"
 )
-_ELLIPSIS = re.compile(r"(?:…|⋯|\.\.\.|\. \. \.|。。。|[\[(]more\W?)[\s\])】）>»→]*+$")
+_ELLIPSIS = re.compile(r"(?:…|⋯|\.\.\.|\. \. \.|。。。|[\[(]more\W?)(?: ?more)?[\s\])】）>»→]*+$")
 _FOOTER = re.compile(
     r"\s(?:The post [^\n]{1,250} (?:appeared first|first appeared) on |Der Beitrag [^\n]{1,250} erschien zuerst auf )"
     r"[^\n]{1,100}$"
 )
 _POINTER = re.compile(r"Article URL: |submitted by /u/|Comments$|https?://\S++$")
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    text: str
+    is_cut: bool
+    # It came in the format's field for full text, or as HTML paragraphs.
+    is_content: bool
 
 
 def trim(text: str) -> tuple[str, bool]:
@@ -32,20 +42,27 @@ def trim(text: str) -> tuple[str, bool]:
     tail = _FOOTER.sub("", tail).rstrip()
     if invitation := _READ_MORE.search(tail, max(len(tail) - _TAIL, 0)):
         # Under a long article, "Read more: ..." recommends another one.
-        recommends = length(text) > 2 * _ARTICLE_LENGTH and bool(re.search(r"(?i)more ?:", invitation[0]))
+        recommends = length(text) > 3 * _ARTICLE_LENGTH and bool(re.search(r"(?i)more ?:", invitation[0]))
         return (head + tail[: invitation.start()]).rstrip(), not recommends
-    return head + tail, is_cut(tail) or bool(_POINTER.match(text))
+    return head + tail, bool(_ELLIPSIS.search(tail[-20:]) or _POINTER.match(text))
 
 
-def is_cut(text: str) -> bool:
-    return bool(_ELLIPSIS.search(text[-20:]))
+def whole_posts(bodies: list[Body]) -> list[bool]:
+    """For each of a feed's items, whether its text is the whole post.
+
+    Nothing in a short text tells a brief post from a standfirst, so the feed's other items decide.
+    """
+    are_articles = [not body.is_cut and _is_article(body.text) for body in bodies]
+    share = sum(are_articles) / max(len(bodies), 1)
+    trusts_content = share >= 0.1 or len(bodies) < _FEW_ITEMS
+    return [
+        not body.is_cut and (is_article or share >= 0.25 or (body.is_content and trusts_content))
+        for body, is_article in zip(bodies, are_articles, strict=True)
+    ]
 
 
-def is_article(text: str) -> bool:
-    """Whether an uncut description is more than a line or two about the article."""
-    return length(text) >= _ARTICLE_LENGTH or (
-        text.count("\n\n") >= 2 and length(text) >= _ARTICLE_LENGTH // 3
-    )
+def _is_article(text: str) -> bool:
+    return length(text) >= (_ARTICLE_LENGTH // 2 if "\n\n" in text else _ARTICLE_LENGTH)
 
 
 def completes(text: str, excerpt: str) -> bool:
