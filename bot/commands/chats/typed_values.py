@@ -10,7 +10,7 @@ MOST_TIMES = 12
 _DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
 _TIME = re.compile(
     r"(?P<part>凌晨|清晨|早上|早晨|上午|中午|下午|傍晚|晚上|夜里|早|晚)?\s?"
-    r"(?:(?P<packed>\d{3,4})|(?P<hour>\d{1,2})(?:[:.h点點时時](?:(?P<minute>\d{1,2})(?::00)?分?|(?P<named>半|[13]刻)|[整钟鐘])?)?)"
+    r"(?:(?P<packed>\d{3,4})|(?P<hour>\d{1,2})(?:[:.h点點时時](?:(?P<named>半|[13]刻)|(?P<minute>\d{1,2})(?::00)?分?|[整钟鐘])?)?)"
     r"(?!\d)\s?(?:(?P<half>[ap])\.?m?\b\.?|o'?clock)?"
 )
 _BETWEEN = re.compile(r"\b(?:and|at|to|every|daily|day|on|only|each)\b|[\s,;、&+/和与及到至每天~–—。.-]")

@@ -99,7 +99,7 @@ def _key(name: str) -> str:
 
 @cache
 def _zones_by_name() -> dict[str, list[str]]:
-    known = {zone for zone in available_timezones() if zone[0].isupper()}
+    known = {zone for zone in available_timezones() if "/" in zone and zone[0].isupper()}
     names: dict[str, list[str]] = defaultdict(list)
     for locale in map(Locale.parse, ("en", "zh", "zh_Hant")):
         for code, zones in get_global("territory_zones").items():
@@ -108,8 +108,7 @@ def _zones_by_name() -> dict[str, list[str]]:
         for zone, details in locale.time_zones.items():
             if "city" in details and zone in known:
                 names[_key(details["city"])] = [zone]
-    # Region/City names last, so that Asia/Singapore is kept over the bare link Singapore.
-    for zone in sorted(known, key=lambda zone: (zone.count("/") == 1, zone)):
+    for zone in sorted(known):
         if not zone.startswith("Etc/GMT"):
             names[_key(zone.rpartition("/")[2])] = names[_key(zone)] = [zone]
     for zone, others in _ALSO_CALLED.items():

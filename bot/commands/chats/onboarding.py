@@ -1,0 +1,122 @@
+"""/start: language, time zone and feeds, and then the first briefing."""
+
+import re
+from dataclasses import replace
+from pkgutil import resolve_name
+
+from bot.commands.catalogue import COMMANDS
+from bot.commands.chats.preferences import BY_NAME, apply
+from bot.commands.chats.settings import next_briefing_line, prompt
+from bot.commands.chats.zones import zone_label
+from bot.commands.request import Request
+from bot.commands.spec import Role
+from bot.message import Button, Message, in_rows, paragraph
+from bot.switchboard import Switchboard
+from config.errors import DaybriefError
+from pipeline.collect.subscribe import copy_feeds
+from storage import chats, subscriptions
+from storage.tables.chats import Chat
+from storage.tables.feeds import Health
+
+_PACKS = ("world", "tech", "ai")
+_MOST_COPY_BUTTONS = 4
+
+
+def start(request: Request) -> Message:
+    step, answer = [*request.text.split(maxsplit=1), "", ""][:2]
+    # Someone who pastes feeds has skipped ahead, whatever was asked.
+    if request.uploads or (step == "feeds" and answer) or re.search(r"://|\w\.[a-z]{2,}\b", answer):
+        return _finish(request, _run(request, "add", answer))
+    if step == "language" and answer:
+        apply(request, BY_NAME["language"].read(answer))
+        return _ask_zone(request)
+    if step == "zone" and answer:
+        apply(request, BY_NAME["zone"].read(answer))
+        return _ask_feeds(request)
+    if step == "feeds":
+        return _ask_feeds(request)
+    if step == "copy":
+        return _finish(request, _copy(request, answer))
+    if step == "done":
+        return _finish(request, Message())
+    question = prompt(request, BY_NAME["language"], "start")
+    return replace(question, blocks=[paragraph(request.say("chats.welcome")), *question.blocks])
+
+
+def _ask_zone(request: Request) -> Message:
+    question = prompt(request, BY_NAME["zone"], "start")
+    keep = Button(request.say("chats.keep_zone", zone=zone_label(request.chat.zone)), "start feeds")
+    return replace(question, buttons=[[keep], *question.buttons])
+
+
+def _ask_feeds(request: Request) -> Message:
+    rows = [
+        [
+            Button(f"{request.say(f'chats.pack_{pack}')} · {name}", f"start feeds {pack}-{code}")
+            for pack in _PACKS
+        ]
+        for code, name in (("en", "EN"), ("zh", "中文"))
+    ]
+    with request.room.db.read() as session:
+        others = [chat for chat in _own_chats(request) if subscriptions.of_chat(session, chat.id)]
+        has_feeds = bool(subscriptions.of_chat(session, request.chat.id))
+    copies = [
+        # A group is not told what its admin's other chats are called.
+        Button(
+            request.say(
+                "chats.copy_from", chat=chat.label if request.private else f"{chat.id} ({chat.platform})"
+            ),
+            f"start copy {chat.id}",
+        )
+        for chat in others[:_MOST_COPY_BUTTONS]
+    ]
+    rows += in_rows(copies, 2)
+    if has_feeds:
+        rows.append([Button(request.say("chats.keep_feeds"), "start done")])
+    return Message.of(request.say("chats.ask_feeds"), buttons=rows, awaits="start feeds", replaces=True)
+
+
+def _own_chats(request: Request) -> list[Chat]:
+    with request.room.db.read() as session:
+        run = list(chats.runs(session, request.person))
+        if request.chat.id == chats.TERMINAL_ID:
+            run = list(chats.every(session))
+        elif request.role is Role.OWNER:
+            run.insert(0, chats.terminal(session))
+    return [chat for chat in run if chat.id != request.chat.id]
+
+
+def _copy(request: Request, typed: str) -> Message:
+    source = next((chat for chat in _own_chats(request) if typed in (str(chat.id), chat.address)), None)
+    if source is None or not _still_runs(request, source):
+        raise DaybriefError("chats.cannot_copy")
+    copy_feeds(request.room, source, request.chat)
+    with request.room.db.read() as session:
+        count = len(subscriptions.of_chat(session, source.id))
+    return Message.of(request.say("chats.copied", count=count))
+
+
+def _still_runs(request: Request, chat: Chat) -> bool:
+    if chat.private or request.role is Role.OWNER:
+        return True
+    board = request.room.part(Switchboard)
+    return board.wait_for(board.platform(chat.platform).is_admin(chat.address, request.person, {}))
+
+
+def _finish(request: Request, added: Message) -> Message:
+    with request.room.db.read() as session:
+        followed = subscriptions.of_chat(session, request.chat.id)
+    if added.failed or not followed:
+        return replace(added if added.blocks else _ask_feeds(request), awaits="start feeds")
+    if unread := [each.feed.id for each in followed if each.feed.health == Health.NEW]:
+        from pipeline.collect.intake import fetch
+
+        fetch(request.room, unread, request.progress)
+    briefing = _run(request, "brief", "")
+    closing = paragraph(request.say("chats.all_set", next=next_briefing_line(request)))
+    return replace(briefing, blocks=[*added.blocks, *briefing.blocks, closing])
+
+
+def _run(request: Request, name: str, text: str) -> Message:
+    message: Message = resolve_name(COMMANDS[name].handler)(replace(request, text=text, options={}))
+    return message
