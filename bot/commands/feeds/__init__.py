@@ -1,3 +1,44 @@
-from bot.commands.spec import Command
+"""What a chat follows."""
 
-COMMANDS: list[Command] = []
+from bot.commands.spec import Command, Option, Role, Where
+
+_FEEDS = "bot.commands.feeds.naming:suggest"
+_ADD_OPTIONS = tuple(map(Option, ("name", "tags", "selector", "auth", "header")))
+
+COMMANDS = [
+    Command(
+        "add",
+        "bot.commands.feeds.adding:add",
+        "source",
+        _ADD_OPTIONS,
+        Role.ADMIN,
+        suggest="bot.commands.feeds.packs:suggest",
+        takes_files=True,
+    ),
+    Command("remove", "bot.commands.feeds.removing:remove", "feed", role=Role.ADMIN, suggest=_FEEDS),
+    Command("feeds", "bot.commands.feeds.listing:feeds", "feed", (Option("page"),), suggest=_FEEDS),
+    Command(
+        "import",
+        "bot.commands.feeds.adding:import_list",
+        "source",
+        (Option("tags"),),
+        Role.ADMIN,
+        takes_files=True,
+    ),
+    Command("export", "bot.commands.feeds.exporting:export"),
+    Command(
+        "preview",
+        "bot.commands.feeds.previewing:preview",
+        "source",
+        _ADD_OPTIONS[2:],
+        where=Where.TERMINAL,
+        takes_files=True,
+    ),
+    Command("fetch", "bot.commands.feeds.fetching:fetch_now", where=Where.TERMINAL),
+    Command(
+        "articles",
+        "bot.commands.feeds.stored:stored_articles",
+        options=(Option("limit"),),
+        where=Where.TERMINAL,
+    ),
+]

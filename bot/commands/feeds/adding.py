@@ -1,0 +1,116 @@
+"""/add and /import."""
+
+from bot.commands.feeds.health import failure_lines
+from bot.commands.feeds.naming import label
+from bot.commands.feeds.packs import all_packs
+from bot.commands.feeds.wishes import Wishes, add_listed, read_wishes
+from bot.commands.request import Request
+from bot.message import Block, Button, Message, Span, in_rows, paragraph
+from config.errors import DaybriefError
+from pipeline.collect.freshness import BRIEFABLE
+from pipeline.collect.report import Report
+from pipeline.collect.secrets import shown_url
+from pipeline.collect.subscribe import Subscribed, subscribe
+from storage import articles, subscriptions
+from storage.tables.feeds import FeedKind
+
+# More URLs than this on a command line are a list: `fetch` reads them, and `add` does not read them first.
+CHECKED_AT_ONCE = 10
+_NAMED = 5
+_REFUSALS_SHOWN = 10
+
+
+def add(request: Request) -> Message:
+    if not (request.text.strip() or request.uploads):
+        packs = [Button(name, f"add {name}") for name in all_packs()]
+        return _ask(request, "feeds.add_what", "add", in_rows(packs, 2)[:5])
+    wishes = read_wishes(request)
+    subscribed, report = _subscribe(request, wishes)
+    if not (subscribed.added or subscribed.already):
+        name, error = wishes.refused[0] if wishes.refused else ("", DaybriefError("collect.not_a_url"))
+        key = "feeds.none_added" if len(wishes.refused) > 1 else "feeds.not_added"
+        raise DaybriefError(key, name=name, reason=error, count=len(wishes.refused))
+    if subscribed.added and not request.command_line:
+        from pipeline.collect.intake import fetch
+
+        is_list = len(subscribed.added) > CHECKED_AT_ONCE
+        later = fetch(
+            request.room, subscribed.added, request.progress, polled=report.polled, fresh_only=is_list
+        )
+        report.failures |= later.failures
+        subscribed.added = [later.moved.get(feed_id, feed_id) for feed_id in subscribed.added]
+    return _reply(request, wishes, subscribed, report)
+
+
+def import_list(request: Request) -> Message:
+    return (
+        add(request)
+        if request.text.strip() or request.uploads
+        else _ask(request, "feeds.import_what", "import", [])
+    )
+
+
+def _ask(request: Request, key: str, command: str, buttons: list[list[Button]]) -> Message:
+    if request.command_line:
+        raise DaybriefError("feeds.needs_source", packs=", ".join(all_packs()))
+    return Message.of(request.say(key), buttons=buttons, awaits=command)
+
+
+def _subscribe(request: Request, wishes: Wishes) -> tuple[Subscribed, Report]:
+    checked, subscribed, report = wishes.typed, Subscribed(), Report()
+    if request.command_line and len(checked) > CHECKED_AT_ONCE:
+        checked = [source for source in checked if source.url.lower().endswith((".opml", ".txt", ".csv"))]
+        wishes.listed += [source for source in wishes.typed if source not in checked]
+    if checked:
+        from pipeline.collect.examine import examine
+
+        examined = examine(request.room, request.chat, checked, request.progress)
+        subscribed, report = examined.subscribed, examined.report
+        wishes.refused += [(shown_url(source.url), error) for source, error in examined.refused]
+        add_listed(request, wishes, examined.listed)
+    if wishes.listed:
+        more = subscribe(request.room, request.chat, wishes.listed)
+        subscribed.added += more.added
+        subscribed.already += more.already
+    subscribed.already = sorted(set(subscribed.already) - set(subscribed.added))
+    return subscribed, report
+
+
+def _reply(request: Request, wishes: Wishes, subscribed: Subscribed, report: Report) -> Message:
+    with request.room.db.read() as session:
+        added = subscriptions.of_chat(session, request.chat.id, subscribed.added)
+        total = articles.count(session, subscribed.added)
+        fresh = articles.count(session, subscribed.added, request.now - BRIEFABLE)
+    lines = []
+    if len(added) > _NAMED:
+        lines.append(request.say("feeds.added_many", count=len(added)))
+    else:
+        for one in added:
+            key = "feeds.added_listing" if one.feed.kind == FeedKind.LISTING else "feeds.added"
+            lines.append(request.say(key, name=one.name))
+    if subscribed.already:
+        lines.append(request.say("feeds.already", count=len(subscribed.already)))
+    if added and request.command_line:
+        lines.append(request.say("feeds.fetch_next"))
+    elif total:
+        lines.append(request.say("feeds.articles_read", count=total, fresh=fresh))
+    blocks = [paragraph("\n".join(lines) or request.say("feeds.already", count=len(subscribed.added)))]
+    trouble = failure_lines(request, added, report.failures)
+    for name, error in wishes.refused[:_REFUSALS_SHOWN]:
+        trouble.append(
+            [Span(request.say("feeds.not_added", name=name, reason=error.text(request.chat.language)))]
+        )
+    if len(wishes.refused) > _REFUSALS_SHOWN:
+        trouble.append([Span(request.say("feeds.more_refused", count=len(wishes.refused) - _REFUSALS_SHOWN))])
+    buttons = []
+    if added and not request.command_line:
+        target = f"feeds {label(added[0].feed)}" if len(added) == 1 else "feeds"
+        buttons = [
+            [Button(request.say("feeds.brief_now"), "brief"), Button(request.say("feeds.edit"), target)]
+        ]
+    data = {
+        "added": [shown_url(one.feed.url) for one in added],
+        "already": len(subscribed.already),
+        "refused": [{"source": name, "reason": str(error)} for name, error in wishes.refused],
+    }
+    return Message([*blocks, Block(trouble)] if trouble else blocks, buttons, data=data)

@@ -1,0 +1,61 @@
+"""Finds a chat's feeds by what people call them: an id, a name, a URL, a tag or a state."""
+
+import re
+from contextlib import suppress
+
+from bot.commands.chats.typed_values import tidy
+from bot.commands.request import Request
+from config.errors import DaybriefError
+from pipeline.collect.secrets import shown_url
+from pipeline.collect.sources import Source
+from pipeline.collect.urls import link_key
+from storage import subscriptions
+from storage.subscriptions import TROUBLE, Followed
+from storage.tables.feeds import Feed
+
+_SUGGESTIONS = 25
+_TROUBLE_WORDS = ("trouble", "broken", "有问题", "异常")
+
+
+def label(feed: Feed) -> str:
+    return f"f{feed.id}"
+
+
+def followed(request: Request) -> list[Followed]:
+    with request.room.db.read() as session:
+        return subscriptions.of_chat(session, request.chat.id)
+
+
+def named(feeds: list[Followed], typed: str) -> list[Followed]:
+    """The feeds that the words name exactly."""
+    words = tidy(typed)
+    if number := re.fullmatch(r"f(\d{1,18})", words):
+        with_id = [one for one in feeds if one.feed.id == int(number[1])]
+        if with_id:
+            return with_id
+    if with_name := [one for one in feeds if tidy(one.name) == words]:
+        return with_name
+    with suppress(DaybriefError):
+        source = Source.typed(typed)
+        key = link_key(source.url)
+        exact = [one for one in feeds if source.key == one.feed.key or source.url == one.feed.url]
+        return exact or [one for one in feeds if link_key(one.feed.url) == key]
+    return []
+
+
+def matching(feeds: list[Followed], typed: str) -> list[Followed]:
+    """The feeds that have all the words. A URL's secrets are not searched, or they could be guessed at."""
+    words = tidy(typed).removeprefix("#").split()
+    if len(words) == 1 and words[0] in _TROUBLE_WORDS:
+        return [one for one in feeds if one.feed.status in TROUBLE]
+
+    def has_all(one: Followed) -> bool:
+        about = [one.name, one.feed.title, shown_url(one.feed.url), one.feed.status, *one.subscription.tags]
+        text = tidy(" ".join(about))
+        return all(word in text for word in words)
+
+    return list(filter(has_all, feeds)) if words else feeds
+
+
+def suggest(request: Request) -> list[tuple[str, str]]:
+    return [(one.name, label(one.feed)) for one in matching(followed(request), request.text)[:_SUGGESTIONS]]

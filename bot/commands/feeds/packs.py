@@ -1,0 +1,23 @@
+"""The starter packs: OPML files that come with Daybrief."""
+
+import re
+from pathlib import Path
+
+import config
+from bot.commands.request import Request
+
+_FOLDER = Path(config.__file__).parent / "packs"
+
+
+def all_packs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("*.opml"))}
+
+
+def pack_named(word: str, language: str) -> Path | None:
+    """Such as "tech-zh", or "tech" for the one in the chat's language."""
+    name, packs = re.sub(r"[_－]", "-", word.lower()), all_packs()
+    return packs.get(name) or packs.get(f"{name}-{language}")
+
+
+def suggest(request: Request) -> list[tuple[str, str]]:
+    return [(name, name) for name in all_packs() if name.startswith(request.text.strip().lower())]

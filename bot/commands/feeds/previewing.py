@@ -1,0 +1,65 @@
+"""The terminal's `preview`: what a file or a URL holds. It follows no link and stores nothing."""
+
+from contextlib import suppress
+
+from bot.commands.feeds.wishes import read_headers
+from bot.commands.request import Request
+from bot.message import Block, Line, Message, Span
+from config.errors import DaybriefError
+from pipeline.collect.discover import find_feeds
+from pipeline.collect.listing import scan_listing
+from pipeline.collect.lists import ListedFeed, read_list
+from pipeline.collect.parse import ParsedFeed, parse_feed
+from pipeline.collect.sources import Source
+from pipeline.collect.unreadable import NotAFeed, NotAList
+from pipeline.collect.urls import clean_link
+
+
+def preview(request: Request) -> Message:
+    if len(request.uploads) + len(request.text.split()) != 1:
+        raise DaybriefError("feeds.preview_what")
+    body, url, content_type = (request.uploads[0].content, "", "") if request.uploads else _download(request)
+    held = _read(body, url, content_type, request.option("selector"))
+    return _items(request, held) if isinstance(held, ParsedFeed) else _feeds(request, held)
+
+
+def _download(request: Request) -> tuple[bytes, str, str]:
+    from pipeline.collect.web import Login, Web
+
+    source = Source.typed(request.text, read_headers(request))
+    with request.room.part(Web).visit() as visit:
+        got = visit.feed(source.url, Login(source.url, source.headers))
+    return got.body, got.url, got.content_type
+
+
+def _read(body: bytes, url: str, content_type: str, selector: str) -> ParsedFeed | list[ListedFeed]:
+    if selector:
+        return scan_listing(body, url, selector, content_type)
+    try:
+        return parse_feed(body, url, content_type)
+    except NotAFeed as error:
+        with suppress(NotAList):
+            return read_list(body, content_type)
+        if not url or error.key != "readers.web_page":
+            raise
+    linked = [ListedFeed(feed) for feed in find_feeds(body, url, content_type)]
+    return linked or scan_listing(body, url, None, content_type)
+
+
+def _items(request: Request, feed: ParsedFeed) -> Message:
+    items: list[dict[str, str | None]] = []
+    lines: list[Line] = []
+    for item in feed.items:
+        link, published = clean_link(item.url), item.published
+        items.append({"url": link, "title": item.title, "published": published and published.isoformat()})
+        day = f"{published:%Y-%m-%d %H:%M} UTC" if published else request.say("feeds.undated")
+        extent = "full" if item.is_complete else "excerpt" if item.text else "headline"
+        lines.append([Span(f"{day} · {request.say(f'feeds.extent_{extent}')} · "), Span(item.title, link)])
+    title = " · ".join(filter(None, [feed.title, request.say("feeds.item_count", count=len(items))]))
+    return Message([Block(lines, [Span(title)])], data={"title": feed.title, "items": items, "feeds": []})
+
+
+def _feeds(request: Request, feeds: list[ListedFeed]) -> Message:
+    lines = [[Span(" · ".join(filter(None, [feed.url, feed.title, ", ".join(feed.tags)])))] for feed in feeds]
+    title = [Span(request.say("feeds.count", count=len(feeds)))]
+    return Message([Block(lines, title)], data={"items": [], "feeds": [feed.url for feed in feeds]})

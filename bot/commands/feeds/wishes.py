@@ -1,0 +1,81 @@
+"""Reads what was typed and uploaded with /add into sources."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from bot.commands.feeds.choices import read_name, read_tags
+from bot.commands.feeds.packs import pack_named
+from bot.commands.request import Request
+from config.errors import DaybriefError
+from pipeline.collect.sources import Source, basic_auth
+
+if TYPE_CHECKING:
+    from pipeline.collect.lists import ListedFeed
+
+_BETWEEN_WORDS = re.compile(r"[\s，；、]+|[,;](?=https?://)")
+_HEADER = re.compile(r"([A-Za-z][\w-]*) ?[:：] ?([ -~]+)", re.ASCII)
+# httpx sets these itself, and another value would break or misdirect the request.
+_OUR_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "accept-encoding"}
+
+
+@dataclass
+class Wishes:
+    typed: list[Source] = field(default_factory=list)
+    listed: list[Source] = field(default_factory=list)
+    refused: list[tuple[str, DaybriefError]] = field(default_factory=list)  # Each under a name fit to show.
+
+
+def read_wishes(request: Request) -> Wishes:
+    wishes, headers, choices = Wishes(), read_headers(request), _choices(request)
+    documents = [(upload.name, upload.content) for upload in request.uploads]
+    for word in dict.fromkeys(filter(None, _BETWEEN_WORDS.split(request.text))):
+        if pack := pack_named(word, request.chat.language):
+            documents.append((word, pack.read_bytes()))
+            continue
+        try:
+            wishes.typed.append(Source.typed(word, headers, request.option("selector"), **choices))
+        except DaybriefError as error:
+            # What is not a URL may still be most of one, secret included.
+            wishes.refused.append((re.sub(r"[^/]*@|[?#].*", "", word)[:30], error))
+    if headers and (documents or len({source.host for source in wishes.typed}) > 1):
+        raise DaybriefError("feeds.one_host")
+    for name, content in documents:
+        from pipeline.collect.lists import read_list
+
+        try:
+            add_listed(request, wishes, read_list(content))
+        except DaybriefError as error:
+            wishes.refused.append((name, error))
+    return wishes
+
+
+def add_listed(request: Request, wishes: Wishes, feeds: Iterable["ListedFeed"]) -> None:
+    extra_tags = read_tags(request.option("tags"))
+    for feed in feeds:
+        # Exporters put the URL where a feed has no title, and a URL may hold a secret.
+        title = "" if "://" in feed.title or ("?" in feed.url and feed.title in feed.url) else feed.title
+        choices = {"name": read_name(title), "tags": list(dict.fromkeys([*feed.tags, *extra_tags]))}
+        try:
+            wishes.listed.append(
+                Source.typed(feed.url, **{key: value for key, value in choices.items() if value})
+            )
+        except DaybriefError as error:
+            wishes.refused.append((read_name(title) or "?", error))
+
+
+def read_headers(request: Request) -> dict[str, str]:
+    login = request.option("auth")
+    headers = basic_auth(login if ":" in login else login.replace("：", ":", 1)) if login else {}
+    for line in filter(None, map(str.strip, re.split(r"\n| \| ", request.option("header")))):
+        found = _HEADER.fullmatch(line)
+        if not found or found[1].lower() in _OUR_HEADERS:
+            raise DaybriefError("feeds.bad_header")
+        headers[found[1].lower()] = found[2].strip()
+    return headers
+
+
+def _choices(request: Request) -> dict[str, Any]:
+    choices = {"name": read_name(request.option("name")), "tags": read_tags(request.option("tags"))}
+    return {key: value for key, value in choices.items() if value}

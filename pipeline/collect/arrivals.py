@@ -1,0 +1,159 @@
+"""Stores what is new or changed in one reading of a feed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlmodel import Session
+
+from pipeline.collect import identity
+from pipeline.collect.freshness import BRIEFABLE, credible, fresh_times
+from pipeline.collect.identity import Entry, Marks
+from pipeline.collect.parse import Item
+from pipeline.collect.rhythm import rhythm_seconds
+from pipeline.collect.secrets import secret_values, without_secrets
+from pipeline.collect.texts import settle, text_fields
+from pipeline.collect.urls import LONGEST_URL, clean_link
+from storage import articles, feeds, subscriptions
+from storage.tables.articles import Article, Extent, Stage
+from storage.tables.feeds import Feed, PagePolicy
+
+OLD_PAGES_READ = 50  # Of a back catalogue; the rest is searchable by what the feed says of it.
+MOST_PAGE_READS = 10
+_UNLISTED_REMEMBERED = 300
+
+
+@dataclass(frozen=True)
+class Listed:
+    item: Item
+    marks: Marks
+    has_own_page: bool  # A changelog's entries share theirs.
+
+
+def prepare(items: Sequence[Item], feed_url: str) -> list[Listed]:
+    """Each item once, with a clean link. This is the costly part, so it stays out of the transaction."""
+    secrets = secret_values(feed_url)
+    tidy = [replace(item, url=_link(item.url, secrets)) for item in items]
+    marks = [
+        identity.marks_of(i.url, i.guid, i.title, i.text, int(i.published.timestamp()) if i.published else 0)
+        for i in tidy
+    ]
+    kept = identity.distinct(marks)
+    pages = [_page_of(item.url) for item in tidy]
+    uses = Counter(pages[position] for position in kept)
+    return [Listed(tidy[at], marks[at], bool(pages[at]) and uses[pages[at]] == 1) for at in kept]
+
+
+def store(session: Session, feed: Feed, listed: Sequence[Listed], now: datetime) -> tuple[int, int]:
+    """Returns how many articles are new, and how many have a new version."""
+    known = [Entry(name, Marks(*marks), fresh) for name, marks, fresh in feeds.memory(session, feed.id)]
+    found = identity.recognise([one.marks for one in listed], known)
+    is_known = [position in found for position in range(len(listed))]
+    times = fresh_times(
+        [one.item.published for one in listed], is_known, feed.read_at if known else None, now
+    )
+    policies = {subscription.pages for subscription in subscriptions.of_feed(session, feed.id)}
+    links = Counter(one.marks.link for one in listed)
+    taken = {entry.identity for entry in known}
+    entries, rows, old_pages = [], [], 0
+    for position, (one, fresh_at) in enumerate(zip(listed, times, strict=True)):
+        if entry := found.get(position):
+            entries.append(entry._replace(marks=one.marks))
+            continue
+        name = identity.new_identity(
+            one.marks, feed.key, link_is_shared=links[one.marks.link] > 1, taken=taken
+        )
+        taken.add(name)
+        entries.append(Entry(name, one.marks, int(fresh_at.timestamp())))
+        is_old = now - fresh_at > BRIEFABLE
+        reads_page = _wants_page(one, policies) and not (is_old and old_pages >= OLD_PAGES_READ)
+        old_pages += reads_page and is_old
+        rows.append(_row(feed, name, one.item, fresh_at, now, reads_page=reads_page))
+    added = articles.add(session, feed.id, rows)
+    updated = _revise(session, feed, [(entry, listed[at]) for at, entry in found.items()], policies, now)
+
+    still_listed = {entry.identity for entry in entries}
+    unlisted = [entry for entry in known if entry.identity not in still_listed]
+    # One document that is empty or cut short must not make a long feed forget its items.
+    entries += unlisted[: max(_UNLISTED_REMEMBERED, len(known) - len(listed))]
+    feeds.remember(session, feed.id, entries)
+    arrived = [entry.fresh_at for entry in entries]
+    feed.rhythm_seconds = rhythm_seconds(arrived, len(listed), now)
+    if rows and known:
+        feed.last_item_at = now
+    elif not known:
+        feed.last_item_at = datetime.fromtimestamp(max(arrived), UTC) if arrived else feed.last_item_at or now
+    return added, updated
+
+
+def _revise(
+    session: Session, feed: Feed, pairs: list[tuple[Entry, Listed]], policies: set[PagePolicy], now: datetime
+) -> int:
+    redated = sum(entry.marks.dated != one.marks.dated for entry, one in pairs)
+    # A new date hints at an edit on the page, unless the feed stamps all of its items anew.
+    dates_count = redated * 2 <= len(pairs) or redated == 1
+    moved = {
+        entry.identity: (entry.marks, one)
+        for entry, one in pairs
+        if entry.marks._replace(
+            guid=one.marks.guid, dated=entry.marks.dated if dates_count else one.marks.dated
+        )
+        != one.marks
+    }
+    updated = 0
+    for article in articles.by_identity(session, feed.id, moved) if moved else ():
+        before, one = moved[article.identity]
+        if before.link != one.marks.link:
+            article.url = one.item.url
+        wants_page = _wants_page(one, policies)
+        # A feed that has come to carry less must not take away text that we have.
+        keeps_text = (article.from_page and wants_page) or _is_less(one.item, article)
+        if keeps_text:
+            updated += settle(session, article, one.item.title, article.text, article.extent, now)
+        elif (before.title, before.text) != (one.marks.title, one.marks.text):
+            updated += settle(session, article, one.item.title, one.item.text, _extent(one.item), now)
+            article.from_page = False
+        if wants_page and article.page_tries < MOST_PAGE_READS:
+            article.page_due_at = now
+    return updated
+
+
+def _is_less(item: Item, article: Article) -> bool:
+    return not item.is_complete and (article.extent == Extent.FULL or not item.text)
+
+
+def _wants_page(one: Listed, policies: set[PagePolicy]) -> bool:
+    """Chats share an article, so its page is read if any of them wants that."""
+    is_wanted = PagePolicy.ALWAYS in policies or (PagePolicy.AUTO in policies and not one.item.is_complete)
+    return one.has_own_page and is_wanted
+
+
+def _row(
+    feed: Feed, name: str, item: Item, fresh_at: datetime, now: datetime, *, reads_page: bool
+) -> dict[str, Any]:
+    return text_fields(item.title, item.text) | {
+        "feed_id": feed.id,
+        "identity": name,
+        "url": item.url,
+        "extent": _extent(item),
+        "stage": Stage.PAGE if reads_page else Stage.TEXT,
+        "page_due_at": now if reads_page else None,
+        "published": credible(item.published, now) or now,
+        "seen_at": now,
+        "fresh_at": fresh_at,
+    }
+
+
+def _extent(item: Item) -> Extent:
+    return Extent.FULL if item.is_complete else Extent.EXCERPT if item.text else Extent.HEADLINE
+
+
+def _link(url: str, secrets: set[str]) -> str:
+    link = clean_link(without_secrets(url, secrets))
+    return link if len(link.encode()) <= LONGEST_URL else ""
+
+
+def _page_of(url: str) -> str:
+    return url.partition("#")[0]

@@ -1,0 +1,68 @@
+"""Tells a changed article from one whose counter, advert or timestamp has moved."""
+
+import re
+
+_COUNT = r"\d[\d,.]{0,12} ?[km万千]?\+?"
+_COUNTED = (
+    r"comments?|views?|reads?|likes?|points?|votes?|upvotes?|replies|reply|shares?|stars?|responses?|claps"
+    r"|participants|posts?"
+)
+_COUNTED_ZH = r"阅读|閱讀|浏览|瀏覽|点击|點擊|评论|評論|回复|回覆|点赞|收藏|转发|分享|播放|热度|人气|赞"
+_DAY = (
+    r"(?:\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?日?|(?:\w{3},? )?(?:\d\d? [a-z]{3,9}|[a-z]{3,9}\.? \d\d?),? \d{4})"
+)
+_ZONE = r"(?: ?(?:z|utc|[a-z]{1,2}t)\b)?(?: ?[+-]\d\d:?\d\d)?"
+_CLOCK = rf"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?{_ZONE}"
+_MOMENT = rf"(?:{_DAY}(?:,? (?:at )?|t)?(?:{_CLOCK})?|{_CLOCK}(?:,? {_DAY})?)"
+_AGO = (
+    r"(?:\d+|an?) (?:second|sec|minute|min|hour|day)s? ago|just now|\d+ ?(?:秒|分钟|分鐘|小时|小時|天)前|刚刚"
+)
+_STAMPED = r"updated|modified|generated|retrieved|fetched|posted|published|更新|发布|發佈|發布|生成|编辑"
+
+# A label makes these noise wherever they stand.
+_LABELLED = re.compile(
+    rf"(?:\b(?:{_COUNTED}) ?[:：(]|(?:{_COUNTED_ZH})[数量數]? ?[:：(（]) ?{_COUNT}"
+    rf"|(?:{_STAMPED})(?: at| on|于|於|时间|時間)? ?[:：]? ?(?:{_MOMENT}|{_AGO})"
+)
+# These are noise only where they are all that a sentence says: "sold 500 shares at 9:30" is a fact.
+_BARE = re.compile(
+    rf"{_COUNT} ?(?:(?:{_COUNTED})\b|[次条條个個人]?(?:{_COUNTED_ZH}))"
+    rf"|(?:\b(?:{_COUNTED})|(?:{_COUNTED_ZH})[数量數]?) ?{_COUNT}"
+    rf"|(?:viewed|read|shared) {_COUNT} times|{_MOMENT}|{_AGO}"
+)
+_ADVERT = re.compile(
+    r"\W{0,3}(?:(?:advert(?:isement)?|ads?|sponsor(?:ed)?|promo(?:tion|ted)?|广告|廣告|推广|推廣|赞助|贊助)"
+    r"(?: ?[^\w\s,，']|$)|sponsored (?:by|content|link|post)|brought to you by)"
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?]) (?!\d\d?,)|(?<=[。！？])")
+_LETTERS_BESIDE_NOISE = 4
+_LONGEST_NOISE = 160
+
+
+def essence(text: str) -> str:
+    """The text without what sites change on their own, for comparing only."""
+    kept = []
+    after_label = False
+    for paragraph in filter(None, (" ".join(line.lower().split()) for line in text.split("\n"))):
+        advert = _ADVERT.match(paragraph)
+        if not advert and not (after_label and len(paragraph) <= _LONGEST_NOISE):
+            kept += map(_without_noise, _SENTENCE_END.split(paragraph))
+        after_label = bool(advert) and not paragraph[advert.end() if advert else 0 :].strip()
+    return "".join(kept)
+
+
+def differs(old: str, new: str) -> bool:
+    return old != new and essence(old) != essence(new)
+
+
+def _without_noise(sentence: str) -> str:
+    if _ADVERT.match(sentence):
+        return ""
+    if re.search(r"\d|ago|just now|刚刚", sentence):
+        sentence = _LABELLED.sub("", sentence)
+        if len(sentence) <= _LONGEST_NOISE:
+            rest, found = _BARE.subn("", sentence)
+            if found and len(re.sub(r"\W", "", rest)) <= _LETTERS_BESIDE_NOISE:
+                return ""
+    # A sign or a decimal point is part of its number; other punctuation is typography.
+    return re.sub(r"[^\w.%-]+|[.-](?!\d)", "", sentence)

@@ -1,0 +1,102 @@
+"""Takes feeds all the way to stories: poll, read pages, index, fold."""
+
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from threading import Event
+
+from pipeline.collect.failures import Stopped, is_asked_to_wait
+from pipeline.collect.freshness import BRIEFABLE
+from pipeline.collect.pages import read_pages
+from pipeline.collect.polling import poll_feeds
+from pipeline.collect.report import Report
+from pipeline.newsroom import Newsroom, Progress, no_progress
+from pipeline.stories.folding import fold_pending
+from pipeline.stories.indexing import index_pending
+from storage import articles, feeds
+from storage.articles import DuePage
+from storage.tables.articles import Stage
+from storage.tables.row import utc_now
+
+
+def fetch(
+    room: Newsroom,
+    feed_ids: Collection[int] | None = None,
+    progress: Progress = no_progress,
+    *,
+    polled: Collection[int] = (),
+    fresh_only: bool = False,
+) -> Report:
+    """Polls these feeds, or all, due or not, and retries their pages. Those in `polled` have just been read.
+
+    `fresh_only` leaves the pages of old items to the next round, for someone who is waiting.
+    """
+    with room.db.read() as session:
+        live = set(feeds.to_poll(session))
+    chosen = live if feed_ids is None else live & set(feed_ids)
+
+    def is_wanted(page: DuePage, now: datetime) -> bool:
+        is_old = now - page.fresh_at > BRIEFABLE
+        return not (is_asked_to_wait(page.page_problem) and page.page_due_at > now) and not (
+            fresh_only and is_old
+        )
+
+    return _take_in(room, chosen - set(polled), None if feed_ids is None else chosen, is_wanted, progress)
+
+
+def poll_due(room: Newsroom, progress: Progress = no_progress) -> Report:
+    """Does what is due, and whatever an earlier run left unfinished."""
+    with room.db.read() as session:
+        due = feeds.to_poll(session, due_by=utc_now())
+    return _take_in(room, due, None, lambda page, now: page.page_due_at <= now, progress)
+
+
+def _take_in(
+    room: Newsroom,
+    to_poll: Collection[int],
+    scope: set[int] | None,
+    is_wanted: Callable[[DuePage, datetime], bool],
+    progress: Progress,
+) -> Report:
+    """Downloads in a thread while this one indexes what has arrived. `scope` keeps it to some feeds."""
+    stored, interrupted = Event(), Event()
+
+    def watched(key: str, done: int, total: int) -> None:
+        if interrupted.is_set():
+            raise Stopped
+        progress(key, done, total)
+
+    def collect() -> Report:
+        nonlocal scope
+        report = poll_feeds(room, to_poll, watched, stored.set)
+        scope = None if scope is None else scope | report.polled
+        with room.db.read() as session:
+            waiting = articles.pages_to_read(session, scope)
+        now = utc_now()
+        report.updated += read_pages(room, [p.id for p in waiting if is_wanted(p, now)], watched, stored.set)
+        return report
+
+    def index(progress: Progress) -> None:
+        with room.db.read() as session:
+            ids = None if scope is None else articles.at_stage(session, scope, Stage.TEXT)
+        index_pending(room, progress, ids)
+
+    thread = ThreadPoolExecutor(1, "collect")
+    collecting = thread.submit(collect)
+    collecting.add_done_callback(lambda _: stored.set())
+    try:
+        while not collecting.done() and stored.wait():
+            stored.clear()
+            if not collecting.done():
+                # One bar at a time: indexing shows its own once the downloads are over.
+                index(lambda *step: progress(*step) if collecting.done() else None)
+    except Exception:
+        collecting.exception()  # What can be downloaded is kept, though it cannot be indexed yet.
+        raise
+    finally:
+        interrupted.set()
+        thread.shutdown(wait=False)
+    report = collecting.result()
+    index(progress)
+    fold_pending(room, progress)
+    return report

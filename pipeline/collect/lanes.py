@@ -1,0 +1,116 @@
+"""Runs many downloads at once, a few to each host, and hands the results back in batches."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from queue import Empty, Full, Queue
+from threading import Event, Lock
+from traceback import format_tb
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from config.errors import DaybriefError
+from pipeline.collect.failures import Stopped
+from pipeline.collect.web import Visit, Web
+from pipeline.newsroom import Newsroom
+
+THREADS = 16
+LANES_A_HOST = 2  # One fewer than a host allows, which leaves room for someone who is waiting.
+_BATCH_SECONDS = 0.5
+
+log = logging.getLogger(__name__)
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+class Claims:
+    """What this process is downloading now, so that two fetches at once share the work."""
+
+    def __init__(self, room: Newsroom) -> None:
+        self._held: defaultdict[str, set[int]] = defaultdict(set)
+        self._lock = Lock()
+
+    @contextmanager
+    def take(self, kind: str, ids: Iterable[int]) -> Iterator[set[int]]:
+        with self._lock:
+            ours = set(ids) - self._held[kind]
+            self._held[kind] |= ours
+        try:
+            yield ours
+        finally:
+            with self._lock:
+                self._held[kind] -= ours
+
+
+def by_host(jobs: Iterable[Job], url_of: Callable[[Job], str]) -> list[list[Job]]:
+    groups: defaultdict[str, list[Job]] = defaultdict(list)
+    for job in jobs:
+        groups[urlsplit(url_of(job)).netloc].append(job)
+    return list(groups.values())
+
+
+def in_lanes(
+    room: Newsroom,
+    jobs: Sequence[Job],
+    url_of: Callable[[Job], str],
+    work: Callable[[Visit, Job], Result],
+    batch_size: int,
+) -> Iterator[list[tuple[Job, Result | DaybriefError]]]:
+    """Each job with its result or its error. Downloads wait for the caller, which bounds memory."""
+    results: Queue[tuple[Job, Result | DaybriefError]] = Queue(batch_size)
+    abandoned = Event()
+
+    def run(lane: list[Job]) -> None:
+        with room.part(Web).visit() as visit:
+            for job in lane:
+                if abandoned.is_set():
+                    return
+                outcome = (job, _attempt(work, visit, job))
+                while not abandoned.is_set():
+                    with suppress(Full):
+                        results.put(outcome, timeout=_BATCH_SECONDS)
+                        break
+
+    lanes = [group[n::LANES_A_HOST] for n in range(LANES_A_HOST) for group in by_host(jobs, url_of)]
+    threads = ThreadPoolExecutor(THREADS, "download")
+    try:
+        running = [threads.submit(run, lane) for lane in lanes if lane]
+        left = len(jobs)
+        while left and not room.stopping.is_set():
+            if batch := _gather(results, min(left, batch_size)):
+                left -= len(batch)
+                yield batch
+            else:
+                for future in running:
+                    if future.done():
+                        with suppress(Stopped):
+                            future.result()
+    finally:
+        abandoned.set()
+        threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _attempt(work: Callable[[Visit, Job], Result], visit: Visit, job: Job) -> Result | DaybriefError:
+    try:
+        return work(visit, job)
+    except Stopped:
+        raise
+    except DaybriefError as error:
+        return error
+    except Exception as error:
+        # The message may quote the URL, so only the kind and the place are logged.
+        place = "".join(format_tb(error.__traceback__))
+        log.error("A download failed with %s\n%s", type(error).__name__, place)
+        return DaybriefError("collect.reader_crashed")
+
+
+def _gather(results: Queue[Result], most: int) -> list[Result]:
+    batch: list[Result] = []
+    until = time.monotonic() + _BATCH_SECONDS
+    with suppress(Empty):
+        while len(batch) < most:
+            batch.append(results.get(timeout=max(0, until - time.monotonic())))
+    return batch

@@ -1,0 +1,91 @@
+"""Reads the pages of articles whose feed has less than their text."""
+
+from collections.abc import Callable, Collection
+from datetime import datetime, timedelta
+
+from sqlmodel import Session
+
+from config.errors import DaybriefError
+from pipeline.collect.extract import Extraction, extract_page
+from pipeline.collect.failures import AskedToWait, FetchError, as_problem
+from pipeline.collect.lanes import Claims, in_lanes
+from pipeline.collect.texts import replace_text, settle
+from pipeline.collect.web import Login, Visit
+from pipeline.collect.workers import Workers
+from pipeline.newsroom import Newsroom, Progress, no_progress
+from storage import articles, feeds
+from storage.articles import PageJob
+from storage.tables.articles import Article, Extent, Stage
+from storage.tables.row import utc_now
+
+RETRY_AFTER = (timedelta(minutes=30), timedelta(hours=3), timedelta(hours=20))
+_FINAL = {"robots", "private_host", "not_http", "not_a_page", "too_large", "reader_hung"}
+_PAGES_A_BATCH = 200
+_OPENING = 400  # Enough of the feed's text to recognise it on the page.
+
+
+def read_pages(
+    room: Newsroom,
+    article_ids: Collection[int],
+    progress: Progress = no_progress,
+    on_stored: Callable[[], None] = lambda: None,
+) -> int:
+    """Reads those of the pages that are still wanted. Returns how many articles have a new version."""
+    updated = done = 0
+    with room.part(Claims).take("pages", article_ids) as ours:
+        with room.db.read() as session:
+            jobs = articles.page_jobs(session, ours, _OPENING)
+            sources = feeds.by_ids(session, {job.feed_id for job in jobs})
+        logins = {feed.id: Login(feed.url, feed.headers) for feed in sources}
+
+        def read(visit: Visit, job: PageJob) -> Extraction:
+            return read_page(room, visit, job.url, logins.get(job.feed_id), job.title, job.opening)
+
+        for batch in in_lanes(room, jobs, lambda job: job.url, read, _PAGES_A_BATCH):
+            outcomes = {job.id: outcome for job, outcome in batch}
+            with room.db.write() as session:
+                for article in articles.by_ids(session, outcomes):
+                    updated += record(session, article, outcomes[article.id], utc_now())
+            on_stored()
+            done += len(batch)
+            progress("collect.reading", done, len(jobs))
+    return updated
+
+
+def read_page(
+    room: Newsroom, visit: Visit, url: str, login: Login | None = None, title: str = "", excerpt: str = ""
+) -> Extraction:
+    got = visit.page(url, login)
+    return room.part(Workers).run(extract_page, got.body, got.url, got.content_type, title, excerpt)
+
+
+def record(session: Session, article: Article, outcome: Extraction | DaybriefError, now: datetime) -> bool:
+    """The article moves on with the best text we have. Returns whether that is a new version."""
+    is_version = False
+    article.page_due_at, article.page_problem = None, {}
+    article.page_tries += not isinstance(outcome, AskedToWait)
+    if isinstance(outcome, DaybriefError):
+        _plan_retry(article, outcome, now)
+    elif outcome.suspect or not outcome.text:
+        _plan_retry(article, DaybriefError(f"collect.suspect_{outcome.suspect or 'short'}"), now)
+        if outcome.text and article.extent in (Extent.HEADLINE, Extent.SUSPECT):
+            replace_text(article, article.title, outcome.text, Extent.SUSPECT)
+    elif article.from_page:
+        is_version = settle(session, article, article.title, outcome.text, Extent.FULL, now)
+    elif article.extent == Extent.SUSPECT or len(outcome.text) * 2 > len(article.text):
+        replace_text(article, article.title, outcome.text, Extent.FULL)
+        article.from_page = True
+    if article.stage == Stage.PAGE:
+        article.stage = Stage.TEXT
+    return is_version
+
+
+def _plan_retry(article: Article, error: DaybriefError, now: datetime) -> None:
+    article.page_problem = as_problem(error)
+    is_final = error.key.partition(".")[2] in _FINAL or (
+        isinstance(error, FetchError) and error.status == 410
+    )
+    if isinstance(error, AskedToWait) and now - article.seen_at < timedelta(days=7):
+        article.page_due_at = now + timedelta(seconds=error.seconds)
+    elif not is_final and 0 < article.page_tries <= len(RETRY_AFTER) and not isinstance(error, AskedToWait):
+        article.page_due_at = now + RETRY_AFTER[article.page_tries - 1]

@@ -1,0 +1,153 @@
+"""Polls feeds, and records what came of each poll."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from hashlib import sha256
+
+from sqlmodel import Session
+
+from config.errors import DaybriefError
+from pipeline.collect import arrivals, rhythm
+from pipeline.collect.failures import AskedToWait, is_asked_to_wait
+from pipeline.collect.lanes import Claims, in_lanes
+from pipeline.collect.locate import Found, download, locate, read
+from pipeline.collect.report import Report
+from pipeline.collect.sources import Source
+from pipeline.collect.urls import host_of
+from pipeline.collect.web import Download, Visit
+from pipeline.collect.workers import Workers
+from pipeline.newsroom import Newsroom, Progress, no_progress
+from storage import feeds, notices, subscriptions
+from storage.tables.feeds import Feed, FeedKind, Health
+from storage.tables.row import utc_now
+
+_FEEDS_A_BATCH = 20
+_LONGEST_TITLE = 100
+_FIRST_ITEM = re.compile(rb"<(?:item|entry)[\s>]")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A feed's document, ready to be stored."""
+
+    source: Source
+    kind: FeedKind
+    title: str
+    etag: str
+    last_modified: str
+    body_hash: str
+    listed: list[arrivals.Listed] | None  # None if the items are as they were.
+
+    @classmethod
+    def of(cls, found: Found) -> "Reading":
+        got, parsed = found.download, found.parsed
+        listed = arrivals.prepare(parsed.items, found.source.url)
+        return cls(
+            found.source, found.kind, parsed.title, got.etag, got.last_modified, _body_hash(got), listed
+        )
+
+
+def poll_feeds(
+    room: Newsroom,
+    feed_ids: Collection[int],
+    progress: Progress = no_progress,
+    on_stored: Callable[[], None] = lambda: None,
+) -> Report:
+    """Polls these feeds now, due or not, unless their host has asked us to wait."""
+    report = Report()
+    with room.part(Claims).take("feeds", feed_ids) as ours:
+        with room.db.read() as session:
+            # Failing feeds go last, so that they cannot use up their host's chances.
+            waiting = sorted(feeds.by_ids(session, ours), key=lambda feed: feed.repeats)
+        for feed in waiting:
+            if (
+                is_asked_to_wait(feed.problem)
+                and (seconds := (feed.next_poll_at - utc_now()).total_seconds()) > 0
+            ):
+                values = {"host": host_of(feed.url), "seconds": round(seconds) or 1}
+                report.failures[feed.id] = AskedToWait("collect.asked_to_wait", **values)
+        waiting = [feed for feed in waiting if feed.id not in report.failures]
+        done = 0
+        for batch in in_lanes(room, waiting, lambda feed: feed.url, partial(_poll, room), _FEEDS_A_BATCH):
+            before = report.new + report.updated
+            with room.db.write() as session:
+                outcomes = {feed.id: outcome for feed, outcome in batch}
+                for feed in feeds.by_ids(session, outcomes, lock=True):
+                    record(session, feed, outcomes[feed.id], report, utc_now())
+            if report.new + report.updated > before:
+                on_stored()
+            done += len(batch)
+            progress("collect.polling", done, len(waiting))
+    return report
+
+
+def record(
+    session: Session, feed: Feed, outcome: Reading | DaybriefError, report: Report, now: datetime
+) -> None:
+    if isinstance(outcome, DaybriefError):
+        report.polled.add(feed.id)
+        report.failures[feed.id] = outcome
+        _record_failure(session, feed, outcome, now)
+        return
+    if feed.read_at is None and outcome.source.key != feed.key:
+        # Its URL was a site's, or an old one. Nothing is stored yet, so it can join the feed it leads to.
+        [target] = feeds.ensure(session, [outcome.source.new_feed()])
+        if target.id != feed.id:
+            subscriptions.move(session, feed, target, local_only=outcome.source.is_private)
+            report.moved[feed.id], feed = target.id, target
+    report.polled.add(feed.id)
+    feed.url, feed.kind = outcome.source.url, outcome.kind
+    feed.etag, feed.last_modified, feed.body_hash = outcome.etag, outcome.last_modified, outcome.body_hash
+    if outcome.listed is not None:
+        feed.title = _safe_title(outcome.title) or feed.title
+        new, updated = arrivals.store(session, feed, outcome.listed, now)
+        report.new += new
+        report.updated += updated
+    rhythm.note_success(feed, now)
+
+
+def _poll(room: Newsroom, visit: Visit, feed: Feed) -> Reading:
+    source, workers = Source.of(feed), room.part(Workers)
+    if feed.read_at is None:
+        return Reading.of(locate(workers, visit, source))
+    got = download(visit, source, feed.kind, feed.etag, feed.last_modified)
+    if not got.unchanged and _body_hash(got) != feed.body_hash:
+        return Reading.of(read(workers, source, feed.kind, got))
+    etag, modified = got.etag or feed.etag, got.last_modified or feed.last_modified
+    return Reading(
+        source.moved_to(got.lasting_url), feed.kind, feed.title, etag, modified, feed.body_hash, None
+    )
+
+
+def _record_failure(session: Session, feed: Feed, error: DaybriefError, now: datetime) -> None:
+    was = feed.status
+    rhythm.note_failure(feed, error, now)
+    is_news = feed.status == Health.DISABLED or (feed.status == Health.ATTENTION and feed.read_at is not None)
+    if feed.status != was and is_news:
+        for subscription in subscriptions.of_feed(session, feed.id):
+            notices.post(
+                session,
+                f"collect.now_{feed.status}",
+                # Once for each spell of trouble, however the status wavers within it.
+                once=f"{feed.id}:{feed.read_at}",
+                chat_id=subscription.chat_id,
+                name=subscription.name or feed.title,
+                status=error.values["status"],
+                id=feed.id,
+            )
+
+
+def _body_hash(got: Download) -> str:
+    """Of the items alone: many feeds stamp each response with the time it was built."""
+    first = _FIRST_ITEM.search(got.body)
+    last = max(got.body.rfind(b"</item>"), got.body.rfind(b"</entry>"))
+    items = got.body[first.start() : last] if first and last > first.start() else got.body
+    return sha256(items).hexdigest()[:32]
+
+
+def _safe_title(title: str) -> str:
+    """Some feeds call themselves by their URL, secret and all."""
+    return re.sub(r"https?://([^/\s@]*@)?([^/\s?]+)\S*", r"\2", title)[:_LONGEST_TITLE]

@@ -1,0 +1,78 @@
+"""Subscribes a chat to feeds. Nothing here touches the network."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from sqlmodel import Session
+
+from config.errors import DaybriefError
+from pipeline.collect import rhythm
+from pipeline.collect.sources import Source
+from pipeline.newsroom import Newsroom
+from storage import feeds, subscriptions
+from storage.subscriptions import CHOICES
+from storage.tables.chats import Chat
+from storage.tables.feeds import Feed, Health
+from storage.tables.row import utc_now
+
+MOST_FEEDS_A_CHAT = 10_000
+
+
+@dataclass
+class Subscribed:
+    """Feed ids."""
+
+    added: list[int] = field(default_factory=list)
+    already: list[int] = field(default_factory=list)
+
+
+def subscribe(room: Newsroom, chat: Chat, sources: Iterable[Source]) -> Subscribed:
+    """A feed that the chat follows already is left as it is. The first poll finds out what each URL holds."""
+    with room.db.write() as session:
+        return add(session, chat.id, list(sources))
+
+
+def add(session: Session, chat_id: int, sources: list[Source]) -> Subscribed:
+    followed = followed_keys(session, chat_id)
+    result = Subscribed(already=[followed[source.key] for source in sources if source.key in followed])
+    wanted = [source for source in sources if source.key not in followed]
+    following = set(followed.values())
+    if len(following) + len(wanted) > MOST_FEEDS_A_CHAT:
+        raise DaybriefError("collect.too_many_feeds", limit=MOST_FEEDS_A_CHAT)
+    once_removed = {feed.id for _, feed in subscriptions.removed(session, chat_id)}
+    choices = {}
+    for source, feed in zip(wanted, feeds.ensure(session, [s.new_feed() for s in wanted]), strict=True):
+        if feed.id in following:
+            result.already.append(feed.id)
+        elif feed.id not in choices:
+            is_private = feed.id not in once_removed and Source.of(feed).is_private
+            choices[feed.id] = ({"local_only": True} if is_private else {}) | source.choices
+            _wake(feed)
+    subscriptions.add(session, chat_id, choices)
+    result.added = list(choices)
+    return result
+
+
+def followed_keys(session: Session, chat_id: int) -> dict[str, int]:
+    """A chat's feeds, under the URL they were added by and the one they have moved to."""
+    followed = [feed for _, feed in subscriptions.of_chat(session, chat_id)]
+    return {key: feed.id for feed in followed for key in (feed.key, Source.of(feed).key)}
+
+
+def copy_feeds(room: Newsroom, from_chat: Chat, to_chat: Chat) -> Subscribed:
+    """Names, weights, tags and the rest come along. The caller checks that one person runs both chats."""
+    with room.db.write() as session:
+        following = {feed.id for _, feed in subscriptions.of_chat(session, to_chat.id)}
+        theirs = subscriptions.of_chat(session, from_chat.id)
+        choices = {
+            feed.id: subscription.model_dump(include=CHOICES, warnings=False)
+            for subscription, feed in theirs
+            if feed.id not in following
+        }
+        subscriptions.add(session, to_chat.id, choices)
+    return Subscribed(list(choices), [feed.id for _, feed in theirs if feed.id in following])
+
+
+def _wake(feed: Feed) -> None:
+    if feed.status == Health.DISABLED:
+        rhythm.revive(feed, utc_now())

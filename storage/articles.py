@@ -1,0 +1,113 @@
+"""Queries on articles as intake stores them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from sqlmodel import Session, case, col, func, select, update
+
+from storage.database import insert_new
+from storage.tables.articles import Article, ArticleVersion, Extent, Stage
+from storage.tables.feeds import Subscription
+from storage.visibility import visible_to
+
+_EVER = datetime(1970, 1, 1, tzinfo=UTC)
+_IDS_A_QUERY = 10_000  # Both databases limit the parameters of a statement.
+
+
+class DuePage(NamedTuple):
+    id: int
+    feed_id: int
+    fresh_at: datetime
+    page_due_at: datetime
+    page_problem: dict[str, Any]
+
+
+class PageJob(NamedTuple):
+    id: int
+    feed_id: int
+    url: str
+    title: str
+    fresh_at: datetime
+    opening: str  # Of the text that we have.
+
+
+def add(session: Session, feed_id: int, rows: Sequence[dict[str, Any]]) -> int:
+    """Inserts the articles that the feed does not have yet, and returns how many those were."""
+    if not rows:
+        return 0
+    identities = col(Article.identity).in_([row["identity"] for row in rows])
+    there = set(session.exec(select(Article.identity).where(Article.feed_id == feed_id, identities)))
+    new = [row for row in rows if row["identity"] not in there]
+    insert_new(session, Article, new)
+    return len(new)
+
+
+def by_ids(session: Session, ids: Collection[int]) -> Sequence[Article]:
+    return session.exec(select(Article).where(col(Article.id).in_(ids)).with_for_update()).all()
+
+
+def by_identity(session: Session, feed_id: int, identities: Collection[str]) -> Sequence[Article]:
+    query = select(Article).where(Article.feed_id == feed_id, col(Article.identity).in_(identities))
+    return session.exec(query.with_for_update()).all()
+
+
+def seen_by(session: Session, chat_id: int, identity: str, url: str) -> Sequence[Article]:
+    """A chat's copies of the article at a link."""
+    is_it = (col(Article.identity) == identity) | (col(Article.url) == url)
+    return session.exec(select(Article).where(is_it, visible_to(chat_id)).order_by(col(Article.id))).all()
+
+
+def of_chat(session: Session, chat_id: int, limit: int | None = None) -> Iterator[Article]:
+    """Newest first."""
+    query = (
+        select(Article).where(visible_to(chat_id)).order_by(col(Article.published).desc(), col(Article.id))
+    )
+    return iter(session.exec(query.limit(limit).execution_options(yield_per=500)))
+
+
+def count(session: Session, feed_ids: Collection[int], fresh_since: datetime | None = None) -> int:
+    query = select(func.count()).select_from(Article).where(col(Article.feed_id).in_(feed_ids))
+    return session.exec(query.where(Article.fresh_at >= fresh_since) if fresh_since else query).one()
+
+
+def at_stage(session: Session, feed_ids: Collection[int], stage: Stage) -> Sequence[int]:
+    return session.exec(
+        select(Article.id).where(col(Article.feed_id).in_(feed_ids), Article.stage == stage)
+    ).all()
+
+
+def pages_to_read(session: Session, feed_ids: Collection[int] | None = None) -> list[DuePage]:
+    """The pages that wait to be read, now or later, in these feeds or in all that some chat follows."""
+    columns: list[Any] = [getattr(Article, name) for name in DuePage._fields]
+    # A range, unlike IS NOT NULL, makes SQLite use the index.
+    pages = list(map(DuePage._make, session.exec(select(*columns).where(col(Article.page_due_at) > _EVER))))
+    wanted = set(session.exec(select(Subscription.feed_id))) if feed_ids is None and pages else feed_ids or ()
+    return [page for page in pages if page.feed_id in wanted]
+
+
+def page_jobs(session: Session, ids: Collection[int], opening: int) -> list[PageJob]:
+    """Those of the articles whose page is still wanted, freshest first."""
+    is_excerpt = col(Article.extent) != Extent.SUSPECT
+    columns: list[Any] = [Article.id, Article.feed_id, Article.url, Article.title, Article.fresh_at]
+    query = select(*columns, case((is_excerpt, func.substr(Article.text, 1, opening)), else_=""))
+    query = query.where(col(Article.page_due_at).is_not(None))
+    ordered = sorted(ids)
+    jobs = [
+        PageJob._make(row)
+        for start in range(0, len(ordered), _IDS_A_QUERY)
+        for row in session.exec(query.where(col(Article.id).in_(ordered[start : start + _IDS_A_QUERY])))
+    ]
+    return sorted(jobs, key=lambda job: job.fresh_at, reverse=True)
+
+
+def want_pages(session: Session, feed_id: int, fresh_since: datetime, now: datetime) -> None:
+    """Has the pages read of a feed's recent articles that have only the feed's text."""
+    recent = (col(Article.feed_id) == feed_id, col(Article.fresh_at) >= fresh_since)
+    unread = (~col(Article.from_page), col(Article.url) != "", ~col(Article.url).contains("#"))
+    session.exec(update(Article).where(*recent, *unread).values(page_due_at=now, page_tries=0))
+
+
+def keep_version(session: Session, article: Article, now: datetime) -> None:
+    old = {"version": article.version, "title": article.title, "text": article.text}
+    session.add(ArticleVersion(article_id=article.id, replaced_at=now, **old))

@@ -1,0 +1,43 @@
+"""Queries on feeds and their polling."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from storage.database import insert_new
+from storage.tables.feeds import Feed, FeedKind, FeedMemory, Health, Subscription
+
+
+def ensure(session: Session, wanted: Sequence[Feed]) -> list[Feed]:
+    """The stored feed for each one, by key: made if it is new, or the one that it leads to."""
+    insert_new(session, Feed, [feed.model_dump(exclude={"id"}) for feed in wanted])
+    found = session.exec(select(Feed).where(col(Feed.key).in_([feed.key for feed in wanted])))
+    by_key = {feed.key: feed for feed in found}
+    stored = [by_key[feed.key] for feed in wanted]
+    return [session.get_one(Feed, feed.leads_to_id) if feed.leads_to_id else feed for feed in stored]
+
+
+def by_ids(session: Session, ids: Collection[int], *, lock: bool = False) -> Sequence[Feed]:
+    query = select(Feed).where(col(Feed.id).in_(ids)).order_by(col(Feed.id))
+    return session.exec(query.with_for_update() if lock else query).all()
+
+
+def to_poll(session: Session, due_by: datetime | None = None) -> Sequence[int]:
+    """The live feeds that some chat follows."""
+    query = select(Feed.id).where(
+        col(Feed.id).in_(select(Subscription.feed_id)),
+        Feed.status != Health.DISABLED,
+        Feed.kind != FeedKind.LINKS,
+    )
+    return session.exec(query.where(Feed.next_poll_at <= due_by) if due_by else query).all()
+
+
+def memory(session: Session, feed_id: int) -> list[Any]:
+    row = session.get(FeedMemory, feed_id)
+    return row.entries if row else []
+
+
+def remember(session: Session, feed_id: int, entries: list[Any]) -> None:
+    session.merge(FeedMemory(feed_id=feed_id, entries=entries))
