@@ -15,7 +15,8 @@ from pipeline.text.sentences import sentences
 
 MOST = 3
 _TOLD_LIMIT = 200_000  # Characters, shared out among the texts.
-_LOOKED_AT = 8  # An independent report always differs in its details; only its main points count.
+# An independent report always differs in its colour, so past its main points only a name or figure counts.
+_MAIN_POINTS, _LOOKED_AT = 4, 12
 _LIMIT = {"en": 600, "zh": 280}  # Characters.
 # The share of a sentence's terms that must be new. Rewording changes more Chinese pairs than English stems.
 _FRESH = {"en": 0.5, "zh": 0.65}
@@ -28,11 +29,11 @@ class Told:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.languages = {language_of(text) for text in texts}
-        self.sentences = {s for text in texts for s in sentences(text[: _TOLD_LIMIT // len(texts)])}
+        self.text = "\n".join(texts)
         self.by_term: defaultdict[str, list[Claim]] = defaultdict(list)
         self.numbers: set[float] = set()
         self.names: set[str] = set()
-        for sentence in sorted(self.sentences):
+        for sentence in {s for text in texts for s in sentences(text[: _TOLD_LIMIT // len(texts)])}:
             self.add(claim_of(sentence))
 
     def add(self, claim: Claim) -> None:
@@ -41,15 +42,16 @@ class Told:
         for term in claim.terms:
             self.by_term[term].append(claim)
 
-    def lacks(self, sentence: str) -> bool:
-        if sentence in self.sentences:
+    def lacks(self, sentence: str, *, facts_only: bool = False) -> bool:
+        if sentence in self.text:
             return False
         claim, language = claim_of(sentence), language_of(sentence)
         if language not in self.languages:  # Wording cannot be compared across languages, but figures can.
             return any(not _among(number, self.numbers) for number in claim.facts.numbers)
         fresh = sum(term not in self.by_term for term in claim.terms)
         new_name = bool(claim.facts.names - self.names)
-        if fresh >= max(_FEWEST_FRESH[language], (_FRESH[language] - 0.15 * new_name) * len(claim.terms)):
+        needed = max(_FEWEST_FRESH[language], (_FRESH[language] - 0.15 * new_name) * len(claim.terms))
+        if fresh >= needed and (new_name or not facts_only):
             return True
         related = {told for term in claim.terms for told in self.by_term.get(term, ())}
         # A figure is known only from a sentence on the same matter: 12 injured is not 12 dead.
@@ -78,7 +80,7 @@ def whats_new(articles: Sequence[Source], told_texts: Sequence[str], language: s
         stands = not sentence.leans or any(sentence.follows(s) for s in chosen)
         if chosen and (len(chosen) == MOST or not fits or not stands or repeats(sentence, chosen)):
             continue
-        if told.lacks(text):
+        if told.lacks(text, facts_only=sentence not in waiting[:_MAIN_POINTS]):
             chosen.append(sentence)
             told.add(claim_of(text))
     return [sentence.excerpt for sentence in unseen if sentence in chosen]
@@ -92,7 +94,11 @@ def headline_adds(title: str, told_texts: Sequence[str]) -> bool:
 def _may_add(sentence: Sentence, told: Told, reports: list[list[Sentence]]) -> bool:
     text = sentence.excerpt.text
     alone = len(reports) == 1
-    return text not in told.sentences and not sentence.features["question"] and (alone or is_whole(text))
+    return text not in told.text and not _is_colour(sentence) and (alone or is_whole(text))
+
+
+def _is_colour(sentence: Sentence) -> bool:
+    return bool(sentence.features["question"]) or (sentence.features["quoted"] > 0.6 and sentence.place > 2)
 
 
 def _among(number: float, known: set[float]) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from rapidfuzz import fuzz, process
 
+from pipeline.briefing.salience import LONGEST_READ
 from pipeline.briefing.sources import Source
 from pipeline.text.claims import Claim, claim_of
 from pipeline.text.excerpt import Excerpt
@@ -16,12 +17,12 @@ MOST = 2
 _COMPARED = 200  # Changed sentences on each side.
 _SAME_SENTENCE = 65  # Of 100.
 _NOTICE = re.compile(
-    r"^\W{0,3}(?:correct(?:ions?|ed)|clarifications?|retraction|erratum)(?: ?[:—–(]| (?:&|and) \w+:|,? \w+\.? \d)"
-    r"|\b(?:earlier|previous|original|prior) versions? of (?:this|the) (?:story|article|post|report|piece)"
-    r"|\bthis (?:story|article|post|report|piece) (?:has been|was) (?:corrected|retracted|(?:updated|amended)"
-    r".{0,30} to correct)"
-    r"|^\W{0,3}(?:更正|勘误|勘誤|订正|訂正|撤稿)(?:声明|聲明|启事|说明)?[：:】\s]|特此更正|[现現已]已?更正"
-    r"|(?:本文|原文|此前报道|早前版本).{0,40}(?:有误|有誤|误[将写称为]|誤[將寫稱為])",
+    r"^\W{0,3}(?:correct(?:ions?|ed)|clarifications?|retraction|erratum)(?: ?[:—–(]| (?:&|and) \w+:"
+    r"|,? \w+\.? \d)|\b(?:earlier|previous|original|prior) versions? of (?:this|the) (?:story|article|post"
+    r"|report|piece)|\bthis (?:story|article|post|report|piece) (?:has been|was) (?:corrected|retracted"
+    r"|(?:updated|amended).{0,30} to correct)|^\W{0,3}(?:更正|勘误|勘誤|订正|訂正|撤稿)(?:声明|聲明|启事"
+    r"|说明)?[：:】\s]|特此更正|[现現已]已?更正|(?:本文|原文|此前报道|早前版本).{0,40}(?:有误|有誤"
+    r"|误[将写称为]|誤[將寫稱為])",
     re.IGNORECASE,
 )
 _MINOR = re.compile(
@@ -29,9 +30,10 @@ _MINOR = re.compile(
 )
 # Figures that change on their own.
 _TICKING = re.compile(
-    r"\d[\d,.]{0,12}k? (?:views|comments|likes|shares|points|reads|(?:second|minute|min|hour|day)s? (?:ago|read))\b"
-    r"|\b(?:updated|modified)\b:?(?: on| at)? (?:\w+\.? )?\d[\d:/, -]{0,20}|\d+\s?(?:分钟|小时|天)前"
-    r"|(?:阅读|浏览|评论|点赞)[量数]?[：:\s]{0,2}\d+|\d+\s?[次条人](?:阅读|浏览|评论|点赞)",
+    r"\d[\d,.]{0,12}k? (?:views|comments|likes|shares|points|reads|(?:second|minute|min|hour|day)s? (?:ago"
+    r"|read))\b|\b(?:updated|modified)\b:?(?: on| at)? (?:\w+\.? )?\d[\d:/, -]{0,20}"
+    r"|\d+\s?(?:分钟|小时|天)前|(?:阅读|浏览|评论|点赞)[量数]?[：:\s]{0,2}\d+"
+    r"|\d+\s?[次条人](?:阅读|浏览|评论|点赞)",
     re.IGNORECASE,
 )
 _OPPOSITES = [
@@ -56,29 +58,23 @@ def material_correction(old_text: str, article: Source) -> list[Excerpt]:
     """
     if article.suspect:
         return []
-    text = article.text
-    old, new = _changed(old_text, text), _changed(text, old_text)
+    text, old_text = article.text[:LONGEST_READ], old_text[:LONGEST_READ]
+    was, now = ({version[a:b]: (a, b) for a, b in prose_spans(version)} for version in (old_text, text))
+    old = [sentence for sentence in was if sentence not in now][:_COMPARED]
+    new = [sentence for sentence in now if sentence not in was][:_COMPARED]
     notices = [
         (start, end)
         for start, end in sentence_spans(text)
         if _NOTICE.search(said := text[start:end]) and not _MINOR.search(said) and said not in old_text
     ]
     replaced = []
-    for sentence, span in new.items():
-        twin = process.extractOne(
-            sentence, list(old), scorer=fuzz.token_sort_ratio, score_cutoff=_SAME_SENTENCE
-        )
-        if twin and span not in notices and _contradicts(twin[0], sentence, list(new)):
-            replaced.append(span)
+    for sentence in new:
+        twin = process.extractOne(sentence, old, scorer=fuzz.token_sort_ratio, score_cutoff=_SAME_SENTENCE)
+        if twin and now[sentence] not in notices and _contradicts(twin[0], sentence, new):
+            replaced.append(now[sentence])
     return [
         Excerpt(article.id, start, end, text[start:end]) for start, end in [*notices[:1], *replaced][:MOST]
     ]
-
-
-def _changed(text: str, other: str) -> dict[str, tuple[int, int]]:
-    kept = {other[start:end] for start, end in prose_spans(other)}
-    spans = [(start, end) for start, end in prose_spans(text) if text[start:end] not in kept]
-    return {text[start:end]: (start, end) for start, end in spans[:_COMPARED]}
 
 
 def _contradicts(old: str, new: str, all_new: list[str]) -> bool:
@@ -106,7 +102,7 @@ def _replaced(was: frozenset[object], now: frozenset[object]) -> bool:
 
 
 def _same_but_for_denial(was: Claim, now: Claim) -> bool:
-    """ "Failed to agree" may become "did not agree" and mean the same, so no other word may have gone."""
+    """No other word may have gone, since "failed to agree" and "did not agree" mean the same."""
     plain, denial = (now, was) if was.denies else (was, now)
     return sum(1 if term.isascii() else 0.5 for term in plain.terms - denial.terms) < 1
 

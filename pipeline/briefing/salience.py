@@ -8,6 +8,7 @@ from functools import cache
 from importlib.resources import files
 from json import loads
 
+from pipeline.briefing import tutorials
 from pipeline.briefing.sources import Source
 from pipeline.briefing.standalone import leans_back, quoted_share, surnames
 from pipeline.text.excerpt import Excerpt
@@ -15,28 +16,14 @@ from pipeline.text.language import language_of
 from pipeline.text.prose import is_whole, prose_spans
 from pipeline.text.terms import terms
 
-_READ = 100_000  # Characters; a book-length page costs no more than this.
+LONGEST_READ = 100_000  # Characters; a book-length page costs no more than this.
+_MOST_SENTENCES = 1500
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur|[Yy]our)\b|我(?![国國省市])|[你您]")
 _DATED = re.compile(
-    r"\d\s?[日号]|近日|日前|[今昨][天日]|\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun|[Yy]ester|[Tt]o)day|this week)\b"
+    r"\d\s?[日号]|近日|日前|[今昨][天日]|\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun|[Yy]ester|[Tt]o)day"
+    r"|this week)\b"
 )
 _ATTRIBUTED = re.compile(r"\b(?:said|says|told|added)\b|表示|[说說]|介绍|认为|告诉")
-_POINT = re.compile(
-    r"\b(?:the (?:\w+ )?(?:trick|key|fix|solution|answer|point|idea|secret|takeaway|lesson|upshot|cause|way)"
-    r"(?: \w+){0,6} (?:is|was)|in (?:short|summary|conclusion)|to sum up|turns out|all you (?:need|have) to"
-    r"|lets you|allows you to|you can|you should|you need to|make sure|instead of|works by|by (?:using|adding|setting))\b"
-    r"|^(?:use|set|add|run|always|never|avoid|to \w+ [^,]{3,60},) "
-    r"|关键|核心|总之|总结|简单来说|简而言之|解决(?:办法|方法|方案)|只需|即可|就可以|原因是|本质|原理",
-    re.IGNORECASE,
-)
-_PREAMBLE = re.compile(
-    r"\b(?:in (?:this|today.s|(?:my|the|a) (?:last|previous|next)) (?:\w+ )?(?:post|article|tutorial|guide|part|series)"
-    r"|this (?:post|article|tutorial|guide) (?:will|is|assumes)|let.s|welcome|hello|hi (?:all|every\w+)|hope (?:you|this)"
-    r"|I(?:.ve| have| had) (?:been|always|recently)|recently,? I|I (?:recently|decided|wanted|thought|was)"
-    r"|(?:a while|(?:days|weeks|months|years)) ago|have you ever|stay tuned|before we|it.s been a)\b"
-    r"|大家好|哈喽|本文将|这篇文章|本篇|上一?篇|[今]天(?:就|我|给|来|跟)|最近(?:我|在)|废话不|话不多说|希望.{0,8}帮助|众所周知|前言|小编",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -65,10 +52,14 @@ def read(article: Source) -> list[Sentence]:
     """The article's whole prose sentences, weighed; its fragments if it has nothing else."""
     if article.suspect:
         return []
-    text, language = article.text[:_READ], language_of(article.text)
-    spans = [(start, end, terms(text[start:end])) for start, end in prose_spans(text, article.title)]
+    text, language = article.text[:LONGEST_READ], language_of(article.text)
+    prose = prose_spans(text, article.title)[:_MOST_SENTENCES]
+    spans = [(start, end, terms(text[start:end])) for start, end in prose]
     spans = [span for span in spans if span[2]]
     places = [n for n, (start, end, _) in enumerate(spans) if is_whole(text[start:end])] or range(len(spans))
+    is_tutorial = article.kind == "tutorial"
+    if is_tutorial:
+        places = [n for n in places if not tutorials.is_preamble(text[spans[n][0] : spans[n][1]])] or places
     counts = Counter(term for place in places for term in set(spans[place][2]))
     title, seen, known = set(terms(article.title)), set[str](), set[str]()
     lead = set(spans[places[0]][2]) if places else set()
@@ -97,16 +88,11 @@ def read(article: Source) -> list[Sentence]:
             "leans": leans,
         }
         full, bare = surnames(said)
-        if article.kind == "tutorial":
-            # The weights come from news, which opens with its point and seldom says "you".
-            features |= {
-                "first": 0.0,
-                "early": 0.4 + 0.1 / (rank + 1),
-                "top": 0.3,
-                "personal": 0.0,
-                "dated": 0.0,
-            }
-        worth = _worth(features, language, said, article.kind)
+        boost = tutorials.boost(said, features) if is_tutorial else 0.0
+        if is_tutorial:
+            features |= tutorials.unlike_news(features)
+        score = boost + sum(weight * features[name] for name, weight in weights()[language].items())
+        worth = 1 / (1 + math.exp(-score))
         excerpt = Excerpt(article.id, start, end, said)
         assumes = frozenset(bare & known - full)
         sentences.append(
@@ -126,14 +112,6 @@ def _wording(sentence: str) -> dict[str, float]:
         "dated": bool(_DATED.search(sentence)),
         "attributed": bool(_ATTRIBUTED.search(sentence)),
     }
-
-
-def _worth(features: dict[str, float], language: str, sentence: str, kind: str) -> float:
-    boost = 0.0
-    if kind == "tutorial":
-        boost = 0.6 * bool(_POINT.search(sentence)) - 1.5 * bool(_PREAMBLE.search(sentence))
-    score = sum(weight * features[name] for name, weight in weights()[language].items())
-    return 1 / (1 + math.exp(-score - boost))
 
 
 @cache

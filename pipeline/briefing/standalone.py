@@ -6,22 +6,27 @@ _OPEN_QUOTE = "\"'“‘「"
 _LEANS = re.compile(
     r"""(?:He|She|They|His|Her|Their|Its|These|Those|That|Such|Both|Neither|Others?|Another|But|And|Or|So|Yet
         |However|Instead|Still|Then|Also|Therefore|Thus|Otherwise|Nor|Nevertheless|Nonetheless|Likewise
-        |Back\ then|At\ the\ time|No\.|Yes|Here|Similarly|Plus|Second(?:ly)?,|Third(?:ly)?,|Finally|Next,|For\ (?:example|instance)|As\ a\ result|In\ (?:response|contrast|turn|other\ words)
+        |Back\ then|At\ the\ time|No(?=[.,]\ \D)|Yes|Here|Similarly|Plus|Second(?:ly)?,|Third(?:ly)?,
+        |Finally|Next,|For\ (?:example|instance)|As\ a\ result|In\ (?:response|contrast|turn|other\ words)
         |The\ (?:latter|former(?=\ (?:is|was|has))|pair|two(?=\ [a-z]+ed\b)|other|same)|It
-        |This(?!\ (?:week|month|year|morning|summer|winter|spring|fall|season|post|article|guide|tutorial|release)))\b
+        |This(?!\ (?:week|month|year|morning|summer|winter|spring|fall|season|post|article|guide|tutorial
+        |release)))\b
     |[a-z]+\ (?!\d)
-    |[他她它]|其(?![实實])|[这這](?!几|两天|些年)|那|但|而|可是|然而|不[过過]|因此|所以|于是|[对對为為因由]此|此举|上述|前者|后者
-    |随后|隨後|之后|接着|然后|其次|[二三四五]是|第[二三四五][，、]|另一方面|例如|比如|也|还|并且|否则|两人|二人|[该該]""",
+    |[他她它]|其(?![实實])|[这這](?!几|两天|些年)|那(?!不勒)|但|而|可是|然而|不[过過]|因此|所以|于是
+    |[对對为為因由]此|此举|上述|前者|后者
+    |随后|隨後|之后|接着|然后|其次|[二三四五]是|第[二三四五][，、]|另一方面|例如|比如|也(?![门門])|还(?![款贷])
+    |并且|否则|两人|二人|[该該]""",
     re.VERBOSE,
 )
 _PRONOUN = re.compile(r"\b(?:he|she|his|her|him|they)\b")
 _SOMEONE = re.compile(
-    r"(?<=.)\b(?!I\b|\w+day\b)[A-Z]|^(?!(?:A|An|The|In|On|At|As|If|When|While|After|Before|Now|Since|Asked|Last|Earlier|Later"
-    r"|Although|Though|Despite|During|For|With|By|Once|Speaking|According|Meanwhile|What|There|One|Some)\b)[A-Z]"
-    r"|\b(?:\w*man|\w*men|boy|girl|people|\w{3,}(?:er|or|ist|ent|ian|al)s?)\b"
+    r"(?<=.)\b(?!I\b|\w+day\b)[A-Z]|^(?!(?:A|An|The|In|On|At|As|If|When|While|After|Before|Now|Since|Asked"
+    r"|Last|Earlier|Later|Although|Though|Despite|During|For|With|By|Once|Speaking|According|Meanwhile|What"
+    r"|There|One|Some)\b)[A-Z]|\b(?:\w*man|\w*men|boy|girl|people|\w{3,}(?:er|or|ist|ent|ian|al)s?)\b"
 )
 _UNNAMED_SPEAKER = re.compile(
-    r"(?:^|[,'’] ?)(?:s?he|they) (?:\w+ )?(?:said|says?|added|adds|told|wrote|explain\w+|noted|recalled|continued)\b"
+    r"(?:^|[,'’] ?)(?:s?he|they) (?:\w+ )?(?:said|says?|added|adds|told|wrote|explain\w+|noted|recalled"
+    r"|continued)\b"
 )
 _PRONOUN_ZH = re.compile(r"(?:[^，]{0,12}，|“[^”]*”，?)[他她]")
 _QUOTED = re.compile(r"[\"“][^\"“”]*(?:[\"”]|$)")

@@ -54,12 +54,10 @@ def key_sentences(article: Source, share: float = 0.2) -> list[Excerpt]:
     """The weightiest `share` of an article's sentences, from anywhere in it, in their own order."""
     sentences = read(article)
     wanted = max(MOST, math.ceil(share * len(sentences)))
-    kept: list[Sentence] = []
-    said: set[str] = set()
+    kept = sorted(sentences, key=_opening_merit, reverse=True)[:1]
     for sentence in sorted(sentences, key=lambda s: -s.worth):
-        if len(kept) < wanted and not sentence.terms <= said:
+        if len(kept) < wanted and not repeats(sentence, kept):
             kept.append(sentence)
-            said |= sentence.terms
     return [sentence.excerpt for sentence in sorted(kept, key=lambda s: s.place)]
 
 
@@ -92,7 +90,8 @@ def repeats(sentence: Sentence, others: Iterable[Sentence]) -> bool:
 def _opening_merit(sentence: Sentence) -> tuple[bool, float]:
     """The event is usually in the first sentence, but not if that is a teaser, a question or a greeting."""
     fullness = min(1.0, sentence.length / (_AIM[sentence.language] / 4))
-    return not sentence.leans, sentence.weight * sentence.features["early"] ** 0.85 * fullness
+    earliness = sentence.features["early"] ** 0.85 * (1 - 0.5 * sentence.features["depth"])
+    return not sentence.leans, sentence.weight * earliness * fullness
 
 
 def _choose(opener: Sentence, pool: list[Sentence], title: str, room: int) -> list[Sentence]:

@@ -15,8 +15,9 @@ _BAIT = re.compile(
 )
 # The stock phrases of a press office, which fill space and report nothing.
 _PUFFERY = re.compile(
-    r"为进一步|为深入|为切实|深入推进|切实|扎实|贯彻落实|此次活动|本次活动|下一步|纷纷表示|获得感|营造|主题活动|宣传活动|好评"
-    r"|thrilled to|excited to announce|proud to announce|industry-leading|world-class|best-in-class|cutting-edge"
+    r"为进一步|为深入|为切实|深入推进|切实|扎实|贯彻落实|此次活动|本次活动|下一步|纷纷表示|获得感|营造"
+    r"|主题活动|宣传活动|好评|thrilled to|excited to announce|proud to announce|industry-leading|world-class"
+    r"|best-in-class|cutting-edge"
 )
 _EVIDENCE = re.compile(r"said|according to|study|data|report|because|表示|数据|研究|报告|报道|分析|因为|原因")
 

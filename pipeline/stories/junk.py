@@ -8,49 +8,61 @@ from pipeline.stories.glance import Glance
 
 Junk = Literal["advert", "filler"]
 
-_PAID = r"(?:sponsor(?:ed)?(?: post| content)?|advertisement|advertorial|paid (?:post|content)|partner content|广告|推广|赞助|软文)"
+_PAID = (
+    r"(?:sponsor(?:ed)?(?: post| content)?|advertisement|advertorial|paid (?:post|content)|partner content"
+    r"|广告|推广|赞助|软文)"
+)
 _LABELLED = re.compile(
-    rf"[\[(【（]{_PAID}[\])】）]|^{_PAID}(?: ?[:：|｜丨]| [–—-] )|\| {_PAID}$|^sponsored by |#ad\b|^\[ad\]|^ad:"
+    rf"[\[(【（]{_PAID}[\])】）]|^{_PAID}(?: ?[:：|｜丨]| [–—-] )|\| {_PAID}$|^sponsored by |#ad\b|^\[ad\]"
+    rf"|^ad:"
 )
 # Show notes and newsletters carry their sponsor's words after their own.
 _SPONSOR_SLOT = re.compile(
-    r"(?<=.{40})(?:sponsored by|brought to you by|our sponsors?|本期.{0,12}赞助)", re.DOTALL
+    r"(?<=.{20})(?:sponsored by|brought to you by|our sponsors?|本期.{0,12}赞助)", re.DOTALL
 )
 _DISCLOSED = re.compile(
-    r"\W{0,3}(?:this (?:is a (?:sponsored|paid) (?:post|article)|(?:post|article|content) (?:is|was) (?:sponsored|paid for) by)"
-    r"|sponsored (?:post|content)(?:[.:\n]| by| from)|advertorial|本文[为是](?:商业)?(?:广告|推广|赞助)|以下(?:内容)?[为是]广告)"
+    r"\W{0,3}(?:this (?:is a (?:sponsored|paid) (?:post|article)|(?:post|article|content) (?:is"
+    r"|was) (?:sponsored|paid for) by)|sponsored (?:post|content)(?:[.:\n]| by| from)|advertorial"
+    r"|本文[为是](?:商业)?(?:广告|推广|赞助)|以下(?:内容)?[为是]广告)"
 )
 _OFFER = Cues(
-    r"\d\d?% off|[$£€]\d+ off|save (?:up to |over |big|[$£€]?\d)\d*|(?:promo|coupon|discount) codes?|coupons?|on sale"
-    r"|deals|discounts?|lowest price|best price|all-time low|for (?:just|only) [$£€]\d+|free (?:shipping|trial|spins)"
-    r"|money-back|limited[- ]time|(?:special|exclusive) offer|half price|(?:flash|clearance) sale|(?:welcome|deposit) bonus",
-    r"优惠券|优惠码|折扣码|券后|到手价?|包邮|秒杀|特价|特惠|限时|立减|直降|满\d+减|低至|仅需|只要\d|原价|[\d一二三五六七八九]折|低价"
-    r"|免费(?:领|试|送)|名额有限|先到先得|大促|好价|福利|运费到付|返现|买一送一",
+    r"\d\d?% off|[$£€]\d+ off|save (?:up to |over |big|[$£€]?\d)\d*|(?:promo|coupon|discount) codes?"
+    r"|coupons?|on sale|deals|discounts?|lowest price|best price|all-time low|for (?:just|only) [$£€]\d+"
+    r"|free (?:shipping|trial|spins)|money-back|limited[- ]time|(?:special|exclusive) offer|half price"
+    r"|(?:flash|clearance) sale|(?:welcome|deposit) bonus",
+    r"优惠券|优惠码|折扣码|券后|到手价?|包邮|秒杀|特价|特惠|限时|立减|直降|满\d+减|低至|仅需|只要\d|原价"
+    r"|[\d一二三五六七八九]折|低价|免费(?:领|试|送)|名额有限|先到先得|大促|好价|福利|运费到付|返现|买一送一",
 )
 _PITCH = Cues(
-    r"(?:buy|shop|order|call|book|join|enroll|act|subscribe|sign up) (?:it )?(?:now|today)|use (?:promo |coupon |the )?code"
-    r"|at checkout|add to cart|get yours|grab (?:yours|it|this|one)|claim your|start your free|don't miss (?:out|this)|hurry"
-    r"|while (?:stocks|supplies) last|(?:offer|sale|deal) ends|click (?:here|the link)|try it (?:free|today|now)"
+    r"(?:buy|shop|order|call|book|join|enroll|act|subscribe|sign up) (?:it )?(?:now|today)"
+    r"|use (?:promo |coupon |the )?code|at checkout|add to cart|get yours|grab (?:yours|it|this|one)"
+    r"|claim your|start your free|don't miss (?:out|this)|hurry|while (?:stocks|supplies) last"
+    r"|(?:offer|sale|deal) ends|click (?:here|the link)|try it (?:free|today|now)"
     r"|you can (?:get|snag|save|score|grab|take home)|earn (?:us )?(?:a|an affiliate) commission",
-    r"(?:立即|马上|赶紧|赶快|快来|速来|点此|点击)(?:购买|抢购|下单|领|报名|咨询|订购|注册|抢|入手|链接)|扫码(?:领|购|下单|报名|咨询|添加|加)"
-    r"|(?:加|添加)(?:客服|助理|老师)?微信|(?:咨询|订购|加盟|招商|抢购)(?:热线|电话)|欢迎(?:来电|咨询|选购|订购|加盟)|购买链接|直达链接"
-    r"|手慢无|不要错过|错过再等|下单[即立]|领券",
+    r"(?:立即|马上|赶紧|赶快|快来|速来|点此|点击)(?:购买|抢购|下单|领|报名|咨询|订购|注册|抢|入手|链接)"
+    r"|扫码(?:领|购|下单|报名|咨询|添加|加)|(?:加|添加)(?:客服|助理|老师)?微信"
+    r"|(?:咨询|订购|加盟|招商|抢购)(?:热线|电话)|欢迎(?:来电|咨询|选购|订购|加盟)|购买链接|直达链接|手慢无"
+    r"|不要错过|错过再等|下单[即立]|领券",
 )
 _REPORTED = Cues(
     r"said|says|told|according to|reported|announced|police|regulators?|lawsuit|scams?|analysts?",
     r"记者|表示|报道|据悉|据了解|宣布|警方|民警|诈骗|骗子|法院|监管|消费者|涉嫌|通报|日电|同比",
 )
 _FILLER_HEADLINE = Cues(
-    r"(?:daily|weekly|today's|your) horoscopes?|horoscopes? (?:for|today)|(?:wordle|connections|strands|quordle|crossword)"
-    r"[^:]{0,30}[: ] ?(?:hints?|answers?|clues?)|(?:lottery|lotto) (?:results|numbers) for|open thread|quote of the day",
-    r"(?:星座|生肖|今日|每日|本周|明日).{0,6}运势|[早晚]安(?:心语|语录|问候)|心灵鸡汤|每日一[签句]|(?:签到|打卡|水)[贴帖]",
+    r"(?:daily|weekly|today's|your) horoscopes?|horoscopes? (?:for|today)"
+    r"|(?:wordle|connections|strands|quordle|crossword)[^:]{0,30}[: ] ?(?:hints?|answers?|clues?)"
+    r"|(?:lottery|lotto) (?:results|numbers) for|open thread|quote of the day",
+    r"(?:星座|生肖|今日|每日|本周|明日).{0,6}运势|[早晚]安(?:心语|语录|问候)|心灵鸡汤|每日一[签句]"
+    r"|(?:签到|打卡|水)[贴帖]",
 )
 # No one of these is enough: a report may quote any of them.
 _FILLER_BODY = Cues(
-    r"lorem ipsum|dolor sit amet|this is (?:just )?(?:a test|your first) post|edit or delete it|please ignore"
-    r"|placeholder text|nothing (?:new |much )?to (?:report|say|see|share)|no (?:new )?(?:updates?|posts?) (?:today|this week)"
-    r"|check back (?:later|soon|tomorrow)|stay tuned|coming soon|under construction|(?:was|is) auto(?:matically |-)generated",
-    r"测试(?:文章|内容|帖)|请忽略|暂无(?:内容|更新)|没有?什么(?:好|可)[说写]|敬请期待|占位|水一[贴帖篇]|凑字数|如题",
+    r"lorem ipsum|dolor sit amet|this is (?:just )?(?:a test|your first) post|edit or delete it"
+    r"|please ignore|placeholder text|nothing (?:new |much )?to (?:report|say|see|share)"
+    r"|no (?:new )?(?:updates?|posts?) (?:today|this week)|check back (?:later|soon|tomorrow)|stay tuned"
+    r"|coming soon|under construction|(?:was|is) auto(?:matically |-)generated",
+    r"测试(?:文章|内容|帖)|请忽略|暂无(?:内容|更新)|没有?什么(?:好|可)[说写]|敬请期待|占位|水一[贴帖篇]"
+    r"|凑字数|如题",
 )
 # Horoscopes, lottery tips and one-ticker notes that a program writes by the hundred.
 _GENERATED = Cues(

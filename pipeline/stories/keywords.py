@@ -12,17 +12,19 @@ _WORD = r"[^\W\d_][\w+#]*(?:[-.][^\W_]+)*"
 _WORDS = re.compile(_WORD)
 _NAME = re.compile(r"[A-Z][\w-]+(?: [A-Z][\w-]+){1,2}")
 _NOUN_TAGS = ("n", "vn", "j", "eng")
-_VAGUE = STOP_WORDS | frozenset(
-    """after again against all amid among around back before best between both can cannot come day days did
-    didn does doesn don down during each even ever every first get gets go going good got however isn just know
-    last like ll look made make makes many may might more most much must need new news next no not now off old
-    once one only other out over own part people per re really report said same say says see set since still
-    take takes tell thing things think three through time today told two under until up updated upon us use
-    used using ve via want way week well went who without won work year years yet monday tuesday wednesday
-    thursday friday saturday sunday
-    记者 通讯员 编辑 消息 报道 新闻 工作 情况 问题 方面 时间 活动 相关 有关 进行 发展 人员 部分 内容 方式 过程 大家 时候 原因
-    中新网 中新社 新华社 本报 日电 日讯 图片 视频 来源 责任编辑 事情 东西 地方 结果 建设 服务""".split()  # noqa: SIM905
-)
+_COMMON = """
+    after again against all amid among around back before best between both can cannot come day days did
+    didn does doesn don down during each even ever every first get gets go going good got however isn just
+    know last like ll look made make makes many may might more most much must need new news next no not now
+    off old once one only other out over own part people per re really report said same say says see set
+    since still take takes tell thing things think three through time today told two under until up updated
+    upon us use used using ve via want way week well went who without won work year years yet monday tuesday
+    wednesday thursday friday saturday sunday
+    记者 通讯员 编辑 消息 报道 新闻 工作 情况 问题 方面 时间 活动 相关 有关 进行 发展 人员 部分 内容
+    方式 过程 大家 时候 原因 中新网 中新社 新华社 本报 日电 日讯 图片 视频 来源 责任编辑 事情 东西 地方
+    结果 建设 服务
+"""
+_VAGUE = STOP_WORDS | frozenset(_COMMON.split())
 
 
 def keywords_of(glance: Glance) -> list[str]:
@@ -30,13 +32,15 @@ def keywords_of(glance: Glance) -> list[str]:
     scores = _chinese(glance) if glance.chinese else _english(glance)
     chosen: list[str] = []
     for word, score in scores.most_common(3 * MOST):
-        if score > 1 and not any(_overlap(word.lower(), other.lower()) for other in chosen):
+        if score == 1 or len(chosen) == MOST:
+            break
+        if not any(_overlap(word.lower(), other.lower()) for other in chosen):
             chosen.append(word)
-    return chosen[:MOST]
+    return chosen
 
 
 def _english(glance: Glance) -> Counter[str]:
-    opening = glance.opening[:600]
+    opening = glance.opening[:500]
     in_text = _WORDS.findall(opening)
     lower = set(filter(str.islower, in_text))
     scores = Counter(word.lower() if word.lower() in lower else word for word in in_text)

@@ -13,20 +13,26 @@ from pipeline.stories.glance import Glance
 Manner = Literal["news", "opinion", "tutorial"]
 
 _TUTORIAL_BODY = Cues(
-    r"(?:this|the following) (?:tutorial|guide|walkthrough|snippet|code|command|example)|step (?:\d|one|two)|you(?:'ll| will)? need"
-    r"|you (?:can|should|want to|might|may)|let's|(?:first|next|then|finally|now), (?:you|we|open|create|add|run|install)"
-    r"|(?:pip|npm|apt|brew|cargo) install|sudo|make sure|here's how|(?:i'll|we'll|i will|we will) (?:show|use|walk|create|build)"
-    r"|how to|install|configure|function|method|api|code|file|(?:import|def|const|var) \w+",
-    r"第[一二三]步|步骤|首先|接下来|安装|配置|命令|代码|示例|如下|即可|打开|运行|输入|函数|参数|本文(?:将|介绍)|教程|方法[一二]|注意事项",
+    r"(?:this|the following) (?:tutorial|guide|walkthrough|snippet|code|command|example)|step (?:\d|one|two)"
+    r"|you(?:'ll| will)? need|you (?:can|should|want to|might|may)|let's"
+    r"|(?:first|next|then|finally|now), (?:you|we|open|create|add|run|install)"
+    r"|(?:pip|npm|apt|brew|cargo) install|sudo|make sure|here's how"
+    r"|(?:i'll|we'll|i will|we will) (?:show|use|walk|create|build)|how to|install|configure|function|method"
+    r"|api|code|file|(?:import|def|const|var) \w+",
+    r"第[一二三]步|步骤|首先|接下来|安装|配置|命令|代码|示例|如下|即可|打开|运行|输入|函数|参数"
+    r"|本文(?:将|介绍)|教程|方法[一二]|注意事项",
 )
 _OPINION_BODY = Cues(
-    r"i (?:think|believe|suspect|feel|guess|hope|love|hate|wish|don't|doubt|would)|i'm|i've|i'd|in my (?:opinion|view|experience)"
-    r"|seems|frankly|honestly|of course|perhaps|probably|ought to|we (?:must|should|need)|should|opinion (?:contributor|columnist)"
-    r"|(?:opinions?|views) expressed|the (?:truth|problem|point) is|maybe|actually|simply",
-    r"笔者|我认为|我觉得|在我看来|说到底|归根结底|不妨|理应|应当|显然|无疑|与其|试问|难道|何尝|恐怕|值得(?:深思|反思|警惕)|诚然|毕竟|其实|绝不能|不得不说|本质[上是]|更[要应]",
+    r"i (?:think|believe|suspect|feel|guess|hope|love|hate|wish|don't|doubt|would)|i'm|i've|i'd"
+    r"|in my (?:opinion|view|experience)|seems|frankly|honestly|of course|perhaps|probably|ought to"
+    r"|we (?:must|should|need)|should|opinion (?:contributor|columnist)|(?:opinions?|views) expressed"
+    r"|the (?:truth|problem|point) is|maybe|actually|simply",
+    r"笔者|我认为|我觉得|在我看来|说到底|归根结底|不妨|理应|应当|显然|无疑|与其|试问|难道|何尝|恐怕"
+    r"|值得(?:深思|反思|警惕)|诚然|毕竟|其实|绝不能|不得不说|本质[上是]|更[要应]",
 )
 _NEWS_BODY = Cues(
-    r"said|says|told|announced|according to|reported|(?:mon|tues|wednes|thurs|fri|satur|sun)day|officials?|police|spokes\w+",
+    r"said|says|told|announced|according to|reported|(?:mon|tues|wednes|thurs|fri|satur|sun)day|officials?"
+    r"|police|spokes\w+",
     r"记者|日电|日讯|日消息|通讯员|表示|获悉|据悉|据了解|报道|当地时间|宣布|通报|介绍，|召开|举行",
 )
 _RELEASE = Cues(

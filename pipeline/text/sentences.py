@@ -8,10 +8,16 @@ import sentencex
 # The splitter's time grows with the square of a paragraph's length, so a very long line is fed to it in
 # pieces that end at a stop.
 _PIECE = re.compile(r"[^\n]{1,2000}$|[^\n]{1,2000}(?:。[”」]?|[a-z]{4}\. )|[^\n]{1,2000}", re.MULTILINE)
-# The splitter takes any stop before a digit for a decimal point, so it is shown a letter in the digit's place.
-_DIGIT_AFTER_STOP = re.compile(r"(?<=[。！？])\d|(?<=[。！？][”」])\d")
+# The splitter takes any stop before a digit for a decimal point, and refuses half of a surrogate pair.
+# It is shown a letter in their place.
+_HIDDEN = re.compile(r"(?<=[。！？])\d|(?<=[。！？][”」])\d|[\ud800-\udfff]")
 _LIST_NUMBER = re.compile(r"\d{1,2}[.．]")
-_DOTTED_NAME = re.compile(r"[A-Za-z0-9][.?!][A-Za-z]")
+# Places where the splitter sees an end and there is none: Console.WriteLine, 2 p.m. Monday, "Why?" Lee said.
+_GOES_ON = re.compile(
+    r"(?<=[A-Za-z0-9][.?!])[A-Za-z]"
+    r"|(?<=[ap]\.m\. )(?:\w+day\b|[A-Z]{1,2}[SD]?T\b|Eastern|Pacific|[A-Z][a-z]{2,8}\.? \d|[a-z(])"
+    r"|(?<=[?!][\"”] )(?:[A-Z][\w'’-]{1,20} ){1,3}(?:said|asked|wrote|added)[.,]"
+)
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
@@ -37,10 +43,10 @@ def sentences(text: str) -> list[str]:
 
 def _ends(text: str, start: int, stop: int) -> Iterator[int]:
     # The English rules know Chinese punctuation too, and mixed text needs their abbreviations.
-    shown = _DIGIT_AFTER_STOP.sub("一", text[start:stop])
+    shown = _HIDDEN.sub("一", text[start:stop])
     for found in sentencex.get_sentence_boundaries("en", shown)[:-1]:
         end = start + found["end_index"]
         is_number = _LIST_NUMBER.fullmatch(text[start + found["start_index"] : end].strip())
-        if not is_number and not _DOTTED_NAME.match(text, end - 2):
+        if not is_number and not _GOES_ON.match(text, end):
             yield end
     yield stop

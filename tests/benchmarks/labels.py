@@ -1,8 +1,9 @@
 """Type, quality and junk labels against a model-labelled sample of real articles.
 
-labels.csv holds ids and labels only. The "tuning" part was in view while the rules were written; the
-"unseen" part was labelled afterwards. Rows are drawn at random ("random") or by broad searches for the
-rarer labels ("searched"). Quality is 1 (thin), 2 (ordinary) or 3 (substantial).
+labels.csv holds ids and labels only. The "tuning" part shaped the rules and weights; the "unseen" part
+was labelled afterwards. Each label was given from the headline, the length and two short excerpts.
+Rows are drawn at random ("random") or by broad searches for the rarer labels ("searched").
+Quality is 1 (thin), 2 (ordinary) or 3 (substantial).
 """
 
 import csv

@@ -1,0 +1,128 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.briefing.novelty import headline_adds, whats_new
+from pipeline.briefing.revisions import material_correction
+from pipeline.briefing.sources import Source
+
+TOLD = [
+    "A fire destroyed a battery factory in Leeds on Tuesday, injuring 12 workers.",
+    "Firefighters needed nine hours to bring the blaze under control.",
+    "Voltix, which owns the site, employs 1,187 people.",
+    "Manager Anna Berg said the alarms had worked.",
+    "Shares in the company fell sharply in early trading.",
+]
+TOLD_EN = " ".join(TOLD)
+TOLD_ZH = (
+    "利兹一家电池厂周二发生火灾，造成12名工人受伤。"
+    "消防员用了9个小时才控制住火势。厂长王建国表示警报系统工作正常。"
+)
+
+
+def added(text, told):
+    return [excerpt.text for excerpt in whats_new([Source(1, "", text)], [told])]
+
+
+@pytest.mark.parametrize(
+    ("told", "news"),
+    [
+        (TOLD_EN, "Police arrested a former guard on suspicion of arson."),
+        (TOLD_EN, "The fire at the Leeds battery factory injured 19 workers."),
+        (TOLD_EN, "Manager Anna Berg said the alarms had not worked."),
+        (TOLD_ZH, "警方以涉嫌纵火为由逮捕了一名前保安。"),
+        (TOLD_ZH, "电池厂火灾造成19名工人受伤。"),
+    ],
+)
+def test_an_update_shows_only_what_is_new(told, news):
+    assert added(f"{told}\n\n{news}", told) == [news]
+
+
+@pytest.mark.parametrize(
+    ("told", "retold"),
+    [
+        (TOLD_EN, "Twelve workers were injured when a blaze gutted a Leeds battery factory on Tuesday."),
+        (TOLD_EN, "LEEDS (AP) — It took firefighters 9 hours to get the blaze under control."),
+        (TOLD_EN, "Site owner Voltix employs about 1,200 people."),
+        (TOLD_EN, f"{TOLD[0]} Sign up for our newsletter to get five stories each morning."),
+        (TOLD_ZH, "周二，利兹的一家电池厂起火，12名工人受伤。消防员花费9个小时控制住了火势。"),
+        (TOLD_EN, TOLD_ZH),
+    ],
+)
+def test_a_retelling_adds_nothing(told, retold):
+    assert added(retold, told) == []
+
+
+def test_a_report_in_the_other_language_adds_its_new_figures():
+    assert added(f"{TOLD_ZH}损失估计达4000万英镑。", TOLD_EN) == ["损失估计达4000万英镑。"]
+
+
+def test_two_reports_of_one_development_give_it_once():
+    texts = ["Police arrested a former guard for arson.", "A former guard was arrested by police for arson."]
+    assert len(whats_new([Source(n, "", text) for n, text in enumerate(texts)], [TOLD_EN])) == 1
+
+
+def test_suspect_text_is_never_an_update():
+    assert whats_new([Source(1, "", "Police arrested a former guard.", suspect=True)], [TOLD_EN]) == []
+
+
+def test_a_headline_can_add_something():
+    assert headline_adds("Former guard arrested over Leeds factory arson", [TOLD_EN])
+    assert not headline_adds("Leeds battery factory fire injures 12", [TOLD_EN])
+
+
+@given(st.lists(st.sampled_from(TOLD), max_size=6))
+def test_told_sentences_in_any_order_are_no_update_and_no_correction(sentences):
+    text = " ".join(sentences)
+    assert added(text, TOLD_EN) == []
+    assert material_correction(TOLD_EN, Source(1, "", text)) == []
+
+
+def corrected(text, was, now):
+    assert was in text
+    return [excerpt.text for excerpt in material_correction(text, Source(1, "", text.replace(was, now)))]
+
+
+@pytest.mark.parametrize(
+    ("text", "was", "now"),
+    [
+        (TOLD_EN, "12 workers", "21 workers"),
+        (TOLD_EN, "Tuesday", "Monday"),
+        (TOLD_EN, "Anna Berg", "Paul Okoro"),
+        (TOLD_EN, "in Leeds", "in York"),
+        (TOLD_EN, "had worked", "had not worked"),
+        (TOLD_EN, "fell", "rose"),
+        (TOLD_EN, "injuring", "killing"),
+        (
+            TOLD_EN,
+            "trading.",
+            "trading.\n\nCorrection: an earlier version of this story named the wrong owner.",
+        ),
+        (TOLD_ZH, "12名", "21名"),
+        (TOLD_ZH, "王建国", "李志强"),
+        (TOLD_ZH, "受伤", "死亡"),
+        (TOLD_ZH, "正常。", "正常。\n\n更正：本文此前误将厂名写错。"),
+    ],
+)
+def test_a_changed_fact_is_a_correction(text, was, now):
+    [sentence] = corrected(text, was, now)
+    assert now.split("\n")[-1] in sentence
+
+
+@pytest.mark.parametrize(
+    ("text", "was", "now"),
+    [
+        (TOLD_EN, "12 workers", "twelve workers"),
+        (TOLD_EN, "destroyed", "gutted"),
+        (TOLD_EN, "Berg", "Bergh"),
+        (TOLD_EN, "in Leeds", "in Leeds, England,"),
+        (TOLD_EN, "trading.", "trading. The mayor visited 3 of the injured."),
+        (TOLD_EN, "trading.", "trading.\n\nCorrection: we fixed a typo."),
+        (f"{TOLD_EN}\n\nThis page has 120 views so far.", "120", "455"),
+        (f"Updated Jan. 9, 2025, 9:28 a.m. ET\n\n{TOLD_EN}", "Jan. 9, 2025, 9:28", "Jan. 10, 2025, 7:02"),
+        (TOLD_ZH, "用了", "花了"),
+        (f"{TOLD_ZH}\n\n阅读量：120", "120", "455"),
+    ],
+)
+def test_other_edits_are_not(text, was, now):
+    assert corrected(text, was, now) == []
