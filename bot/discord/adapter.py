@@ -1,0 +1,198 @@
+"""Discord, as the service sees it."""
+
+import asyncio
+import logging
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import discord
+import yarl
+
+from bot.discord import events, layout, slash
+from bot.discord.courier import LONGEST_LIBRARY_WAIT, Courier
+from bot.discord.interactions import Interactions
+from bot.discord.waiting import Waiting
+from bot.incoming import Incoming, Place
+from bot.message import Message
+from bot.platform import Delivery, Receiver, Sent, TryLater
+from config.errors import DaybriefError
+from config.settings import Settings
+from config.strings import say
+
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 60
+TYPING_DELAY = 0.3
+INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True)
+PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    embed_links=True,
+    attach_files=True,  # For /export.
+    read_message_history=True,  # For replying.
+)
+
+
+class Discord:
+    name = events.NAME
+    repeats_are_safe = True
+
+    def __init__(self, settings: Settings, receiver: Receiver) -> None:
+        self._settings = settings
+        self._receiver = receiver
+        self._connection: asyncio.Task[None] | None = None
+        self._new_client()
+
+    async def start(self) -> None:
+        client = self._client
+        try:
+            async with asyncio.timeout(CONNECT_SECONDS):
+                await _log_in(client, self._settings)
+                await client.http.bulk_upsert_global_commands(self._id, slash.definitions())
+                if self._settings.discord_api_url:
+                    _, gateway, _ = await client.http.get_bot_gateway()
+                    discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(gateway)
+                self._connection = asyncio.create_task(client.connect())
+                self._connection.add_done_callback(_report_end)
+                await client.wait_until_ready()
+        except (DaybriefError, *events.FAILURES) as error:
+            await self.stop()
+            self._new_client()  # A closed client cannot be opened again.
+            if isinstance(error, DaybriefError):
+                raise
+            if isinstance(error, discord.HTTPException):
+                log.warning("Discord refused to connect: %s", error)
+            raise TryLater from None
+        if not client.guilds:
+            log.warning("The Discord bot is in no server yet. Add it with %s", self._invite_link())
+
+    async def stop(self) -> None:
+        if self._connection:
+            self._connection.cancel()
+        await self._client.close()
+
+    def invitation(self, code: str, language: str) -> str:
+        return say(language, "platforms.discord_invitation", link=self._invite_link(), code=code)
+
+    def fits(self, message: Message) -> bool:
+        return layout.fits(message)
+
+    async def send(self, message: Message, delivery: Delivery) -> Sent:
+        if self._client.is_closed():
+            raise TryLater
+        return await self._courier.send(message, delivery)
+
+    async def is_admin(self, address: str, person: str, origin: dict[str, str]) -> bool:
+        if "admin" in origin:
+            return origin["admin"] == "yes"
+        platform, _, user = person.partition(":")
+        channel: Any = self._client.get_channel(int(address))
+        if platform != self.name or not (channel and channel.guild):
+            return False
+        try:
+            return events.runs_channel(channel.permissions_for(await channel.guild.fetch_member(int(user))))
+        except events.FAILURES:
+            return False
+
+    async def find_channel(self, name: str) -> Place | None:
+        match = re.fullmatch(r"(?:<#|https://[\w.]+/channels/\d+/)?(\d{15,20})>?", name.strip(), re.ASCII)
+        channel = self._client.get_channel(int(match[1])) if match else None
+        if (
+            isinstance(channel, discord.TextChannel)
+            and channel.permissions_for(channel.guild.me).send_messages
+        ):
+            return events.place_of(channel)
+        return None
+
+    @asynccontextmanager
+    async def working(self, incoming: Incoming) -> AsyncIterator[None]:
+        typing = asyncio.create_task(self._keep_typing(incoming))
+        try:
+            yield
+        finally:
+            typing.cancel()
+
+    @property
+    def _id(self) -> int:
+        return self._client.application_id or 0
+
+    def _invite_link(self) -> str:
+        return discord.utils.oauth_url(self._id, permissions=PERMISSIONS)
+
+    def _new_client(self) -> None:
+        self._client = _client(self._settings)
+        waiting = Waiting()
+        self._courier = Courier(self._client, waiting)
+        self._interactions = Interactions(self._client, self._receiver, waiting)
+        self._client.event(self.on_message)
+        self._client.event(self.on_interaction)
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        await self._interactions.take(interaction)
+
+    async def on_message(self, message: discord.Message) -> None:
+        bot = self._client.user.id if self._client.user else 0
+        if not events.is_for_bot(message, bot):
+            return
+        channel: Any = message.channel
+        if message.guild and isinstance(channel, discord.PartialMessageable):
+            channel = await self._client.fetch_channel(channel.id)  # A thread that had been archived.
+        incoming = events.from_message(message, channel, bot)
+        # A screenshot beside a question is no list of feeds.
+        files = [file.to_dict() for file in message.attachments if not file.width]
+        await events.attach(incoming, files, self._client, self._receiver)
+        await self._receiver.receive(incoming)
+
+    async def _keep_typing(self, incoming: Incoming) -> None:
+        if "interaction" in incoming.origin and not incoming.pressed:
+            return  # Its placeholder already says so.
+        await asyncio.sleep(TYPING_DELAY)
+        channel = int(incoming.origin.get("channel", incoming.place.address))
+        with suppress(*events.FAILURES):
+            while True:
+                await self._client.get_partial_messageable(channel).typing()
+                await asyncio.sleep(8)
+
+
+async def check_token(settings: Settings) -> str:
+    """The bot's name. Receives nothing, so it is safe beside a running service."""
+    async with _client(settings) as client:
+        try:
+            async with asyncio.timeout(CONNECT_SECONDS):
+                await _log_in(client, settings)
+        except events.FAILURES as error:
+            raise DaybriefError("platforms.discord_unreachable", reason=str(error) or "timeout") from None
+        return str(client.user)
+
+
+def _client(settings: Settings) -> discord.Client:
+    # At debug level the library logs whole events, with their tokens.
+    logging.getLogger("discord").setLevel(logging.WARNING)
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    if server := settings.discord_api_url:
+        discord.http.Route.BASE = server.rstrip("/").removesuffix("/api/v10") + "/api/v10"
+    return discord.Client(
+        intents=INTENTS,
+        allowed_mentions=discord.AllowedMentions.none(),
+        max_messages=None,
+        max_ratelimit_timeout=LONGEST_LIBRARY_WAIT,
+        guild_ready_timeout=0.05 if server else 2,
+    )
+
+
+async def _log_in(client: discord.Client, settings: Settings) -> None:
+    token = settings.discord_token.get_secret_value().strip() if settings.discord_token else ""
+    if not re.fullmatch(r"[\w.-]+", token, re.ASCII):
+        raise DaybriefError("platforms.discord_bad_token")
+    try:
+        await client.login(token)
+    except discord.LoginFailure:
+        raise DaybriefError("platforms.discord_bad_token") from None
+
+
+def _report_end(connection: asyncio.Task[None]) -> None:
+    if not connection.cancelled() and (error := connection.exception()):
+        log.error("Discord closed the connection for good (%s). Check the token and restart.", error)

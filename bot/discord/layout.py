@@ -1,0 +1,99 @@
+"""Lays a message out as Discord's text, embeds and buttons, and knows how much one message holds."""
+
+from dataclasses import dataclass
+
+import discord
+
+from bot.discord import markdown
+from bot.drawing import ROW_BUTTONS, button_rows, drawable, label, utf16_length
+from bot.message import Block, Button, Message, in_rows
+from config.strings import say
+
+MAX_CONTENT = 2000
+MAX_DESCRIPTION = 4096
+MAX_EMBED_TOTAL = 6000
+MAX_ROWS = 5
+MAX_BUTTONS = 25
+MAX_BYLINE = 200
+BYLINE_ROOM = 2 * MAX_BYLINE + 4  # Escapes and emoji take two units each.
+COLOUR = 0xE8A33D
+# These open a text box. They are no commands, so no command can be mistaken for one.
+ASK, ANSWER = "?ask", "?answer"
+
+
+@dataclass(frozen=True)
+class Layout:
+    content: str
+    descriptions: list[str]
+
+    def embeds(self) -> list[discord.Embed]:
+        return [discord.Embed(description=text, colour=COLOUR) for text in self.descriptions]
+
+
+def lay_out(message: Message, byline: str = "") -> Layout:
+    """A plain remark is ordinary text. The rest is in embeds, under an opening for notifications."""
+    blocks = [(block, text) for block in message.blocks if (text := markdown.draw_block(block))]
+    if not all(_is_plain(block) for block, _ in blocks) or not _fits_content([text for _, text in blocks]):
+        opening = len(blocks) > 1 and _is_plain(blocks[0][0]) and _fits_content([blocks[0][1]])
+        plain, boxed = blocks[:opening], blocks[opening:]
+    else:
+        plain, boxed = blocks, []
+    descriptions: list[str] = []
+    for _, text in boxed:
+        if descriptions and utf16_length(joined := f"{descriptions[-1]}\n\n{text}") <= MAX_DESCRIPTION:
+            descriptions[-1] = joined
+        else:
+            descriptions.append(text)
+    content = "\n\n".join(text for _, text in plain)
+    if byline:
+        content = f"-# {markdown.escape(label(byline, MAX_BYLINE))}\n{content}".strip()
+    return Layout(content, descriptions)
+
+
+def fits(message: Message) -> bool:
+    lengths = [utf16_length(text) for text in lay_out(message).descriptions]
+    buttons = sum(map(len, button_rows(message))) + (message.askable or bool(message.awaits))
+    return (
+        max(lengths, default=0) <= MAX_DESCRIPTION
+        and sum(lengths) <= MAX_EMBED_TOTAL
+        and (buttons <= MAX_BUTTONS or len(message.blocks) < 2)  # Halving a block would not help.
+    )
+
+
+def view(message: Message, language: str, private: bool) -> discord.ui.View:
+    """Each button carries its command, so it needs no memory of the message and outlives a restart."""
+    rows = button_rows(message)
+    if message.awaits and not private:
+        # In a server the bot cannot read a plain message.
+        rows.insert(0, [Button(say(language, "platforms.answer"), ANSWER)])
+    elif message.askable:
+        rows.append([Button(say(language, "platforms.ask"), ASK)])
+    if len(rows) > MAX_ROWS:
+        rows = in_rows([button for row in rows for button in row][-MAX_BUTTONS:], ROW_BUTTONS)
+    buttons = discord.ui.View(timeout=None)
+    for number, row in enumerate(rows):
+        for position, button in enumerate(row):
+            opens_box = button.command in (ASK, ANSWER)
+            buttons.add_item(
+                discord.ui.Button(
+                    label=label(button.label, 80),
+                    custom_id=f"{number}{position}:{button.command}",  # Ids must differ within a message.
+                    style=discord.ButtonStyle.primary if opens_box else discord.ButtonStyle.secondary,
+                    row=number,
+                )
+            )
+    buttons.stop()  # Or the library would keep every view that was ever sent.
+    return buttons
+
+
+def command_of(custom_id: str) -> str:
+    return custom_id.partition(":")[2]
+
+
+def _is_plain(block: Block) -> bool:
+    linked = any(span.url for line in (block.title, *block.lines) for span in drawable(line))
+    return not (linked or block.folded or block.subject)
+
+
+def _fits_content(texts: list[str]) -> bool:
+    return utf16_length("\n\n".join(texts)) <= MAX_CONTENT - BYLINE_ROOM

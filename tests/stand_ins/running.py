@@ -1,0 +1,72 @@
+"""The real service, in this process, connected to stand-ins."""
+
+import asyncio
+import re
+from contextlib import AsyncExitStack
+
+from bot.service import Service
+from config.settings_file import check_settings
+from pipeline.newsroom import Newsroom
+from storage import messages
+from tests.stand_ins.chat_server import until
+
+OWNER = 42  # The person in `server.private()` and `server.group()`.
+
+
+class Running:
+    """Use as `async with Running(home, server) as bot`. Pass `owners=""` to go through pairing."""
+
+    def __init__(self, home, *servers, **settings):
+        self.servers = servers
+        self.settings = {"home": home, "allow_private_hosts": True, "tick_seconds": 0.2}
+        self.settings["owners"] = ",".join(f"{server.name}:{OWNER}" for server in servers)
+        for server in servers:
+            self.settings |= server.settings
+        self.settings |= settings
+        self.printed = []
+        self._stack = AsyncExitStack()
+
+    async def __aenter__(self):
+        return await self.start()
+
+    async def __aexit__(self, *_):
+        await self.stop()
+
+    async def start(self, *, wait=True):
+        """With `wait=False` it does not wait for the platforms to connect."""
+        self.printed.clear()
+        self.room = self._stack.enter_context(Newsroom(check_settings(self.settings)))
+        self.service = await self._stack.enter_async_context(Service(self.room, self.printed.append))
+        for server in self.servers:
+            server.idle = self.idle
+            if wait:
+                await until(
+                    lambda name=server.name: name in "".join(self.printed).lower(), "the bot to connect"
+                )
+        return self
+
+    async def stop(self):
+        for server in self.servers:
+            server.idle = None
+        await self._stack.aclose()
+
+    async def restart(self):
+        await self.stop()
+        await self.start()
+
+    async def pairing_code(self):
+        found = await until(
+            lambda: re.search(r"start[= ]([\w-]{8,})", "\n".join(self.printed)), "a pairing code"
+        )
+        return found[1]
+
+    async def idle(self):
+        """Returns once every message received is answered and every answer is delivered."""
+        await until(self._is_idle, "the service to finish its replies")
+        await asyncio.sleep(0)
+
+    def _is_idle(self):
+        if self.service._inbox.busy or self.service._outbox._senders:
+            return False
+        with self.room.db.read() as session:
+            return not messages.chats_with_unsent(session)
