@@ -53,21 +53,19 @@ def folded(job: Job, entries: list[Entry]) -> list[Entry]:
 
 def _pairs(job: Job, entries: list[Entry]) -> list[tuple[Entry, Entry]]:
     """The likeliest pairs, each with its better entry first."""
-    from pipeline.stories.borderline import borderline_pairs
-    from storage import corrections
+    from pipeline.stories.borderline import near_pairs, split_pairs
 
-    with job.room.db.read() as session:
-        corrected = corrections.of_chat(session, job.chat.id)
-    # An update says only what is new, so it cannot stand for another story; nor is a /split undone.
-    split = {article for c in corrected if c.kind == "split" for article in c.moved}
-    fresh = [e for e in entries if e.role == Role.NEW and split.isdisjoint(r.id for r in e.reports)]
-    places = {entry.story_id: place for place, entry in enumerate(fresh)}
-    articles = {entry.story_id: [report.id for report in entry.reports] for entry in fresh}
-    near = [sorted((places[a], places[b])) for a, b, _ in borderline_pairs(job.room, articles)]
-    alike = [(a, b) for _, a, b in sorted(_mixed_script_pairs(job, [e.title for e in fresh]), reverse=True)]
+    # An update says only what is new, so it cannot stand for another story.
+    fresh = {entry.story_id: entry for entry in entries if entry.role == Role.NEW}
+    ids = list(fresh)
+    near = near_pairs(job.room, job.chat.id, ids)
+    by_likeness = sorted(_mixed_script_pairs(job, [entry.title for entry in fresh.values()]), reverse=True)
+    alike = [(ids[a], ids[b]) for _, a, b in by_likeness]
     half = MOST_PAIRS // 2
-    pairs = dict.fromkeys((a, b) for a, b in [*near[:half], *alike, *near[half:]])
-    return [(fresh[a], fresh[b]) for a, b in list(pairs)[:MOST_PAIRS]]
+    pairs = dict.fromkeys(map(frozenset, [*near[:half], *alike, *near[half:]]))
+    split = set(map(frozenset, split_pairs(job.room, job.chat.id, ids)))
+    ordered = (sorted(pair, key=ids.index) for pair in pairs if pair not in split)
+    return [(fresh[first], fresh[second]) for first, second in ordered][:MOST_PAIRS]
 
 
 def _mixed_script_pairs(job: Job, titles: Sequence[str]) -> Iterator[tuple[float, int, int]]:
@@ -84,10 +82,12 @@ def _mixed_script_pairs(job: Job, titles: Sequence[str]) -> Iterator[tuple[float
     ]
     if not mixed:
         return
-    vectors = job.room.part(Embedder).embed(titles)
+    embedder = job.room.part(Embedder)
+    vectors = embedder.embed(titles)
+    meaning = embedder.likeness(vectors @ vectors.T)
     for a, b in mixed:
         spelling = ratio(simplified(titles[a]).casefold(), simplified(titles[b]).casefold()) / 100
-        similarity = max(spelling, float(vectors[a] @ vectors[b]))
+        similarity = max(spelling, float(meaning[a, b]))
         overlap = len(latin[a] & latin[b]) / len(latin[a] | latin[b])
         if similarity >= ALIKE or (similarity >= ALIKE_WITH_OVERLAP and overlap >= OVERLAP):
             yield similarity, a, b

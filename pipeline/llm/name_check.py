@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from pipeline.text.glossary import translations
+from pipeline.text.language import HAN
 from pipeline.text.names import SOUND_CHARACTERS, Name, find_names, is_ordinary, known_names, plain_key
 from pipeline.text.sounds import pinyin, sounds_like
 from pipeline.text.terms import has_unspaced, terms
@@ -29,6 +30,8 @@ _SHORT = {
 }  # fmt: skip
 _COUNTRY = f"[{''.join(_SHORT)}]"
 _SHORTENED = re.compile(f"{_COUNTRY}{{2,4}}|(?<=[访对驻赴在来]){_COUNTRY}|{_COUNTRY}(?=[方媒军企股政总国])")
+_STRAYS = "理明加法日道比本因根提申布易达当登任赛士林金海夫席"
+_HAN_WORD = re.compile(f"[{HAN}]{{2,}}")
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’](?!s\b)[A-Za-zÀ-ɏ]+)?")
 
 
@@ -42,10 +45,22 @@ def missing_name(sentence: str, evidence: str, context: str = "") -> str | None:
             continue
         if source.has_pinyin(whole) or source.abbreviates(whole):
             continue
+        # Translated by meaning, as China International Import Expo is.
+        words = [word for word in whole.split() if is_ordinary(word)]
+        is_title = len(words) > 1 and _GENERIC.isdisjoint(terms(whole))
+        if source.is_chinese and is_title and not any(name.known for name in missing):
+            continue
         if len(run) > 1 and whole in context and run[-1] not in missing:
             continue
         return whole
     return None
+
+
+def english_terms(text: str) -> set[str]:
+    """The terms of every dictionary meaning of the Chinese words in a text."""
+    words = {text[start : start + size] for start in range(len(text)) for size in (2, 3, 4)}
+    chinese = (word for word in words if _HAN_WORD.fullmatch(word))
+    return {term for word in chinese for meaning in translations(word) for term in meaning.split()}
 
 
 def _runs(sentence: str) -> Iterator[list[Name]]:
@@ -74,7 +89,7 @@ class _Source:
         # 伊拉克 is Iraq, so it is no evidence of Iran, however alike they sound.
         rest = list(text)
         for name in known:
-            rest[name.start : name.end] = " " * (name.end - name.start)
+            rest[name.start : name.end] = "|" * (name.end - name.start)
         self.unknown = "".join(rest)
 
     def has(self, name: Name, written: str) -> bool:
@@ -87,7 +102,7 @@ class _Source:
         words = [sentence[name.start : name.end] for name in run if not name.known]
         if len(run) != 2 or len(words) != 2 or not sentence[run[0].end].isspace():
             return False
-        if all(map(self.has_pinyin, words)):
+        if all(map(self.has_pinyin, words)) and words[0] not in self.words:
             return not self.has_pinyin("".join(words[::-1]))
         if any(map(is_ordinary, words)) or re.search(rf"{words[0]}(?: \S+)? {words[1]}", self.text):
             return False
@@ -125,7 +140,7 @@ class _Source:
         # The words of a translated title, such as National Health Commission, cannot be checked.
         return (
             (ordinary and not name.known)
-            or any(len(word) > 1 and word in self.unknown for word in translations(written))
+            or (bool(stems) and stems <= self._translated)
             or (not name.known and self.has_pinyin(written))
             or any(sounds_like(piece, written) for piece in self._sounded)
         )
@@ -135,19 +150,35 @@ class _Source:
         if bare in self.text:
             return True
         meanings = translations(written) or translations(bare)
-        if not name.known and meanings and all(map(is_ordinary, meanings[:1])):
+        spelled = "".join(pinyin(bare))
+        everyday = any(is_ordinary(m) and not spelled.startswith(m.replace(" ", "")) for m in meanings[:2])
+        if everyday and not name.known and len(bare) > 1:
             return True  # The tagger takes many everyday words for names.
-        if any(set(meaning.split()) <= set(terms(self.unknown)) for meaning in meanings):
+        there = set(terms(self.unknown))
+        if any(there.issuperset(meaning.split()) for meaning in meanings):
             return True
-        words = [word for word in _LATIN_WORD.findall(self.unknown) if word[0].isupper()]
-        if "".join(pinyin(bare)) in "".join(words).lower():
+        runs = [[self.unknown[name.start : name.end] for name in run] for run in _runs(self.unknown)]
+        words = [word for run in runs for word in run if not has_unspaced(word)]
+        pairs = [first + second for run in runs for first, second in pairwise(run)]
+        if spelled in map(str.lower, words + pairs):
             return True
-        pairs = list(map(str.__add__, words, words[1:]))
-        return any(sounds_like(bare, word, partly=len(bare) > 2) for word in words + pairs)
+        # A neighbouring character is easily taken for part of a foreign name.
+        trimmed = (bare, bare[bare[0] in _STRAYS :], bare[:-1] if bare[-1] in _STRAYS else bare)
+        pieces = {piece for piece in trimmed if len(piece) > 1}
+        is_native = name.known or spelled in (meaning.replace(" ", "") for meaning in meanings)
+        return not is_native and (
+            any(piece in self.text for piece in pieces if set(bare) <= set(SOUND_CHARACTERS))
+            or any(sounds_like(bare, pair) for pair in pairs)
+            or any(sounds_like(piece, word, partly=len(piece) > 2) for piece in pieces for word in words)
+        )
+
+    @cached_property
+    def _translated(self) -> set[str]:
+        return english_terms(self.unknown)
 
     @cached_property
     def _spelled(self) -> tuple[str, set[int]]:
-        syllables = pinyin(self.text)
+        syllables = pinyin(self.unknown.replace(" ", ""))
         return "".join(syllables), {0, *accumulate(map(len, syllables))}
 
     @cached_property

@@ -25,15 +25,17 @@ _WEEKDAYS = {
 _FULL = "January|February|March|April|June|July|August|September|October|November|December"
 _MONTH = rf"(?:{_FULL}|May|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?)"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
+_DAYS = rf"(?P<d>{_DAY})(?:st|nd|rd|th)?(?:(?:[-–]| to | through | and )(?P<last>{_DAY})(?:st|nd|rd|th)?)?"
 _ZH_MONTH = r"(?:1[012]|0?[1-9]|十[一二]?|[一二三四五六七八九])"
 _ZH_DAY = rf"(?:{_DAY}|[二三]?十[一二三四五六七八九]?|[一二三四五六七八九])"
 _NO_DIGIT = r"(?![\d%]|[.,:]\d)"
 _ANYWHERE = [
     rf"(?<=\d{{4}})[-/.](?P<m>1[012]|0?[1-9])[-/.](?P<d>{_DAY})(?!\d)",
-    rf"\b(?P<m>{_MONTH}) (?:the )?(?P<d>{_DAY})(?:st|nd|rd|th)?(?:[-–](?P<last>{_DAY}))?\b{_NO_DIGIT}",
-    rf"\b(?P<d>{_DAY})(?:st|nd|rd|th)?(?:[-–](?P<last>{_DAY}))? (?:of )?(?P<m>{_MONTH})(?![a-z])",
+    rf"\b(?P<m>{_MONTH}) (?:the )?{_DAYS}\b{_NO_DIGIT}",
+    rf"\b{_DAYS} (?:of )?(?P<m>{_MONTH})(?![a-z])",
     # "May" and the short forms are also words and names, so alone they need a year or a preposition.
-    rf"\b(?P<m>(?:{_FULL})\b|{_MONTH}(?=,? \d{{4}})|(?:(?<=[Ii]n )|(?<=ce )|(?<=st )|(?<=il )|(?<=om ))May\b)",
+    rf"\b(?P<m>(?:{_FULL})\b|{_MONTH}(?=,? \d{{4}}))",
+    r"\b(?i:in|since|last|next|until|from|by|early|late|mid|end of)[ -](?P<m>May)\b",
     r"\b(?P<w>Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?\b",
 ]
 _CHINESE = [

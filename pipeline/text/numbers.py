@@ -33,7 +33,11 @@ _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billio
 _SHORT_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "mln": 1e6, "b": 1e9, "bn": 1e9, "t": 1e12, "tn": 1e12}
 _IDIOMS = {
     **dict.fromkeys(["both", "twice", "double", "doubled", "pair", "couple", "双", "俩", "翻倍", "翻番"], 2),
-    "triple": 3, "tripled": 3, "decade": 10, "century": 100, "首": 1,
+    "triple": 3,
+    "tripled": 3,
+    "decade": 10,
+    "century": 100,
+    "首": 1,
 }
 _SHARES = {"half": 50, "一半": 50, "半数": 50, "过半": 50}
 _DIGITS = {**{char: value for value, char in enumerate("零一二三四五六七八九")}, "〇": 0, "两": 2}

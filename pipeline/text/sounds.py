@@ -14,9 +14,9 @@ _SPELLINGS = {
 _SPELLING = re.compile("|".join(f"({pattern})" for pattern in _SPELLINGS))
 _SOUNDS = list(_SPELLINGS.values())
 _INITIALS = {
-    "b": "P", "p": "P", "f": "F", "w": "[FA]?", "d": "T", "t": "T", "g": "K", "k": "[KS]", "h": "[HKSF]",
+    "b": "P", "p": "P", "f": "F", "w": "[FA]", "d": "T", "t": "T", "g": "K", "k": "[KS]", "h": "[HKS]",
     "j": "[SK]", "q": "[SK]", "x": "[SHK]", "z": "[SK]", "c": "S", "s": "[ST]", "l": "[LR]", "r": "[SRK]",
-    "m": "M", "n": "N", "y": "[AS]?",
+    "m": "M", "n": "N", "y": "[AS]?", "er": "[LR]", "wu": "[FA]?", "hua": "[HF]", "huai": "F",
 }  # fmt: skip
 # Characters that names read differently from everyday words.
 _READINGS = {"曾": "zeng", "单": "shan", "解": "xie", "朴": "piao", "什": "shi", "勒": "le", "长": "chang"}
@@ -30,7 +30,12 @@ def pinyin(text: str) -> list[str]:
 def sounds_like(chinese: str, latin: str, *, partly: bool = False) -> bool:
     """泽连斯基 sounds like Zelensky. `partly` allows for a name of which only a piece was found."""
     pattern = _pattern(chinese)
-    return bool((pattern.search if partly else pattern.fullmatch)(_consonants(latin)))
+    sounds = _consonants(latin)
+    if (pattern.search if partly else pattern.fullmatch)(sounds):
+        return True
+    # A long name is still unmistakable with one sound left out.
+    shorter = (sounds[:i] + sounds[i + 1 :] for i in range(1, len(sounds)))
+    return len(chinese) > 2 and len(sounds) > 3 and any(map(pattern.fullmatch, shorter))
 
 
 @lru_cache(maxsize=4096)
@@ -43,7 +48,7 @@ def _consonants(latin: str) -> str:
 def _pattern(chinese: str) -> re.Pattern[str]:
     parts = []
     for syllable in pinyin(chinese):
-        start = "[LR]" if syllable == "er" else _INITIALS.get(syllable[:1], "A?")
+        start = _INITIALS.get(syllable) or _INITIALS.get(syllable[:1], "A?")
         glide = "F?" if "u" in syllable[1:-1] else ""
         end = "[NM]?K?" if syllable.endswith("ng") else "[NM]?" if syllable.endswith("n") else ""
         parts.append(start + glide + end)
