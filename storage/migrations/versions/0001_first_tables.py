@@ -90,6 +90,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("person", name=op.f("pk_owner")),
     )
     op.create_table(
+        "passagevector",
+        sa.Column("slot", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("collection", sa.String(), nullable=False),
+        sa.Column("content_hash", sa.String(), nullable=False),
+        sa.Column("first_sentence", sa.Integer(), nullable=False),
+        sa.Column("last_sentence", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("slot", name=op.f("pk_passagevector")),
+    )
+    op.create_index(op.f("ix_passagevector_content_hash"), "passagevector", ["content_hash"], unique=False)
+    op.create_table(
         "storedprofile",
         sa.Column("content_hash", sa.String(), nullable=False),
         sa.Column("recipe", sa.String(), nullable=False),
