@@ -11,7 +11,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, cast, column, func, literal, literal_column, table, text
 from sqlalchemy.dialects.postgresql import TSQUERY
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
+
+from storage.tables.articles import Article
 
 TABLE = "fulltext"
 TITLE_WEIGHT = 3.0
@@ -74,25 +76,43 @@ def indexed_ids(session: Session) -> set[int]:
     return set(session.exec(select(_ROWS.c.rowid)))
 
 
-def frequency(session: Session, phrase: Phrase) -> int:
-    """How many articles hold the phrase."""
-    condition, _ = _match(session, [phrase], every=True)
+def frequency(session: Session, *phrases: Phrase) -> int:
+    """How many articles hold any of the phrases."""
+    condition, _ = _match(session, [phrases])
     return session.exec(select(func.count()).select_from(_ROWS).where(condition)).one()
 
 
+def search(
+    session: Session, groups: Sequence[Sequence[Phrase]], where: ColumnElement[bool], limit: int
+) -> list[int]:
+    """The best articles that meet `where` and hold some phrase of every group."""
+    condition, order = _match(session, groups)
+    # With the sum, SQLite cannot walk through the articles and run the match anew for each one.
+    joined = _ROWS.join(Article, col(Article.id) == _ROWS.c.rowid + 0)
+    query = select(col(Article.id)).select_from(joined).where(condition, where)
+    return list(session.exec(query.order_by(order, col(Article.id).desc()).limit(limit)))
+
+
 def _match(
-    session: Session, phrases: Sequence[Phrase], every: bool
+    session: Session, groups: Sequence[Sequence[Phrase]]
 ) -> tuple[ColumnElement[bool], ColumnElement[Any]]:
     """The condition, and an ordering that puts the best match first."""
     if _is_postgres(session):
-        # Positions are cut short there, so a phrase only asks for all of its terms.
-        groups = (" & ".join(f"'{term}'" + ":*" * _is_prefix(term) for term in phrase) for phrase in phrases)
-        query = cast(literal((" & " if every else " | ").join(f"({group})" for group in groups)), TSQUERY)
+        written = " & ".join(f"({' | '.join(map(_postgres_phrase, group))})" for group in groups)
+        query = cast(literal(written), TSQUERY)
         return _ROWS.c.terms.bool_op("@@")(query), func.ts_rank(_ROWS.c.terms, query, 1).desc()
-    quoted = (f'"{" ".join(phrase)}"' + "*" * _is_prefix(phrase[-1]) for phrase in phrases)
+    written = " AND ".join(f"({' OR '.join(map(_sqlite_phrase, group))})" for group in groups)
     whole: ColumnElement[Any] = literal_column(TABLE)
-    condition = whole.bool_op("MATCH")((" AND " if every else " OR ").join(quoted))
-    return condition, func.bm25(whole, TITLE_WEIGHT, 1.0)
+    return whole.bool_op("MATCH")(written), func.bm25(whole, TITLE_WEIGHT, 1.0)
+
+
+def _sqlite_phrase(phrase: Phrase) -> str:
+    return f'"{" ".join(phrase)}"' + "*" * _is_prefix(phrase[-1])
+
+
+def _postgres_phrase(phrase: Phrase) -> str:
+    """Positions are cut short there, so a phrase only asks for all of its terms."""
+    return " & ".join(f"'{term}'" + ":*" * _is_prefix(term) for term in phrase)
 
 
 def _is_prefix(term: str) -> bool:

@@ -16,7 +16,6 @@ class Citation:
     published: datetime
     quote: str
     is_excerpt: bool = False  # Only a teaser of the article could be read.
-    local_only: bool = False  # Its feed must not reach a cloud model.
 
 
 @dataclass(frozen=True)

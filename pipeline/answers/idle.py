@@ -3,8 +3,16 @@
 from collections.abc import Callable
 
 from pipeline.newsroom import Newsroom, Progress
-from pipeline.text import glossary
 
 
-def index_idle(room: Newsroom, progress: Progress, stop: Callable[[], bool]) -> None:
+def index_idle(room: Newsroom, progress: Progress, stop: Callable[[], bool]) -> int:
+    """Returns how many articles got passage vectors. What `stop` cuts short goes on at the next call."""
+    from pipeline.answers.meaning import PassageIndex
+    from pipeline.answers.reranker import Reranker
+    from pipeline.text import glossary
+
+    if stop():
+        return 0
     glossary.prepare()
+    room.part(Reranker).fetch(stop)
+    return 0 if stop() else room.part(PassageIndex).fill(progress, stop)

@@ -1,0 +1,127 @@
+"""Describes every sentence of the retrieved articles by cheap signs that it answers the question."""
+
+import re
+
+import numpy as np
+
+from pipeline.answers.passages import Passage, Sentences, Table, split
+from pipeline.answers.question import Question
+from pipeline.answers.retrieval import Pool
+from storage.archive import Document
+
+_SIGNS = {
+    "date": re.compile(
+        r"\b(?:1\d|20)\d\d\b|\d+ ?(?:[年月日]|世纪)|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d"
+        r"|\d (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|\b[A-Z][a-z]{2,5}day\b|\bcentury|[周週][一二三四五六日]",
+        re.ASCII,
+    ),
+    "number": re.compile(
+        r"(?<![\d,.])(?!(?:19|20)\d\d(?!\d))\d[\d,.]*+(?! ?[月日])|[两二三四五六七八九十][十百千万亿个名位次种家年]"
+        r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|hundred|thousand|million|half)",
+        re.IGNORECASE,
+    ),
+    "reason": re.compile(
+        r"\b(?:because|due to|caus(?:e|ed|es)|reason|in order to|citing|blamed?|result of|so that)\b|因|由于|为了|导致|旨在"
+    ),
+    "name": re.compile(r"(?<=[\w,] )[A-Z][a-z]+|^[A-Z][a-z]+ [A-Z]|\w·\w|《[^》]{1,20}》"),
+}
+
+FEATURES = (
+    "held",
+    "held_distinctive",
+    "held_names",
+    "with_headline",
+    "with_previous",
+    "with_next",
+    "with_surroundings",
+    "in_article",
+    "in_headline",
+    "pairs",
+    "by_words",
+    "by_meaning",
+    "article_meaning",
+    "foreign",
+    "foreign_held",
+    "foreign_surroundings",
+    "place",
+    "is_headline",
+    "length",
+    "is_fragment",
+    "asks",
+    "kind",
+    "new_name",
+)
+
+
+def describe(question: Question, pool: Pool) -> tuple[list[Passage], Table]:
+    """The sentences, and a row of FEATURES for each."""
+    read = [(d, s) for d in pool.documents if (s := split(d.title, d.text)).texts]
+    if not read:
+        return [], np.zeros((0, len(FEATURES)))
+    tables = [sentences.holding(question.concepts, document.language) for document, sentences in read]
+    everything = np.concatenate(tables)
+    # A word that every retrieved sentence holds names the topic, and says little of which one answers.
+    distinctive = np.log((len(everything) + 2) / (everything.sum(axis=0) + 1))
+    passages = [Passage(d, at, at) for d, sentences in read for at in range(len(sentences.texts))]
+    rows = [
+        _rows(question, pool, document, sentences, table, distinctive)
+        for (document, sentences), table in zip(read, tables, strict=True)
+    ]
+    return passages, np.concatenate(rows)
+
+
+def _rows(
+    question: Question, pool: Pool, document: Document, sentences: Sentences, held: Table, distinctive: Table
+) -> Table:
+    weights = pool.weights.get(document.language, pool.weights["en"])
+    names = weights * np.array([concept.is_name for concept in question.concepts])
+
+    def share(table: Table, by: Table = weights) -> Table:
+        return table @ by / max(float(by.sum()), 1e-9)
+
+    padded = np.pad(held, ((2, 2), (0, 0)))
+    surroundings = np.maximum.reduce([padded[at : at + len(held)] for at in range(5)])
+    around = share(np.maximum(surroundings, held[0]))
+    foreign = float(document.language != question.language)
+    lengths = np.array([len(found) for found in sentences.terms])
+    places = np.arange(len(held))
+    pairs = [len(question.pairs.intersection(zip(found, found[1:]))) for found in sentences.terms]
+    meaning = np.zeros(len(held))
+    for near in pool.near:
+        if near.content_hash == document.content_hash:
+            meaning[near.first : near.last + 1] = near.closeness
+    columns = {
+        "held": share(held),
+        "held_distinctive": share(held, distinctive),
+        "held_names": share(held, names),
+        "with_headline": share(np.maximum(held, held[0])),
+        "with_previous": share(np.maximum(held, padded[1:-3])),
+        "with_next": share(np.maximum(held, padded[3:-1])),
+        "with_surroundings": around,
+        "in_article": share(held.max(axis=0)),
+        "in_headline": share(held[0]),
+        "pairs": np.array(pairs) / max(len(question.pairs), 1),
+        "by_words": pool.by_words.get(document.id, 0.0),
+        "by_meaning": meaning,
+        "article_meaning": meaning.max(),
+        "foreign": foreign,
+        "foreign_held": foreign * share(held),
+        "foreign_surroundings": foreign * around,
+        "place": np.log1p(places) / 3,
+        "is_headline": (places == 0) & sentences.has_headline,
+        "length": np.log1p(np.minimum(lengths, 80)) / 3,
+        "is_fragment": lengths < 5,
+        "asks": [text.endswith(("?", "？")) for text in sentences.texts],
+        "kind": _offers(question, question.kind, sentences, around),
+        "new_name": _offers(question, "name", sentences, around),
+    }
+    return np.column_stack([np.broadcast_to(columns[name], len(held)) for name in FEATURES]).astype(float)
+
+
+def _offers(question: Question, kind: str, sentences: Sentences, around: Table) -> list[bool]:
+    """Whether each sentence has something of that kind which the question does not already say."""
+    sign = _SIGNS.get(kind)
+    return [
+        bool(sign and near and any(found[0] not in question.text for found in sign.finditer(text)))
+        for text, near in zip(sentences.texts, around > 0.15, strict=True)
+    ]

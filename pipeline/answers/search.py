@@ -1,0 +1,97 @@
+"""Finds the articles that hold some words, in either language, each with a snippet."""
+
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from pipeline.answers.answer import Citation
+from pipeline.answers.passages import cite
+from pipeline.answers.question import Form, concepts_of
+from pipeline.answers.retrieval import without_reprints
+from pipeline.answers.tracing import letters
+from pipeline.newsroom import Newsroom
+from pipeline.text.facts import normalised
+from pipeline.text.sentences import sentences
+from pipeline.text.terms import has_unspaced, terms
+from storage import archive
+from storage.archive import Bounds, Document
+
+MOST_WORDS = 32
+LONGEST_SNIPPET = 240
+_TRANSLATIONS = 4
+_PHRASE_CANDIDATES = 200
+_QUOTED = re.compile(r"[\"“”「『«]([^\"“”「」『』«»]+)[\"“”」』»]")
+
+Groups = list[Sequence[Form]]
+
+
+def search(room: Newsroom, chat_id: int, query: str, limit: int) -> list[Citation]:
+    """Every word must be there, and words in quotation marks must stand together as typed."""
+    phrases = [phrase for phrase in _QUOTED.findall(query) if letters(phrase)]
+    loose = _QUOTED.sub(" ", query)
+    exact: Groups = [[tuple(found)] for phrase in phrases if (found := terms(phrase))]
+    typed: Groups = [[tuple(found)] for word in re.split(r"[\s,，、;；]+", loose) if (found := terms(word))]
+    # Chinese typed without spaces is also cut into words.
+    concepts = list(concepts_of(normalised(loose)))[:MOST_WORDS]
+    own, other = ("zh", "en") if has_unspaced(loose) else ("en", "zh")
+    readings = [
+        (exact + typed)[:MOST_WORDS],
+        *(
+            exact + [c.forms[language][:_TRANSLATIONS] for c in concepts if c.forms[language]]
+            for language in (own, other)
+            if concepts
+        ),
+    ]
+    wanted = _PHRASE_CANDIDATES if phrases else limit + limit // 2
+    with room.db.read() as session:
+        as_typed, by_word, translated = [
+            archive.matching(session, Bounds(chat_id), groups, wanted) if groups and groups not in readings[:at] else []
+            for at, groups in enumerate([*readings, [], []][:3])
+        ]
+        # Every third place goes to the other language, so that it is never crowded out.
+        same = list(dict.fromkeys(as_typed + by_word))
+        mixed = zip_longest(same[::2], same[1::2], (found for found in translated if found not in same))
+        ids = [found for three in mixed for found in three if found][:wanted]
+        documents: list[Document] = []
+        for start in range(0, len(ids), 2 * limit):
+            batch = archive.documents(session, chat_id, ids[start : start + 2 * limit])
+            documents = without_reprints(documents + [d for d in batch if _has_phrases(d, phrases)])
+            if len(documents) >= limit:
+                break
+    return [cite(document, _snippet(document, readings, phrases)) for document in documents[:limit]]
+
+
+def _has_phrases(document: Document, phrases: list[str]) -> bool:
+    """The index holds stems without the small words between them."""
+    text = letters(f"{document.title} {document.text}") if phrases else ""
+    return all(letters(phrase) in text for phrase in phrases)
+
+
+def _snippet(document: Document, readings: list[Groups], phrases: list[str]) -> str:
+    """The first sentence that holds most of the words."""
+
+    def share(text: str) -> float:
+        found = f" {' '.join(terms(text))} "
+        held = max(sum(_holds(found, group) for group in groups) / max(len(groups), 1) for groups in readings)
+        return held if not phrases or letters(phrases[0]) in letters(text) else held / 2
+
+    def best(texts: list[str]) -> str:
+        top = (-1.0, "")
+        for text in texts:
+            top = max(top, (share(text), text), key=lambda pair: pair[0])
+            if top[0] == 1:
+                break
+        return top[1]
+
+    snippet = best(sentences(best(document.text.split("\n\n")))) or document.title
+    if len(snippet) > LONGEST_SNIPPET:
+        clauses = re.findall(rf".{{1,{LONGEST_SNIPPET}}}(?:[，；,; ]|$)|.{{1,{LONGEST_SNIPPET}}}", snippet)
+        return best(clauses).strip()
+    return snippet
+
+
+def _holds(found: str, group: Sequence[Form]) -> bool:
+    return any(
+        form[0] in found if len(form) == 1 and has_unspaced(form[0]) else f" {' '.join(form)} " in found
+        for form in group
+    )
