@@ -108,7 +108,7 @@ def _finish(request: Request, added: Message) -> Message:
         followed = subscriptions.of_chat(session, request.chat.id)
     if added.failed or not followed:
         return replace(added if added.blocks else _ask_feeds(request), awaits="start feeds")
-    if unread := [each.feed.id for each in followed if each.feed.health == Health.NEW]:
+    if unread := [each.feed.id for each in followed if each.feed.status == Health.NEW]:
         from pipeline.collect.intake import fetch
 
         fetch(request.room, unread, request.progress)
