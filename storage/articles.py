@@ -11,7 +11,7 @@ from storage.tables.articles import Article, ArticleVersion, Extent, Stage
 from storage.tables.feeds import Subscription
 from storage.visibility import visible_to
 
-_EVER = datetime(1970, 1, 1, tzinfo=UTC)
+_FAR_FUTURE = datetime(9000, 1, 1, tzinfo=UTC)
 _IDS_A_QUERY = 10_000  # Both databases limit the parameters of a statement.
 
 
@@ -77,13 +77,16 @@ def at_stage(session: Session, feed_ids: Collection[int], stage: Stage) -> Seque
     ).all()
 
 
-def pages_to_read(session: Session, feed_ids: Collection[int] | None = None) -> list[DuePage]:
-    """The pages that wait to be read, now or later, in these feeds or in all that some chat follows."""
+def pages_to_read(
+    session: Session, feed_ids: Collection[int] | None = None, due_by: datetime | None = None
+) -> list[DuePage]:
+    """The pages that wait to be read, in these feeds or in all that some chat follows."""
     columns: list[Any] = [getattr(Article, name) for name in DuePage._fields]
-    # A range, unlike IS NOT NULL, makes SQLite use the index.
-    pages = list(map(DuePage._make, session.exec(select(*columns).where(col(Article.page_due_at) > _EVER))))
-    wanted = set(session.exec(select(Subscription.feed_id))) if feed_ids is None and pages else feed_ids or ()
-    return [page for page in pages if page.feed_id in wanted]
+    query = select(*columns).where(col(Article.page_due_at) <= (due_by or _FAR_FUTURE))
+    pages = list(map(DuePage._make, session.exec(query)))
+    if feed_ids is None:
+        feed_ids = set(session.exec(select(Subscription.feed_id))) if pages else ()
+    return [page for page in pages if page.feed_id in feed_ids]
 
 
 def page_jobs(session: Session, ids: Collection[int], opening: int) -> list[PageJob]:

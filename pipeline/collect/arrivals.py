@@ -3,21 +3,22 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from sqlmodel import Session
 
 from pipeline.collect import identity
+from pipeline.collect.failures import pause_left
 from pipeline.collect.freshness import BRIEFABLE, credible, fresh_times
 from pipeline.collect.identity import Entry, Marks
 from pipeline.collect.parse import Item
-from pipeline.collect.rhythm import rhythm_seconds
+from pipeline.collect.rhythm import note_items
 from pipeline.collect.secrets import secret_values, without_secrets
 from pipeline.collect.texts import settle, text_fields
 from pipeline.collect.urls import LONGEST_URL, clean_link
 from storage import articles, feeds, subscriptions
-from storage.tables.articles import Article, Extent, Stage
+from storage.tables.articles import Extent, Stage
 from storage.tables.feeds import Feed, PagePolicy
 
 OLD_PAGES_READ = 50  # Of a back catalogue; the rest is searchable by what the feed says of it.
@@ -79,49 +80,48 @@ def store(session: Session, feed: Feed, listed: Sequence[Listed], now: datetime)
     # One document that is empty or cut short must not make a long feed forget its items.
     entries += unlisted[: max(_UNLISTED_REMEMBERED, len(known) - len(listed))]
     feeds.remember(session, feed.id, entries)
-    arrived = [entry.fresh_at for entry in entries]
-    feed.rhythm_seconds = rhythm_seconds(arrived, len(listed), now)
-    if rows and known:
-        feed.last_item_at = now
-    elif not known:
-        feed.last_item_at = datetime.fromtimestamp(max(arrived), UTC) if arrived else feed.last_item_at or now
+    note_items(feed, [entry.fresh_at for entry in entries], len(listed), now, has_new=bool(rows))
     return added, updated
 
 
 def _revise(
     session: Session, feed: Feed, pairs: list[tuple[Entry, Listed]], policies: set[PagePolicy], now: datetime
 ) -> int:
-    redated = sum(entry.marks.dated != one.marks.dated for entry, one in pairs)
+    """Brings stored articles in line with their changed items. Returns how many have a new version."""
+    redated = {entry.identity for entry, one in pairs if entry.marks.dated != one.marks.dated}
     # A new date hints at an edit on the page, unless the feed stamps all of its items anew.
-    dates_count = redated * 2 <= len(pairs) or redated == 1
-    moved = {
+    if len(redated) > max(1, len(pairs) / 2):
+        redated.clear()
+    changed = {
         entry.identity: (entry.marks, one)
         for entry, one in pairs
-        if entry.marks._replace(
-            guid=one.marks.guid, dated=entry.marks.dated if dates_count else one.marks.dated
-        )
-        != one.marks
+        if entry.identity in redated or _substance(entry.marks) != _substance(one.marks)
     }
     updated = 0
-    for article in articles.by_identity(session, feed.id, moved) if moved else ():
-        before, one = moved[article.identity]
+    for article in articles.by_identity(session, feed.id, changed) if changed else ():
+        before, one = changed[article.identity]
+        item = one.item
         if before.link != one.marks.link:
-            article.url = one.item.url
-        wants_page = _wants_page(one, policies)
+            article.url = item.url
+        rereads = article.from_page and policies != {PagePolicy.NEVER}
         # A feed that has come to carry less must not take away text that we have.
-        keeps_text = (article.from_page and wants_page) or _is_less(one.item, article)
-        if keeps_text:
-            updated += settle(session, article, one.item.title, article.text, article.extent, now)
-        elif (before.title, before.text) != (one.marks.title, one.marks.text):
-            updated += settle(session, article, one.item.title, one.item.text, _extent(one.item), now)
+        is_less = (
+            not item.is_complete and article.extent != Extent.EXCERPT and len(item.text) < len(article.text)
+        )
+        if rereads or is_less or not item.text or before.text == one.marks.text:
+            updated += settle(session, article, item.title, article.text, article.extent, now)
+        else:
+            extent = Extent.FULL if article.extent == Extent.FULL else _extent(item)
+            updated += settle(session, article, item.title, item.text, extent, now)
             article.from_page = False
-        if wants_page and article.page_tries < MOST_PAGE_READS:
+        may_read = article.page_tries < MOST_PAGE_READS and not pause_left(article.page_problem, now)
+        if may_read and (rereads or _wants_page(one, policies)):
             article.page_due_at = now
     return updated
 
 
-def _is_less(item: Item, article: Article) -> bool:
-    return not item.is_complete and (article.extent == Extent.FULL or not item.text)
+def _substance(marks: Marks) -> tuple[str, ...]:
+    return marks.link, marks.title, marks.text
 
 
 def _wants_page(one: Listed, policies: set[PagePolicy]) -> bool:

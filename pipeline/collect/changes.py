@@ -22,6 +22,7 @@ _STAMPED = r"updated|modified|generated|retrieved|fetched|posted|published|更�
 # A label makes these noise wherever they stand.
 _LABELLED = re.compile(
     rf"(?:\b(?:{_COUNTED}) ?[:：(]|(?:{_COUNTED_ZH})[数量數]? ?[:：(（]) ?{_COUNT}"
+    rf"|[(（\[]{_COUNT} ?(?:{_COUNTED}|[次条條]?(?:{_COUNTED_ZH}))[)）\]]"
     rf"|(?:{_STAMPED})(?: at| on|于|於|时间|時間)? ?[:：]? ?(?:{_MOMENT}|{_AGO})"
 )
 # These are noise only where they are all that a sentence says: "sold 500 shares at 9:30" is a fact.
@@ -32,7 +33,12 @@ _BARE = re.compile(
 )
 _ADVERT = re.compile(
     r"\W{0,3}(?:(?:advert(?:isement)?|ads?|sponsor(?:ed)?|promo(?:tion|ted)?|广告|廣告|推广|推廣|赞助|贊助)"
-    r"(?: ?[^\w\s,，']|$)|sponsored (?:by|content|link|post)|brought to you by)"
+    r"(?: ?[:：|\])）】]| [-–—]|\W*$)|sponsored (?:by|content|link|post)|brought to you by)"
+)
+_SALES_PITCH = re.compile(
+    r"\b(?:promo code|use code|(?:buy|shop|order|subscribe) now|start your free trial"
+    r"|(?:get|save|take) \d+% off)\b"
+    r"|立即(?:购买|下单|抢购|领取)|点击(?:购买|领取)|限时(?:优惠|特价)"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?!\d\d?,)|(?<=[。！？])")
 _LETTERS_BESIDE_NOISE = 4
@@ -45,7 +51,8 @@ def essence(text: str) -> str:
     after_label = False
     for paragraph in filter(None, (" ".join(line.lower().split()) for line in text.split("\n"))):
         advert = _ADVERT.match(paragraph)
-        if not advert and not (after_label and len(paragraph) <= _LONGEST_NOISE):
+        is_pitch = len(paragraph) <= _LONGEST_NOISE and (after_label or _SALES_PITCH.search(paragraph))
+        if not (advert or is_pitch):
             kept += map(_without_noise, _SENTENCE_END.split(paragraph))
         after_label = bool(advert) and not paragraph[advert.end() if advert else 0 :].strip()
     return "".join(kept)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from config.errors import DaybriefError
 from pipeline.collect import polling
-from pipeline.collect.failures import Passing
+from pipeline.collect.failures import Passing, Stopped
 from pipeline.collect.lanes import in_lanes
 from pipeline.collect.lists import ListedFeed
 from pipeline.collect.locate import IsAList, locate
@@ -52,6 +52,8 @@ def examine(room: Newsroom, chat: Chat, sources: list[Source], progress: Progres
                 result.refused.append((source, outcome))
         done += len(batch)
         progress("collect.polling", done, len(sources))
+    if room.stopping.is_set():
+        raise Stopped
     return result
 
 

@@ -1,5 +1,7 @@
 """The ways a download can fail."""
 
+import math
+from datetime import datetime
 from typing import Any
 
 from config.errors import DaybriefError
@@ -34,15 +36,17 @@ class Stopped(DaybriefError):
         super().__init__("collect.stopped")
 
 
-def as_problem(error: DaybriefError) -> dict[str, Any]:
+def as_problem(error: DaybriefError, now: datetime) -> dict[str, Any]:
     """An error as a row keeps it, to be worded later in each chat's language."""
     values = {name: value if isinstance(value, int) else str(value) for name, value in error.values.items()}
-    return {"key": error.key, "values": values}
+    pause = {"until": now.timestamp() + error.seconds} if isinstance(error, AskedToWait) else {}
+    return {"key": error.key, "values": values, **pause}
 
 
 def problem_text(problem: dict[str, Any], language: str) -> str:
     return say(language, problem["key"], **problem["values"]) if problem else ""
 
 
-def is_asked_to_wait(problem: dict[str, Any]) -> bool:
-    return problem.get("key") == "collect.asked_to_wait"
+def pause_left(problem: dict[str, Any], now: datetime) -> int:
+    """The seconds for which the host still wants to be left alone. Even `fetch` respects them."""
+    return max(0, math.ceil(float(problem.get("until", 0)) - now.timestamp()))

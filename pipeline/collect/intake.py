@@ -1,11 +1,10 @@
 """Takes feeds all the way to stories: poll, read pages, index, fold."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 from threading import Event
 
-from pipeline.collect.failures import Stopped, is_asked_to_wait
+from pipeline.collect.failures import Stopped, pause_left
 from pipeline.collect.freshness import BRIEFABLE
 from pipeline.collect.pages import read_pages
 from pipeline.collect.polling import poll_feeds
@@ -14,7 +13,6 @@ from pipeline.newsroom import Newsroom, Progress, no_progress
 from pipeline.stories.folding import fold_pending
 from pipeline.stories.indexing import index_pending
 from storage import articles, feeds
-from storage.articles import DuePage
 from storage.tables.articles import Stage
 from storage.tables.row import utc_now
 
@@ -35,28 +33,25 @@ def fetch(
         live = set(feeds.to_poll(session))
     chosen = live if feed_ids is None else live & set(feed_ids)
 
-    def is_wanted(page: DuePage, now: datetime) -> bool:
-        is_old = now - page.fresh_at > BRIEFABLE
-        return not (is_asked_to_wait(page.page_problem) and page.page_due_at > now) and not (
-            fresh_only and is_old
-        )
-
-    return _take_in(room, chosen - set(polled), None if feed_ids is None else chosen, is_wanted, progress)
+    scope = None if feed_ids is None else chosen
+    return _take_in(room, chosen - set(polled), scope, progress, only_due=False, fresh_only=fresh_only)
 
 
 def poll_due(room: Newsroom, progress: Progress = no_progress) -> Report:
     """Does what is due, and whatever an earlier run left unfinished."""
     with room.db.read() as session:
         due = feeds.to_poll(session, due_by=utc_now())
-    return _take_in(room, due, None, lambda page, now: page.page_due_at <= now, progress)
+    return _take_in(room, due, None, progress, only_due=True, fresh_only=False)
 
 
 def _take_in(
     room: Newsroom,
     to_poll: Collection[int],
     scope: set[int] | None,
-    is_wanted: Callable[[DuePage, datetime], bool],
     progress: Progress,
+    *,
+    only_due: bool,
+    fresh_only: bool,
 ) -> Report:
     """Downloads in a thread while this one indexes what has arrived. `scope` keeps it to some feeds."""
     stored, interrupted = Event(), Event()
@@ -70,10 +65,15 @@ def _take_in(
         nonlocal scope
         report = poll_feeds(room, to_poll, watched, stored.set)
         scope = None if scope is None else scope | report.polled
-        with room.db.read() as session:
-            waiting = articles.pages_to_read(session, scope)
         now = utc_now()
-        report.updated += read_pages(room, [p.id for p in waiting if is_wanted(p, now)], watched, stored.set)
+        with room.db.read() as session:
+            waiting = articles.pages_to_read(session, scope, due_by=now if only_due else None)
+        wanted = [
+            page.id
+            for page in waiting
+            if not pause_left(page.page_problem, now) and not (fresh_only and now - page.fresh_at > BRIEFABLE)
+        ]
+        report.updated += read_pages(room, wanted, watched, stored.set)
         return report
 
     def index(progress: Progress) -> None:

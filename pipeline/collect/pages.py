@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from sqlmodel import Session
 
 from config.errors import DaybriefError
+from pipeline.collect.changes import essence
 from pipeline.collect.extract import Extraction, extract_page
-from pipeline.collect.failures import AskedToWait, FetchError, as_problem
+from pipeline.collect.failures import AskedToWait, FetchError, as_problem, pause_left
 from pipeline.collect.lanes import Claims, in_lanes
 from pipeline.collect.texts import replace_text, settle
 from pipeline.collect.web import Login, Visit
@@ -20,6 +21,7 @@ from storage.tables.row import utc_now
 
 RETRY_AFTER = (timedelta(minutes=30), timedelta(hours=3), timedelta(hours=20))
 _FINAL = {"robots", "private_host", "not_http", "not_a_page", "too_large", "reader_hung"}
+_PUT_OFF_FOR = timedelta(days=7)
 _PAGES_A_BATCH = 200
 _OPENING = 400  # Enough of the feed's text to recognise it on the page.
 
@@ -63,29 +65,46 @@ def record(session: Session, article: Article, outcome: Extraction | DaybriefErr
     """The article moves on with the best text we have. Returns whether that is a new version."""
     is_version = False
     article.page_due_at, article.page_problem = None, {}
-    article.page_tries += not isinstance(outcome, AskedToWait)
-    if isinstance(outcome, DaybriefError):
-        _plan_retry(article, outcome, now)
+    if isinstance(outcome, AskedToWait) and outcome.status is None:
+        # The host was not even asked, so this does not count as a try.
+        article.page_problem = as_problem(outcome, now)
+        if now - article.seen_at < _PUT_OFF_FOR:
+            article.page_due_at = now + timedelta(seconds=max(outcome.seconds, 60))
+    elif isinstance(outcome, DaybriefError):
+        _note_failure(article, outcome, now)
     elif outcome.suspect or not outcome.text:
-        _plan_retry(article, DaybriefError(f"collect.suspect_{outcome.suspect or 'short'}"), now)
-        if outcome.text and article.extent in (Extent.HEADLINE, Extent.SUSPECT):
-            replace_text(article, article.title, outcome.text, Extent.SUSPECT)
-    elif article.from_page:
-        is_version = settle(session, article, article.title, outcome.text, Extent.FULL, now)
-    elif article.extent == Extent.SUSPECT or len(outcome.text) * 2 > len(article.text):
-        replace_text(article, article.title, outcome.text, Extent.FULL)
-        article.from_page = True
+        _note_failure(article, DaybriefError(f"collect.suspect_{outcome.suspect or 'short'}"), now)
+        _salvage(article, outcome)
+    else:
+        article.page_tries += 1
+        if article.from_page:
+            is_version = settle(session, article, article.title, outcome.text, Extent.FULL, now)
+        elif article.extent == Extent.SUSPECT or len(outcome.text) * 2 > len(article.text):
+            replace_text(article, article.title, outcome.text, Extent.FULL)
+            article.from_page = True
     if article.stage == Stage.PAGE:
         article.stage = Stage.TEXT
     return is_version
 
 
-def _plan_retry(article: Article, error: DaybriefError, now: datetime) -> None:
-    article.page_problem = as_problem(error)
+def _salvage(article: Article, page: Extraction) -> None:
+    """The feed's excerpt stays, unless the page is more of it. With no excerpt, suspect text is kept."""
+    if article.extent in (Extent.HEADLINE, Extent.SUSPECT) and page.text:
+        replace_text(article, article.title, page.text, Extent.SUSPECT)
+    elif (
+        article.extent == Extent.EXCERPT
+        and page.suspect == "short"
+        and essence(article.text) in essence(page.text)
+    ):
+        replace_text(article, article.title, page.text, Extent.EXCERPT)
+
+
+def _note_failure(article: Article, error: DaybriefError, now: datetime) -> None:
+    article.page_tries += 1
+    article.page_problem = as_problem(error, now)
     is_final = error.key.partition(".")[2] in _FINAL or (
         isinstance(error, FetchError) and error.status == 410
     )
-    if isinstance(error, AskedToWait) and now - article.seen_at < timedelta(days=7):
-        article.page_due_at = now + timedelta(seconds=error.seconds)
-    elif not is_final and 0 < article.page_tries <= len(RETRY_AFTER) and not isinstance(error, AskedToWait):
-        article.page_due_at = now + RETRY_AFTER[article.page_tries - 1]
+    if not is_final and article.page_tries <= len(RETRY_AFTER):
+        pause = timedelta(seconds=pause_left(article.page_problem, now))
+        article.page_due_at = now + max(RETRY_AFTER[article.page_tries - 1], pause)

@@ -11,7 +11,7 @@ from sqlmodel import Session
 
 from config.errors import DaybriefError
 from pipeline.collect import arrivals, rhythm
-from pipeline.collect.failures import AskedToWait, is_asked_to_wait
+from pipeline.collect.failures import AskedToWait, pause_left
 from pipeline.collect.lanes import Claims, in_lanes
 from pipeline.collect.locate import Found, download, locate, read
 from pipeline.collect.report import Report
@@ -63,12 +63,9 @@ def poll_feeds(
             # Failing feeds go last, so that they cannot use up their host's chances.
             waiting = sorted(feeds.by_ids(session, ours), key=lambda feed: feed.repeats)
         for feed in waiting:
-            if (
-                is_asked_to_wait(feed.problem)
-                and (seconds := (feed.next_poll_at - utc_now()).total_seconds()) > 0
-            ):
-                values = {"host": host_of(feed.url), "seconds": round(seconds) or 1}
-                report.failures[feed.id] = AskedToWait("collect.asked_to_wait", **values)
+            if seconds := pause_left(feed.problem, utc_now()):
+                host = host_of(feed.url)
+                report.failures[feed.id] = AskedToWait("collect.asked_to_wait", host=host, seconds=seconds)
         waiting = [feed for feed in waiting if feed.id not in report.failures]
         done = 0
         for batch in in_lanes(room, waiting, lambda feed: feed.url, partial(_poll, room), _FEEDS_A_BATCH):

@@ -1,11 +1,11 @@
 """When to poll a feed next, and how healthy it is. These rules change a feed's row and do no I/O."""
 
 import math
-from collections.abc import Iterable
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 
 from config.errors import DaybriefError
-from pipeline.collect.failures import AskedToWait, FetchError, as_problem
+from pipeline.collect.failures import FetchError, as_problem, pause_left
 from storage.tables.feeds import Feed, Health
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -16,23 +16,19 @@ QUIET_SECONDS = 12 * HOUR
 MISSING_FOR = timedelta(days=2)
 
 _HISTORY_SECONDS = 14 * DAY
-_POLLS_A_TURNOVER = 4  # So that a few polls can fail before an item drops off the feed.
+_EVEN_GAP = 6 * HOUR  # A feed with this gap between items is polled once for each.
+_OUTAGE = HOUR  # How long a busy feed may be down with no item lost.
+_MOST_POLLS_AN_ITEM = 3
 _POLLS_REMEMBERED = 50
 
 
-def rhythm_seconds(arrivals: Iterable[float], listed: int, now: datetime) -> int:
-    """The interval for a feed whose items came at these timestamps, and which lists so many at a time."""
-    end = now.timestamp()
-    times = sorted(time for time in arrivals if end - time < _HISTORY_SECONDS)
-    if not times:
-        return SLOWEST
-    gap = max(end - times[0], HOUR) / len(times)
-    # For a given number of requests, items wait least when the interval goes with the root of their gap.
-    interval = math.sqrt(gap * 1.5 * HOUR)
-    # A feed that posts a whole list at one moment has no turnover to keep up with.
-    spans = [late - early for early, late in zip(times, times[max(listed - 1, 1) :], strict=False)]
-    turnover = min((span for span in spans if span > MINUTE), default=math.inf)
-    return round(max(FASTEST, min(interval, turnover / _POLLS_A_TURNOVER, SLOWEST)))
+def note_items(feed: Feed, arrivals: Sequence[float], listed: int, now: datetime, *, has_new: bool) -> None:
+    """Learns from the timestamps of a feed's items so far, of which it lists `listed` at a time."""
+    feed.rhythm_seconds = _rhythm_seconds(arrivals, listed, now.timestamp())
+    if feed.last_item_at is None:
+        feed.last_item_at = datetime.fromtimestamp(max(arrivals), UTC) if arrivals else now
+    elif has_new:
+        feed.last_item_at = now
 
 
 def note_success(feed: Feed, now: datetime) -> None:
@@ -48,7 +44,7 @@ def note_failure(feed: Feed, error: DaybriefError, now: datetime) -> None:
     is_repeat = feed.problem.get("key") == error.key
     feed.repeats = feed.repeats + 1 if is_repeat else 1
     feed.failing_since = feed.failing_since if is_repeat and feed.failing_since else now
-    feed.problem = as_problem(error)
+    feed.problem = as_problem(error, now)
     feed.history = (feed.history + "-")[-_POLLS_REMEMBERED:]
     lasted = now - feed.failing_since
     backoff = FASTEST * 2 ** min(feed.repeats, 10)
@@ -64,9 +60,7 @@ def note_failure(feed: Feed, error: DaybriefError, now: datetime) -> None:
         status == 404 and (feed.repeats >= 10 or (feed.repeats >= 3 and lasted >= MISSING_FOR))
     ):
         feed.status = Health.DISABLED
-    _schedule(feed, min(seconds, DAY), now)
-    if isinstance(error, AskedToWait):
-        feed.next_poll_at = now + timedelta(seconds=error.seconds)
+    _schedule(feed, max(min(seconds, DAY), pause_left(feed.problem, now)), now)
 
 
 def revive(feed: Feed, now: datetime) -> None:
@@ -76,6 +70,21 @@ def revive(feed: Feed, now: datetime) -> None:
 
 def success_rate(feed: Feed) -> float | None:
     return feed.history.count("+") / len(feed.history) if feed.history else None
+
+
+def _rhythm_seconds(arrivals: Sequence[float], listed: int, now: float) -> int:
+    times = sorted(time for time in arrivals if now - time < _HISTORY_SECONDS)
+    if not times:
+        return SLOWEST
+    gap = max(HOUR, min(now - min(arrivals), _HISTORY_SECONDS)) / len(times)
+    # For a given number of requests, items wait least when the interval goes with the root of their gap.
+    interval = math.sqrt(gap * _EVEN_GAP)
+    # How soon the whole list is replaced at busy times. Items that come at one moment are one batch.
+    spans = (late - early for early, late in zip(times, times[max(listed - 1, 1) :], strict=False))
+    turnovers = sorted(span for span in spans if span > MINUTE) or [math.inf]
+    turnover = turnovers[len(turnovers) // 5]
+    keeping_up = max((turnover - _OUTAGE) / 2, gap / _MOST_POLLS_AN_ITEM, FASTEST)
+    return round(max(FASTEST, min(interval, keeping_up, SLOWEST)))
 
 
 def _schedule(feed: Feed, seconds: float, now: datetime) -> None:

@@ -8,9 +8,14 @@ MASK = "***"
 _SECRET_NAME = re.compile(
     r"token|key(?!word)|secret|pass|pwd|auth(?!or$)|sig|code|session|cred|^(?:k|pw|sid)$"
 )
-_PUBLIC_NAME = re.compile(r"(?:channel|playlist)_id|q|query|search(?:_query)?|keywords?|tags?|cat(?:egory)?")
+_PUBLIC_NAME = re.compile(
+    r"(?:channel|playlist)_id|feed|format|type|q|query|search(?:_query)?|keywords?|tags?|cat(?:egory)?"
+)
 _SECRET_FOLDER = re.compile(r"(?:token|key|secret|private|auth)s?", re.IGNORECASE)
-_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
+_LONG_TOKEN = re.compile(r"[\da-f]{16}|[a-z\d]{32}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
+_SLUG_WORD = re.compile(r"[A-Z]?[a-z]*\d*|[A-Z]+")
+# A password that mixes letters and digits, or another URL with a login or a query of its own.
+_ODD_VALUE = re.compile(r"^(?!rss|atom)(?=.*\d)(?=.*[a-z])[a-z\d!@$*]{7,}$|^https?://.*[@=]", re.IGNORECASE)
 
 
 def shown_url(url: str) -> str:
@@ -52,20 +57,18 @@ def _masked(pair: str) -> str:
         return MASK if _looks_random(pair) else pair
     if not value or _PUBLIC_NAME.fullmatch(name.lower()):
         return pair
-    is_nested = "://" in unquote(value) and re.search(r"[@=]", unquote(value))
-    return (
-        f"{name}={MASK}" if _SECRET_NAME.search(name.lower()) or _looks_random(value) or is_nested else pair
-    )
+    is_secret = _SECRET_NAME.search(name.lower()) or _looks_random(value) or _ODD_VALUE.search(unquote(value))
+    return f"{name}={MASK}" if is_secret else pair
 
 
 def _looks_random(part: str) -> bool:
     """Tokens are long runs that keep switching between digits and cases, which words and slugs do not."""
-    for run in re.findall(r"[A-Za-z0-9_-]{12,}", unquote(part)):
+    for run in re.findall(r"[A-Za-z0-9_-]{10,}", unquote(part)):
         pieces = re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+", run)
-        is_slug = re.fullmatch(
-            r"(?:[A-Z]?[a-z]+\d{0,4}|[A-Z]+|\d+)(?:[_-](?:[A-Z]?[a-z]+\d{0,4}|[A-Z]+|\d+))*", run
-        )
-        is_choppy = len(pieces) >= 4 and len(run) / len(pieces) < 4.5 and not is_slug
-        if is_choppy or _UUID.search(run) or re.search(r"[\da-fA-F]{16}|[A-Za-z0-9]{32}", run):
+        word_length = 3 if run.isalpha() else 4.5
+        is_slug = all(map(_SLUG_WORD.fullmatch, re.split(r"[_-]+", run)))
+        if _LONG_TOKEN.search(run) or (
+            not is_slug and len(pieces) >= 4 and len(run) < word_length * len(pieces)
+        ):
             return True
     return False

@@ -31,6 +31,8 @@ def settle(session: Session, article: Article, title: str, text: str, extent: Ex
 
 
 def replace_text(article: Article, title: str, text: str, extent: Extent) -> None:
+    if (article.title, article.text, article.extent) == (title, text, extent):
+        return
     article.sqlmodel_update(text_fields(title, text) | {"extent": extent})
     if article.stage != Stage.PAGE:
         article.stage = Stage.TEXT

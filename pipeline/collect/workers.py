@@ -29,7 +29,7 @@ class Workers:
     def __init__(self, room: "Newsroom") -> None:
         self._lock = Lock()
         self._pool: ProcessPool | None = None
-        self._closed = False
+        self._stopping = room.stopping
 
     def run(self, function: Callable[..., T], *args: object) -> T:
         """Calls a module-level function in a worker. Every failure comes back as a DaybriefError."""
@@ -37,7 +37,7 @@ class Workers:
             future = self._working_pool().schedule(
                 _watched, (TASK_SECONDS, function, args), timeout=TASK_SECONDS
             )
-        while not self._closed:
+        while not self._stopping.is_set():
             try:
                 result: T = future.result(timeout=1)
                 return result
@@ -47,7 +47,7 @@ class Workers:
                 if future.done() and future.exception() is error:
                     raise DaybriefError("collect.reader_hung") from error
             except (ProcessExpired, BrokenExecutor) as error:
-                if not self._closed:
+                if not self._stopping.is_set():
                     raise DaybriefError("collect.reader_crashed") from error
             except Exception as error:
                 log.warning("%s raised %s", function.__name__, type(error).__name__)
@@ -56,11 +56,10 @@ class Workers:
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
             self._stop_pool()
 
     def _working_pool(self) -> ProcessPool:
-        if self._closed:
+        if self._stopping.is_set():
             raise Stopped
         # A pool breaks when an idle worker is killed, as the kernel does when memory runs out.
         if self._pool is None or not self._pool.active:

@@ -2,16 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from bot.commands.feeds.choices import CHOICES, HEAVIEST, LIGHTEST, Choice
 from bot.commands.feeds.health import ago, span_of_time, state
-from bot.commands.feeds.naming import label, matching, named
+from bot.commands.feeds.naming import label, matching, named, which_one
 from bot.commands.request import Request
 from bot.commands.spec import Role
 from bot.message import Block, Button, Message, Span
 from config.errors import DaybriefError
 from pipeline.collect import rhythm
-from pipeline.collect.failures import is_asked_to_wait, problem_text
+from pipeline.collect.failures import pause_left, problem_text
 from pipeline.collect.freshness import BRIEFABLE
 from pipeline.collect.secrets import shown_url
 from storage import articles, subscriptions
@@ -34,21 +35,21 @@ class Edit:
 
 
 def read_edit(feeds: list[Followed], typed: str) -> Edit | None:
-    """Such as "f12 weight 2" or "Harbour Times star"."""
+    """Such as "f12 weight 2". None if the words are a search: "Morning Star" may well be a feed's name."""
+    if not typed or named(feeds, typed):
+        return None
     typed = " ".join(typed[:_LONGEST_EDIT].split())
-    verbs = list(_VERB.finditer(typed))[:4]
-    for find in (named, matching):
+    verbs = list(islice(_VERB.finditer(typed), 4))
+    is_search = bool(matching(feeds, typed))
+    for find in (named,) if is_search else (named, matching):
         for verb in verbs:
             if targets := find(feeds, typed[: verb.start()]):
                 if len(targets) > 1:
-                    names = ", ".join(f"{label(one.feed)} {one.name}" for one in targets[:5])
-                    raise DaybriefError("feeds.which", count=len(targets), names=names)
+                    raise which_one(targets)
                 choice = next((c for c in CHOICES if re.fullmatch(c.words, verb[1], re.IGNORECASE)), None)
                 return Edit(targets[0], choice, typed[verb.end() :])
-    if verbs:
-        raise DaybriefError("feeds.no_match")
-    if named(feeds, typed.partition(" ")[0]):
-        raise DaybriefError("feeds.bad_edit")
+    if not is_search and (verbs or named(feeds, typed.partition(" ")[0])):
+        raise DaybriefError("feeds.no_match" if verbs else "feeds.bad_edit")
     return None
 
 
@@ -65,7 +66,7 @@ def apply(request: Request, edit: Edit) -> tuple[Message, Followed]:
         for subscription, feed in subscriptions.of_chat(session, request.chat.id, [feed_id]):
             if choice:
                 setattr(subscription, choice.field, value)
-            elif feed.status in TROUBLE and not is_asked_to_wait(feed.problem):
+            elif feed.status in TROUBLE and not pause_left(feed.problem, request.now):
                 rhythm.revive(feed, request.now)
             if value is PagePolicy.ALWAYS:
                 articles.want_pages(session, feed_id, request.now - BRIEFABLE, request.now)

@@ -19,12 +19,11 @@ _QUERY_BYTES = 32  # What a button has room for.
 
 def feeds(request: Request) -> Message:
     everything, query = followed(request), request.text.strip()
-    # The words may name a feed such as "Morning Star", so only otherwise are they an edit.
-    found = (named(everything, query) if query else []) or matching(everything, query)
-    if query and not found and (edit := editing.read_edit(everything, query)):
+    if edit := editing.read_edit(everything, query):
         message, changed = editing.apply(request, edit)
         message.data = [as_data(request, changed)]
         return message
+    found = (named(everything, query) if query else []) or matching(everything, query)
     if query and len(found) == 1:
         message = editing.card(request, found[0])
     elif not found:

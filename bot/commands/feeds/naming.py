@@ -57,5 +57,10 @@ def matching(feeds: list[Followed], typed: str) -> list[Followed]:
     return list(filter(has_all, feeds)) if words else feeds
 
 
+def which_one(found: list[Followed]) -> DaybriefError:
+    names = ", ".join(f"{label(one.feed)} {one.name}" for one in found[:5])
+    return DaybriefError("feeds.which", count=len(found), names=names)
+
+
 def suggest(request: Request) -> list[tuple[str, str]]:
     return [(one.name, label(one.feed)) for one in matching(followed(request), request.text)[:_SUGGESTIONS]]

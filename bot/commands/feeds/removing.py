@@ -2,7 +2,7 @@
 
 import re
 
-from bot.commands.feeds.naming import followed, label, matching, named
+from bot.commands.feeds.naming import followed, label, matching, named, which_one
 from bot.commands.request import Request
 from bot.message import Button, Message, in_rows
 from config.errors import DaybriefError
@@ -30,11 +30,10 @@ def remove(request: Request) -> Message:
         return _remove(request, found)
     if not found:
         raise DaybriefError("feeds.no_match")
-    names = ", ".join(f"{label(one.feed)} {one.name}" for one in found[:_NAMED])
-    buttons = [Button(one.name[:30], f"remove {label(one.feed)}") for one in found[:_OFFERED]]
     if request.command_line:
-        raise DaybriefError("feeds.which", count=len(found), names=names)
-    return Message.of(request.say("feeds.which", count=len(found), names=names), buttons=in_rows(buttons, 2))
+        raise which_one(found)
+    buttons = [Button(one.name[:30], f"remove {label(one.feed)}") for one in found[:_OFFERED]]
+    return Message.of(which_one(found).text(request.chat.language), buttons=in_rows(buttons, 2))
 
 
 def _remove(request: Request, chosen: list[Followed]) -> Message:
