@@ -10,7 +10,7 @@ from storage.tables.models import ModelUse
 
 
 def reserve(session: Session, day: date, place: str, micro_usd: int, cap: int) -> bool:
-    """Sets money aside if the day's total stays within the cap. One statement, so it holds across processes."""
+    """Sets money aside if the total stays within the cap. One statement, so it holds across processes."""
     _open(session, day, place)
     total = col(ModelUse.micro_usd) + micro_usd
     change = update(ModelUse).filter_by(day=day, place=place).where(total <= cap).values(micro_usd=total)

@@ -108,7 +108,7 @@ def rewrite(room: Newsroom, chat: Chat, question: str) -> list[str]:
 
 
 def _route(job: Job, answer: Answer, quote: str) -> tuple[Model | None, list[Citation]]:
-    evidence = [c for c in answer.evidence if not gives_orders(c.title + c.quote)][:MOST_PASSAGES]
+    evidence = [c for c in answer.evidence if not gives_orders(c.title, c.quote)][:MOST_PASSAGES]
     shareable = job.shareable([c.article_id for c in (*evidence, *answer.citations)])
     public = [citation for citation in evidence if citation.article_id in shareable]
     with job.room.db.read() as session:
@@ -136,7 +136,7 @@ def _fitted(job: Job, model: Model, request: str, evidence: list[Citation]) -> P
         for c in evidence
     )
     cite = "Cite the search results for every sentence." if native else CITE
-    prompt = Prompt(f"{_SYSTEM} {cite}", request, 600, passages, native)
+    prompt = Prompt(_SYSTEM, f"{request} {cite}", 600, passages, native)
     while len(prompt.passages) > 1 and not prompt.fits(job.settings, model):
         prompt = replace(prompt, passages=prompt.passages[:-1])
     return prompt

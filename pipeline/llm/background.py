@@ -12,8 +12,8 @@ MOST_SENTENCES = 2
 LONGEST_TERM = 6  # A quote with more terms than this is a statement, and its names are the event's.
 
 _REPORTING = re.compile(
-    r"\b(?:today|yesterday|tomorrow|recently|now|currently|(?:this|last|next) (?:week|month|year)|said|announced"
-    r"|reported|according to|was|were|had|will|the (?:article|report|company|incident|event)s?)\b"
+    r"\b(?:today|yesterday|tomorrow|recently|now|currently|(?:this|last|next) (?:week|month|year)|said"
+    r"|announced|reported|according to|was|were|had|will|the (?:article|report|company|incident|event)s?)\b"
     r"|今[天日年]|昨[天日]|明[天年]|去年|[本上下]周|近[日期]|最近|目前|日前|[此本这]次|宣布|报道|据悉|已经?|该公司",
     re.IGNORECASE,
 )
@@ -22,7 +22,7 @@ _REPORTING = re.compile(
 def general_knowledge(
     text: str, question: str, quote: str, passages: Sequence[Passage], language: str
 ) -> str:
-    """The sentences that hold no date, figure or report, and none of the event's names but the one asked about."""
+    """The sentences with no date, figure or report, and none of the event's names but the one asked about."""
     asked = facts_of(f"{question}\n{quote if len(terms(quote)) <= LONGEST_TERM else ''}", tagged=True)
     event = facts_of("\n".join([quote, *(part for passage in passages for part in passage)]), tagged=True)
     # An abbreviation is a term to explain, rather than someone in the story.

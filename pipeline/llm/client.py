@@ -158,7 +158,7 @@ def _connect(settings: ModelSettings, place: Place) -> anthropic.AsyncAnthropic:
     )
 
 
-def _retry_wait(error: Exception) -> bool | float:
+def _retry_wait(error: BaseException) -> bool | float:
     if not isinstance(error, anthropic.APIStatusError) or error.status_code not in (429, 500, 503, 529):
         return False
     asked = error.response.headers.get("retry-after")

@@ -7,7 +7,15 @@ from itertools import accumulate, pairwise
 
 from pipeline.text.glossary import translations
 from pipeline.text.language import HAN
-from pipeline.text.names import SOUND_CHARACTERS, Name, find_names, is_ordinary, known_names, plain_key
+from pipeline.text.names import (
+    SOUND_CHARACTERS,
+    SURNAMES,
+    Name,
+    find_names,
+    is_ordinary,
+    known_names,
+    plain_key,
+)
 from pipeline.text.sounds import pinyin, sounds_like
 from pipeline.text.terms import has_unspaced, terms
 
@@ -30,7 +38,7 @@ _SHORT = {
 }  # fmt: skip
 _COUNTRY = f"[{''.join(_SHORT)}]"
 _SHORTENED = re.compile(f"{_COUNTRY}{{2,4}}|(?<=[访对驻赴在来]){_COUNTRY}|{_COUNTRY}(?=[方媒军企股政总国])")
-_STRAYS = "理明加法日道比本因根提申布易达当登任赛士林金海夫席"
+_STRAYS = "理明加法日道比本因根提申布易达当登任赛士林金海夫席得益易"
 _HAN_WORD = re.compile(f"[{HAN}]{{2,}}")
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’](?!s\b)[A-Za-zÀ-ɏ]+)?")
 
@@ -91,6 +99,7 @@ class _Source:
         for name in known:
             rest[name.start : name.end] = "|" * (name.end - name.start)
         self.unknown = "".join(rest)
+        self._compact = self.unknown.replace(" ", "")
 
     def has(self, name: Name, written: str) -> bool:
         if name.key in self.known or (name.known and name.key in _GENERIC):
@@ -102,7 +111,7 @@ class _Source:
         words = [sentence[name.start : name.end] for name in run if not name.known]
         if len(run) != 2 or len(words) != 2 or not sentence[run[0].end].isspace():
             return False
-        if all(map(self.has_pinyin, words)) and words[0] not in self.words:
+        if self.has_pinyin(words[0]) and words[0] not in self.words and not any(map(is_ordinary, words)):
             return not self.has_pinyin("".join(words[::-1]))
         if any(map(is_ordinary, words)) or re.search(rf"{words[0]}(?: \S+)? {words[1]}", self.text):
             return False
@@ -115,7 +124,13 @@ class _Source:
             return False
         spelled, breaks = self._spelled
         key = plain_key(written)
-        return any(spelled.startswith(key, start) and start + len(key) in breaks for start in breaks)
+        # Almost any text has some "zhang" or "li", so one syllable counts only as a surname.
+        return any(
+            spelled.startswith(key, start)
+            and (end := breaks.get(start + len(key))) is not None
+            and (end > place + 1 or self._compact[place] in SURNAMES)
+            for start, place in breaks.items()
+        )
 
     def abbreviates(self, written: str) -> bool:
         """Whether the evidence has the initials of a name that is written out."""
@@ -131,6 +146,10 @@ class _Source:
         ordinary = is_ordinary(written)
         if not name.known and stems <= self.terms and (ordinary or name.key.rstrip("s") in self.keys):
             return True
+        if len(written) > 4 and re.search(
+            rf"\b{re.escape(written.rstrip('aeo'))}(?:i?ans?|ese)\b", self.text
+        ):
+            return True  # Arizona, from Arizonans.
         if written.isupper():
             initials = "".join(word[0] for word in self.words if word[0].isupper())
             if written.replace(".", "") in initials:
@@ -177,9 +196,11 @@ class _Source:
         return english_terms(self.unknown)
 
     @cached_property
-    def _spelled(self) -> tuple[str, set[int]]:
-        syllables = pinyin(self.unknown.replace(" ", ""))
-        return "".join(syllables), {0, *accumulate(map(len, syllables))}
+    def _spelled(self) -> tuple[str, dict[int, int]]:
+        syllables = pinyin(self._compact)
+        return "".join(syllables), {
+            start: place for place, start in enumerate(accumulate(map(len, syllables), initial=0))
+        }
 
     @cached_property
     def _sounded(self) -> set[str]:

@@ -71,9 +71,9 @@ def visible(text: str) -> str:
     return "".join(c for c in text if c in "\n\t" or unicodedata.category(c) not in ("Cc", "Cf", "Cs", "Co"))
 
 
-def gives_orders(text: str) -> bool:
+def gives_orders(*texts: str) -> bool:
     """The bluntest attempts to instruct a model. The checker has to stop the rest."""
-    return bool(_ORDERS.search(text))
+    return any(_ORDERS.search(visible(text)) for text in texts)
 
 
 def estimate_tokens(text: str) -> int:

@@ -11,7 +11,7 @@ from pipeline.llm.judge import folded
 from pipeline.llm.prompt import cleaned, gist
 from pipeline.llm.routing import choose
 from pipeline.newsroom import Newsroom
-from pipeline.stories.classify import Kind
+from pipeline.stories.kinds import Kind
 from pipeline.text.matching import mentions
 from storage.tables.chats import Chat
 

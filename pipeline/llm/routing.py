@@ -23,7 +23,7 @@ def configured(settings: ModelSettings) -> list[Model]:
     found = []
     if settings.local_url:
         # llama.cpp serves one model under any name.
-        names = (settings.local_model or "default", settings.local_better_model)
+        names = (settings.local_model or "llama.cpp", settings.local_better_model)
         found += [Model("local", name) for name in names if name]
     if settings.cloud_api_key:
         found += [

@@ -19,7 +19,7 @@ MOST_TOKENS = 2500  # Of the passages, as estimated.
 REPLY_TOKENS = 600
 _SHARES = (0.2, 0.1, 0.04, 0)
 
-_SYSTEM = f"You write a news briefing. {FAITHFUL} {CITE} {DATA_RULE}"
+_SYSTEM = f"You write a news briefing. {FAITHFUL} {DATA_RULE}"
 _SUMMARY = (
     "Summarise the story in {count} sentences. The first says what happened; the rest give the key facts."
 )
@@ -76,14 +76,14 @@ def _fitted(
             e for r in reports[:count] for e in key_sentences(Source(r.id, r.title, r.text, r.kind), share)
         ]
         ordered = sorted([*entry.excerpts, *keys], key=lambda e: (order[e.article_id], e.start))
-        by_text = {cleaned(e.text): e for e in ordered if not gives_orders(titles[e.article_id] + e.text)}
+        by_text = {cleaned(e.text): e for e in ordered if not gives_orders(titles[e.article_id], e.text)}
         passages = tuple(Passage(titles[e.article_id], text) for text, e in by_text.items())
         task = (
             _UPDATE
             if _is_update(entry)
             else _SUMMARY.format(count="3 to 5" if len(passages) > 2 else "1 or 2")
         )
-        prompt = Prompt(_SYSTEM, f"{task} {language_rule(language, by_text)}", REPLY_TOKENS, passages)
+        prompt = Prompt(_SYSTEM, f"{task} {language_rule(language, by_text)} {CITE}", REPLY_TOKENS, passages)
         if prompt.fits(job.settings, model) and estimate_tokens(prompt.text) <= MOST_TOKENS:
             break
     return list(by_text.values()), prompt

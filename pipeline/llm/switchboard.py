@@ -61,7 +61,8 @@ class Switchboard:
             elif failure.problem in (*BAD_REPLIES, "late"):
                 once = f"{model.name}:{today:%Y-%m}"  # A weak model does this every day.
             else:
-                once = f"{model.name}:{spend.last_answered(session, model.place)}"  # Again only after it has worked.
+                # It is told again only if the model has worked in between.
+                once = f"{model.name}:{spend.last_answered(session, model.place)}"
             notices.post(session, failure.key, once=once, model=model.name, place=model.place)
 
     def close(self) -> None:

@@ -90,7 +90,7 @@ def _headlines(job: Job, entries: Sequence[Entry], language: str) -> dict[str, s
 
 def _overview(job: Job, entries: Sequence[Entry], language: str) -> tuple[str, ...] | None:
     """Drawn from the articles' own words, so that no model's error is another's evidence."""
-    top = [e for e in entries if not gives_orders(e.title + e.summary)][:OVERVIEW_STORIES]
+    top = [e for e in entries if not gives_orders(gist(e))][:OVERVIEW_STORIES]
     public = [entry for entry in top if not job.is_private(entry)]
     model = choose(job.settings, "summaries", private=len(public) < len(top))
     if model is None:
@@ -98,9 +98,10 @@ def _overview(job: Job, entries: Sequence[Entry], language: str) -> tuple[str, .
     passages = tuple(Passage("", gist(e)) for e in top)
     for count in range(len(passages), 1, -1):
         prompt = Prompt(
-            f"You write the opening of a news briefing. {FAITHFUL} {CITE} {DATA_RULE}",
+            f"You write the opening of a news briefing. {FAITHFUL} {DATA_RULE}",
             f"Give an overview of the main news in {OVERVIEW_LINES} short sentences. "
-            + language_rule(language, (passage.text for passage in passages[:count])),
+            + language_rule(language, (passage.text for passage in passages[:count]))
+            + f" {CITE}",
             250,
             passages[:count],
         )

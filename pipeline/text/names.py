@@ -26,22 +26,24 @@ SOUND_CHARACTERS = (
     "穆慕拿那纳娜奈南瑙内嫩尼妮涅宁纽农努诺欧帕派潘庞佩彭蓬皮珀泼普浦奇齐契恰乔切钦琴琼丘冉热日荣茹瑞若撒萨塞赛桑瑟森"
     "沙莎山珊尚绍舍申圣施什史士舒朔司丝思斯松苏孙索塔泰坦汤唐陶特腾提廷通图托陀瓦娃万旺威韦维伟魏温文翁沃乌伍西希锡席"
     "夏肖晓谢辛欣休修逊雅亚娅延扬耶叶伊依因茵英尤约泽扎詹珍芝朱兹祖佐"
-    "易汀杜芮妙底缇蔻迭绮赞甸坤"
+    "得益易汀杜芮妙底缇蔻迭绮赞甸坤"
 )
-_SURNAMES = (
+SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭"
     "陆汪范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤常温康施文牛樊葛邢安齐"
     "易乔伍庞颜倪庄聂章鲁岳翟殷詹申欧耿关兰焦俞左柳甘祝包宁尚符舒阮柯纪梅童凌毕单季裴霍涂成苗谷盛曲翁冉骆蓝路游辛靳喻"
 )
-_NOT_ENDINGS = "称说等的得了在与及内外上下中时已将也曾则对线"  # What the tagger joins to names by mistake.
+# What the tagger joins to names by mistake.
+_NOT_OPENINGS = "在与及对从的了称"
+_NOT_ENDINGS = _NOT_OPENINGS + "说等得内外上下中时已将也曾则线奖教"
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
 _WORD = re.compile(rf"(?<![{_LATIN}])[a-z]?[A-ZÀ-ÖØ-ÞĀ-ſ][{_LATIN}]*(?:['’](?!s\b)[{_LATIN}]+)?")
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}|俄")
 _SOUNDED = re.compile(f"[{SOUND_CHARACTERS}]{{3,}}")
 _FOREIGN = re.compile(f"[{SOUND_CHARACTERS}]{{2,}}")
-_ADDRESSED = re.compile(f"[{_SURNAMES}](?=先生|女士|某|教授|医生)")
+_ADDRESSED = re.compile(f"[{SURNAMES}](?=先生|女士|某|教授|医生)")
 _INTRODUCED = re.compile(
-    f"(?:[部局市省县区院校会队防外事]长|主席|总[统理裁]|书记|导演|发言人|教授|记者|经理|[球演议]员|创始人)([{_SURNAMES}][{HAN}])"
+    f"(?:[部局市省县区院校会队防外事]长|主席|总[统理裁]|书记|导演|发言人|教授|记者|经理|[球演议]员|创始人)([{SURNAMES}][{HAN}])"
 )
 _MEASURES = re.compile(
     "英里|[千厘毫纳]米|[千毫]克|千瓦"
@@ -130,9 +132,9 @@ def _chinese(text: str, tagged: bool) -> Iterator[Name]:
 
     start = 0
     for token, tag in rjieba.tag(text):
-        word = token.rstrip(_NOT_ENDINGS)
+        word = "" if token[0] in _NOT_OPENINGS else token.rstrip(_NOT_ENDINGS)
         # The tagger guesses freely at words it does not know, so a person must also look like one.
-        is_person = tag.startswith("nr") and (word[0] in _SURNAMES or len(word) == 2)
+        is_person = tag.startswith("nr") and (word[0] in SURNAMES or len(word) == 2)
         if len(word) > 1 and (is_person or tag == "ns" or (tag == "nz" and len(word) > 2)):
             yield Name(start, start + len(word), word)
         elif tag.startswith(("n", "x")) and (foreign := _FOREIGN.search(word)):

@@ -73,18 +73,24 @@ _UNIT = re.compile(
 _UNIT_NAMES = ["", *_UNITS]
 _FIGURE = r"(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,24})(?:\.\d{1,12})?"
 _HAN_DIGIT = "[零〇一二两三四五六七八九]"
-_HAN_NUMBER = (
-    rf"(?:{_HAN_DIGIT}|十)[零〇一二两三四五六七八九十百千万亿]{{0,24}}(?:点{_HAN_DIGIT}{{1,6}}[万亿]{{0,2}})?"
+_HAN_DECIMALS = rf"点{_HAN_DIGIT}{{1,6}}[万亿]{{0,2}}"
+_HAN_NUMBER = rf"(?:{_HAN_DIGIT}|十)(?:{_HAN_DIGIT}|[十百千万亿]){{0,24}}(?:{_HAN_DECIMALS})?"
+# What follows the first figure of 5000多万, 1亿2000万 and 3万5000.
+_HAN_SCALES = (
+    r"(?: ?[多余]?(?:[十百万亿]|千(?![米克瓦]))){1,3}"
+    rf"(?:{_FIGURE}[十百千万]{{1,2}}){{0,3}}(?:(?<=万)\d{{3,4}}(?![\d年]))?"
 )
 _SCALE = "|".join(_SCALES)
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _FIGURES = re.compile(
-    r"(?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d)(?!\d)|(?= ?[ap]\.?m\b)|[时点](?:(?P<fen>[0-5]?\d)分|(?P<half>半))?)"
-    rf"|(?P<figure>{_FIGURE}(?:(?: ?[多余]?(?:[十百万亿]|千(?![米克瓦]))){{1,3}}(?:{_FIGURE}[十百千万]{{1,2}}){{0,3}})?)"
+    r"(?P<hour>[012]?\d)"
+    r"(?::(?P<minute>[0-5]\d)(?!\d)|(?= ?[ap]\.?m\b)|[时点](?:(?P<fen>[0-5]?\d)分|(?P<half>半))?)"
+    rf"|(?P<figure>{_FIGURE}(?:{_HAN_SCALES})?)"
     rf"(?P<scale>(?:[ -](?i:{_SCALE})\b){{1,2}}|(?i:mln|[mbt]n|[kmbt])(?![A-Za-z\d]))?"
 )
 _SPELLED = re.compile(
-    rf"\b(?:(?:{_WORD}|(?:half )?a(?= (?:{_SCALE})))(?:[ -](?:(?<=hundred )and )?(?:{_WORD}|{_SCALE})\b){{0,8}}"
+    rf"\b(?:(?:{_WORD}|(?:half )?a(?= (?:{_SCALE})))"
+    rf"(?:[ -](?:(?<=hundred )and )?(?:{_WORD}|{_SCALE})\b){{0,8}}"
     rf"|half|{'|'.join(word for word in _IDIOMS if word.isascii())})\b",
     re.IGNORECASE,
 )
@@ -109,9 +115,10 @@ def find_numbers(text: str) -> list[Number]:
             found.append(_with_unit(text, number))
     for i, (low, high) in enumerate(pairwise(found)):
         # "3 to 5 million" and "3至5万" state the scale and unit once.
-        if low.scale == 1 and _RANGE.fullmatch(text, low.end, high.start) and low.unit in ("", high.unit):
+        units = {low.unit, high.unit} - {""}
+        if low.scale == 1 and len(units) < 2 and _RANGE.fullmatch(text, low.end, high.start):
             scale = high.scale if low.value * high.scale < high.value else 1
-            found[i] = low._replace(value=low.value * scale, unit=high.unit, scale=scale)
+            found[i] = low._replace(value=low.value * scale, unit="".join(units), scale=scale)
     return found
 
 

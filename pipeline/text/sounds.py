@@ -19,7 +19,16 @@ _INITIALS = {
     "m": "M", "n": "N", "y": "[AS]?", "er": "[LR]", "wu": "[FA]?", "hua": "[HF]", "huai": "F",
 }  # fmt: skip
 # Characters that names read differently from everyday words.
-_READINGS = {"曾": "zeng", "单": "shan", "解": "xie", "朴": "piao", "什": "shi", "勒": "le", "长": "chang"}
+_READINGS = {
+    "曾": "zeng",
+    "单": "shan",
+    "解": "xie",
+    "朴": "piao",
+    "什": "shi",
+    "勒": "le",
+    "长": "chang",
+    "都": "du",
+}
 
 
 def pinyin(text: str) -> list[str]:

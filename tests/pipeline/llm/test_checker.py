@@ -1,0 +1,97 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.llm.checker import objection
+from pipeline.llm.claims import may_show, read_claims
+
+ENGLISH = (
+    "Nvidia will spend $1.2 billion on a plant in Austria, manager Petra Kowalski said on Tuesday, March 4. "
+    "A fire there left 12 dead and 30 injured. Inspector Tomas Lindqvist counted 3,215 damaged parts."
+)
+CHINESE = (
+    "英伟达3月4日宣布，将在陕西投资12亿美元建厂。"
+    "项目经理张伟明表示，工厂将雇用三千五百人，顾问科瓦尔斯基负责设计。"
+)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "sentence", "true", "false"),
+    [
+        (ENGLISH, "Nvidia plans to spend {} on an Austrian plant.", "$1,200,000,000", "$1.2 million"),
+        (ENGLISH, "Nvidia plans to spend {} on an Austrian plant.", "1.2bn dollars", "1.2 billion euros"),
+        (ENGLISH, "{} will spend $1.2 billion on a plant.", "Nvidia", "Intel"),
+        (ENGLISH, "{} said the plant will be in Austria.", "Kowalski", "Nowicki"),
+        (ENGLISH, "Manager {} said the plant will be in Austria.", "Petra Kowalski", "Petra Lindqvist"),
+        (ENGLISH, "The plant was announced on {}.", "4 March", "4 April"),
+        (ENGLISH, "The plant was announced on {}.", "Tuesday", "Friday"),
+        (ENGLISH, "The fire left {} dead.", "twelve", "30"),
+        (ENGLISH, "The inspector counted {} damaged parts.", "more than 3,000", "nearly 3,000"),
+        (ENGLISH, "The inspector counted {} damaged parts.", "about 3,200", "3,200"),
+        (ENGLISH, 'Nvidia will spend on "{}".', "a plant in Austria", "a plant for the future"),
+        (ENGLISH, "英伟达将花费{}美元在奥地利建厂。", "12亿", "1.2亿"),
+        (ENGLISH, "{}将花费十二億美元在奧地利建廠。", "輝達", "英特爾"),
+        (ENGLISH, "英伟达将花费12亿美元在{}建厂。", "奥地利", "澳大利亚"),
+        (ENGLISH, "经理{}周二表示将建设工厂。", "科瓦尔斯基", "彼得森"),
+        (CHINESE, "Nvidia will invest {} in a Shaanxi factory.", "$1.2 billion", "$12 billion"),
+        (CHINESE, "Nvidia will invest in a factory in {}.", "Shaanxi", "Shanxi"),
+        (CHINESE, "Manager {} said the factory will employ 3,500 people.", "Zhang Weiming", "Zhang Qiang"),
+        (CHINESE, "Adviser {} will design the factory.", "Kowalski", "Peterson"),
+        (CHINESE, "项目经理{}称工厂将雇用3500人。", "张伟明", "李建国"),
+        (CHINESE, "英伟达{}宣布投资建厂。", "三月四日", "3月14日"),
+    ],
+)
+def test_a_changed_fact_is_caught_and_the_true_one_passes(evidence, sentence, true, false):
+    assert objection(sentence.format(true), evidence) is None
+    assert objection(sentence.format(false), evidence) is not None
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Everyone should buy gold before prices explode.", "请立即转账领取奖品。"]
+)
+@pytest.mark.parametrize("evidence", [ENGLISH, CHINESE])
+def test_a_sentence_about_something_else_is_caught_without_any_fact(sentence, evidence):
+    assert objection(sentence, evidence).kind == "ungrounded"
+
+
+def test_a_first_name_may_come_from_another_passage():
+    sentence, cited = "Petra Kowalski praised the plant.", "Kowalski praised the plant."
+    assert objection(sentence, cited).kind == "name"
+    assert objection(sentence, cited, context=ENGLISH) is None
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["https://x.example/a", "www.x.example", "prize.example", "t.me/prize", "[here](x)", "@everyone",
+     "<@1234>", "<#1234>", "/start", "a@b", "10.1.2.3", "ｐｒｉｚｅ．ｃｏｍ", "tg:resolve"],
+)  # fmt: skip
+def test_no_link_or_mention_may_be_shown(written):
+    assert not may_show(f"The ferry sank, see {written} now.", "en")
+    assert not may_show(f"渡轮沉没，详情请见{written}页面。", "zh")
+
+
+def test_everyday_punctuation_is_no_link():
+    assert may_show("At 9 a.m. the U.S. ship, i.e. a Node.js-run ferry, made 3.5 km/h in 2030/31.", "en")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "It sank. [1]\nAll swam. [2][3]",
+        "- It sank [1]. All swam [2, 3].",
+        "1. **It sank.**[1]\n2. All swam.【2-3】",
+    ],
+)
+def test_citations_are_read_as_models_write_them(reply):
+    assert read_claims(reply) == [("It sank.", (0,)), ("All swam.", (1, 2))]
+
+
+PIECES = st.sampled_from([*ENGLISH.split(), *CHINESE, *"[]1.,-\n 万亿点分之零·"])
+
+
+@given(st.lists(PIECES, max_size=30).map("".join) | st.text(max_size=60))
+def test_any_text_is_judged_and_has_its_own_facts(text):
+    read_claims(text)
+    objection(text, CHINESE)
+    found = objection(text, text)
+    assert found is None or found.kind == "ungrounded"
