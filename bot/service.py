@@ -91,7 +91,7 @@ class Service:
             task.cancel()
         await asyncio.gather(self._inbox.close(2), self._outbox.close(4))
         with suppress(TimeoutError):
-            stopping = (platform.stop() for platform in self._board.platforms.values())
+            stopping = (platform.stop() for platform in self._adapters.values())
             await asyncio.wait_for(asyncio.gather(*stopping, return_exceptions=True), 2)
         self._board.platforms.clear()
         if self._working:
