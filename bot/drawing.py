@@ -39,7 +39,7 @@ def web_link(url: str) -> str:
 
 def as_typed(text: str) -> str:
     """Text that a person may have copied from the bot, without what drawing added."""
-    return text.replace(JOINER, "").strip()
+    return _UNPRINTABLE.sub("", text).replace(JOINER, "").strip()
 
 
 def label(text: str, limit: int) -> str:

@@ -144,7 +144,11 @@ class Discord:
         # A screenshot beside a question is no list of feeds.
         files = [file.to_dict() for file in message.attachments if not file.width]
         await events.attach(incoming, files, self._client, self._receiver)
-        await self._receiver.receive(incoming)
+        try:
+            await self._receiver.receive(incoming)
+        except Exception:
+            log.exception("A Discord message could not be stored")
+            await channel.send(events.NOT_RECEIVED)
 
     async def _keep_typing(self, incoming: Incoming) -> None:
         if "interaction" in incoming.origin and not incoming.pressed:

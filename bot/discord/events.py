@@ -11,11 +11,14 @@ from bot.drawing import as_typed
 from bot.incoming import MAX_UPLOAD_BYTES, Incoming, Place, Sender
 from bot.message import File
 from bot.platform import Receiver
+from config.strings import LANGUAGES, say
 
 NAME = "discord"
 DOWNLOAD_SECONDS = 30
 # What a call to Discord may raise. OSError covers timeouts.
 FAILURES = (discord.DiscordException, aiohttp.ClientError, OSError)
+# Discord never delivers an event again, so the person has to. The chat's language cannot be looked up.
+NOT_RECEIVED = "\n".join(say(language, "platforms.not_received") for language in LANGUAGES)
 
 
 def place_of(channel: Any) -> Place:

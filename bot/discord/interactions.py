@@ -97,11 +97,8 @@ class Interactions:
             await events.attach(incoming, files, self._client, self._receiver)
             answered = await self._receiver.receive(incoming)
         except Exception:
-            # Discord never delivers an event again, so the person has to.
             log.exception("A Discord command could not be stored")
-            await interaction.followup.send(
-                say(_language(interaction), "platforms.not_received"), ephemeral=True
-            )
+            await interaction.followup.send(events.NOT_RECEIVED, ephemeral=True)
             return
         if not answered:
             await self._waiting.clear_placeholder(incoming.origin)
@@ -133,12 +130,9 @@ def _incoming(interaction: discord.Interaction, text: str) -> Incoming:
     )
 
 
-def _language(interaction: discord.Interaction) -> str:
-    return "zh" if interaction.locale.value in slash.CHINESE else "en"
-
-
 def _box(interaction: discord.Interaction, purpose: str, reply_to: str, quote: str = "") -> discord.ui.Modal:
-    language, asking = _language(interaction), purpose == layout.ASK
+    language = "zh" if interaction.locale.value in slash.CHINESE else "en"
+    asking = purpose == layout.ASK
     title = say(language, "platforms.ask_about_this" if asking else "platforms.answer")
     box = discord.ui.Modal(title=title, custom_id=f"{purpose}:{reply_to}")
 

@@ -67,7 +67,8 @@ def view(message: Message, language: str, private: bool) -> discord.ui.View:
         # In a server the bot cannot read a plain message.
         rows.insert(0, [Button(say(language, "platforms.answer"), ANSWER)])
     elif message.askable:
-        rows.append([Button(say(language, "platforms.ask"), ASK)])
+        beside = rows.pop() if rows and len(rows[-1]) < 3 else []
+        rows.append([*beside, Button(say(language, "platforms.ask"), ASK)])
     if len(rows) > MAX_ROWS:
         rows = in_rows([button for row in rows for button in row][-MAX_BUTTONS:], ROW_BUTTONS)
     buttons = discord.ui.View(timeout=None)

@@ -170,10 +170,15 @@ def _client(settings: Settings) -> telegram.Bot:
     proxy = settings.telegram_proxy.get_secret_value().strip() if settings.telegram_proxy else None
     if proxy and "://" not in proxy:
         proxy = f"http://{proxy}"
+    certificates = httpx.create_ssl_context()  # Slow to load, so the two pools share it.
     try:
         sending, polling = (
             HTTPXRequest(
-                proxy=proxy, connect_timeout=10, read_timeout=ANSWER_SECONDS, write_timeout=ANSWER_SECONDS
+                httpx_kwargs={"verify": certificates},
+                proxy=proxy,
+                connect_timeout=10,
+                read_timeout=ANSWER_SECONDS,
+                write_timeout=ANSWER_SECONDS,
             )
             for _ in range(2)
         )

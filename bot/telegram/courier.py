@@ -1,5 +1,6 @@
 """Sends one part of a message to Telegram, at a pace that stays under its flood limits."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,8 @@ from bot.telegram.updates import read_address
 from config.strings import say
 
 NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
+# A chat takes a short burst, and then about one message a second.
+QUICK_PARTS, PART_SECONDS = 3, 2
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,10 @@ class Courier:
             if group and _is_note(message) and await self._presses.show_note(query, message.text()):
                 return Sent(f"note-{query}")
             self._presses.acknowledge(query)
-        if group and not delivery.origin:
+        if delivery.part >= QUICK_PARTS:
+            await asyncio.sleep(PART_SECONDS)
+        # The first part of a reply does not wait. Should it meet the limit, Telegram says for how long.
+        if group and (delivery.part or not delivery.origin):
             await group.pace.acquire()
         await self._pace.acquire()
         try:

@@ -16,6 +16,7 @@ from bot.platform import Receiver, TryLater
 from bot.telegram import updates
 from bot.telegram.failures import meaning
 from bot.telegram.presses import Presses
+from storage.database import explain_failure
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class Listener:
                 # Once it has confirmed, an offset is dropped: after an idle week ids may restart lower.
                 offset = None
                 for update in batch:
-                    await self._take(update)
+                    await self._take_or_skip(update)
                     offset = update.update_id + 1
                 failures = 0
             except Exception as error:
@@ -50,6 +51,15 @@ class Listener:
                 backoff = min(0.5 * 2 ** min(failures, 10), LONGEST_PAUSE)
                 failures += 1
                 await asyncio.sleep((isinstance(asked, TryLater) and asked.seconds) or backoff)
+
+    async def _take_or_skip(self, update: telegram.Update) -> None:
+        """A full disk or a locked database passes. A fault in one update must not dam all that follow."""
+        try:
+            await self._take(update)
+        except Exception as error:
+            if explain_failure(error):
+                raise
+            log.exception("Skipped a Telegram message that could not be read")
 
     async def _take(self, update: telegram.Update) -> None:
         if query := update.callback_query:

@@ -92,6 +92,10 @@ class ChatServer:
         assert kind in {"flood", "error", "lost", "hang"}
         self._faults.append(Fault(kind, times, after, seat and seat.place))
 
+    def recover(self):
+        """Cancel the faults that are still to come."""
+        self._faults.clear()
+
     def next_fault(self, place):
         for fault in self._faults:
             if fault.times and fault.place in (None, place):
@@ -125,7 +129,7 @@ class Seat:
     """One person in one chat. Each action returns the Screen of what the bot sent or edited in answer.
 
     Pass `answered=False` where the bot should stay silent, and `answered=None` not to wait at all.
-    Subclasses give `say`, `command`, `reply`, `press`, `upload`, `block` and `unblock`.
+    Subclasses give `address`, `say`, `command`, `reply`, `press`, `upload`, `block` and `unblock`.
     """
 
     def __init__(self, server, place, user_id):

@@ -33,6 +33,10 @@ class DiscordSeat(Seat):
         self.box = None  # the text box that is open
 
     @property
+    def address(self):
+        return str(self.place.id)
+
+    @property
     def thinking(self):
         """Whether a "thinking…" placeholder is still showing."""
         return any(each.thinking and each.seat is self for each in self.server.interactions.values())

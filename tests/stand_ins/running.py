@@ -4,10 +4,13 @@ import asyncio
 import re
 from contextlib import AsyncExitStack
 
+from bot import access
+from bot.incoming import Place, Sender
 from bot.service import Service
 from config.settings_file import check_settings
+from pipeline.collect.subscribe import copy_feeds
 from pipeline.newsroom import Newsroom
-from storage import messages
+from storage import chats, messages
 from tests.stand_ins.chat_server import until
 
 OWNER = 42  # The person in `server.private()` and `server.group()`.
@@ -59,6 +62,18 @@ class Running:
             lambda: re.search(r"start[= ]([\w-]{8,})", "\n".join(self.printed)), "a pairing code"
         )
         return found[1]
+
+    async def enrol(self, seats, *, like, due):
+        """Let many private chats in at once, with the feeds of the seat `like` and a briefing at `due`."""
+        for seat in seats:
+            await seat.unblock()
+            with self.room.db.write() as session:
+                source = chats.at(session, like.server.name, like.address)
+                chat = access.let_in(
+                    session, Place(seat.server.name, seat.address, True), Sender(seat.identity)
+                )
+                chat.zone, chat.times, chat.next_brief_at = "UTC", [f"{due:%H:%M}"], due
+            copy_feeds(self.room, source, chat)
 
     async def idle(self):
         """Returns once every message received is answered and every answer is delivered."""

@@ -69,12 +69,17 @@ def _type_faults(spec, name, value):
 
 
 def discord_faults(method, route, body):
+    return _discord_faults(method, route, json.dumps(body))
+
+
+@cache  # Every start sends the same long list of commands.
+def _discord_faults(method, route, text):
     if not (spec := load("discord-openapi.json")):
         return []
     if method.lower() not in spec["paths"].get(route, {}):
         return [f"{method} {route} is no operation"]
     validator = _discord_validator(method.lower(), route)
-    error = validator and best_match(validator.iter_errors(body))
+    error = validator and best_match(validator.iter_errors(json.loads(text)))
     return [f"{method} {route} {error.json_path}: {error.message[:300]}"] if error else []
 
 

@@ -109,6 +109,10 @@ class TelegramSeat(Seat):
         self.user = user_json(user_id, language)
         self.anonymous = False  # an admin who posts in the group's name
 
+    @property
+    def address(self):
+        return f"{self.chat.id}/{self.place.id}" if self.place.id else str(self.chat.id)
+
     def member(self, user_id, admin=False):
         """Another person's seat in the same group."""
         self.chat.members[user_id] = "administrator" if admin else "member"

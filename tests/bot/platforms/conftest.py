@@ -1,10 +1,12 @@
-"""Each adapter alone, with its real client, between a stand-in and a receiver that only records."""
+"""A `wire` is an adapter alone, with its real client, between a stand-in and a receiver that records."""
 
 import asyncio
 import secrets
 from contextlib import AsyncExitStack
+from datetime import UTC, datetime
 
 import pytest
+import time_machine
 
 from bot.discord.adapter import Discord as DiscordAdapter
 from bot.platform import Delivery
@@ -23,11 +25,12 @@ class Recorder:
         self.suggestions = []
         self.open = True
         self.failures = 0
+        self.failure = OSError(28, "No space left on device")
 
     async def receive(self, incoming):
         if self.failures:
             self.failures -= 1
-            raise OSError("No space left on device")
+            raise self.failure
         self.received.put_nowait(incoming)
         return self.open
 
@@ -107,3 +110,16 @@ async def telegram(connect):
 @pytest.fixture
 async def discord(connect):
     return await connect(Discord())
+
+
+@pytest.fixture
+def clock():
+    """Starts on a Monday at 06:00 UTC and runs on. Ask for it before anything that reads the time."""
+    with time_machine.travel(datetime(2027, 3, 1, 6, tzinfo=UTC)) as traveller:
+        yield traveller
+
+
+@pytest.fixture(params=[Telegram, Discord], ids=["telegram", "discord"])
+async def server(request):
+    async with request.param() as stand_in:
+        yield stand_in

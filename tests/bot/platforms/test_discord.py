@@ -102,9 +102,10 @@ async def test_no_placeholder_is_left_when_no_reply_follows(discord):
     await until(lambda: not seat.thinking, "the placeholder to go")
 
 
-async def test_a_command_that_cannot_be_stored_says_so(discord):
-    discord.receiver.failures = 1
-    assert "try again" in (await discord.server.private().command("/help")).text
+async def test_what_cannot_be_stored_is_asked_for_again(discord):
+    discord.receiver.failures, seat = 2, discord.server.private()
+    assert "try again" in (await seat.command("/help")).text
+    assert "try again" in (await seat.say("Why?")).text
 
 
 async def test_with_the_ping_off_the_ask_button_carries_the_question(discord):

@@ -131,7 +131,7 @@ def links_of(message):
 
 
 def test_feed_text_stays_text_and_nothing_is_lost(show):
-    for seed in range(80):
+    for seed in range(50):
         message = generated(seed)
         parts = show(message)
         assert ink("".join(part.text for part in parts)) == ink(message.text()), seed

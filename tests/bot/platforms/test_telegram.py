@@ -37,6 +37,13 @@ async def test_an_update_is_confirmed_only_once_it_is_stored(telegram):
     await until(lambda: not telegram.server.updates, "the confirmation")
 
 
+async def test_an_update_that_can_never_be_stored_holds_up_no_other(telegram):
+    seat = telegram.server.private()
+    telegram.receiver.failures, telegram.receiver.failure = 1, ValueError("Unreadable")
+    await seat.say("First", answered=None)
+    assert (await telegram.hear(seat.say("Second", answered=None))).text == "Second"
+
+
 async def test_a_second_program_on_the_token_is_named(telegram, caplog):
     await telegram.server.connected()
     with suppress(Exception):
@@ -113,6 +120,13 @@ async def test_a_flood_limit_says_how_long_to_wait(telegram):
     with pytest.raises(TryLater) as caught:
         await telegram.send(NEWS, address)
     assert caught.value.seconds == 1
+
+
+async def test_a_long_message_slows_down_before_the_chats_limit(telegram):
+    address = await telegram.meet(telegram.server.private())
+    for part in range(6):
+        await telegram.send(NEWS, address, part=part)
+    assert telegram.server.floods == 0
 
 
 async def test_a_channel_is_found_by_any_of_its_names_and_gets_no_buttons(telegram):
