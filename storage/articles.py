@@ -93,8 +93,8 @@ def page_jobs(session: Session, ids: Collection[int], opening: int) -> list[Page
     """Those of the articles whose page is still wanted, freshest first."""
     is_excerpt = col(Article.extent) != Extent.SUSPECT
     columns: list[Any] = [Article.id, Article.feed_id, Article.url, Article.title, Article.fresh_at]
-    query = select(*columns, case((is_excerpt, func.substr(Article.text, 1, opening)), else_=""))
-    query = query.where(col(Article.page_due_at).is_not(None))
+    columns.append(case((is_excerpt, func.substr(Article.text, 1, opening)), else_=""))
+    query = select(*columns).where(col(Article.page_due_at).is_not(None))
     ordered = sorted(ids)
     jobs = [
         PageJob._make(row)
@@ -104,13 +104,23 @@ def page_jobs(session: Session, ids: Collection[int], opening: int) -> list[Page
     return sorted(jobs, key=lambda job: job.fresh_at, reverse=True)
 
 
-def want_pages(session: Session, feed_id: int, fresh_since: datetime, now: datetime) -> None:
-    """Has the pages read of a feed's recent articles that have only the feed's text."""
-    recent = (col(Article.feed_id) == feed_id, col(Article.fresh_at) >= fresh_since)
-    unread = (~col(Article.from_page), col(Article.url) != "", ~col(Article.url).contains("#"))
-    session.exec(update(Article).where(*recent, *unread).values(page_due_at=now, page_tries=0))
+def want_pages(
+    session: Session, feed_id: int, extents: Collection[Extent], fresh_since: datetime, now: datetime
+) -> None:
+    """Queues the untried pages of a feed's recent articles, where each has a page to itself."""
+    ours, url = col(Article.feed_id) == feed_id, col(Article.url)
+    alone = select(url).where(ours, url != "", ~url.contains("#")).group_by(url).having(func.count() == 1)
+    recent = (ours, col(Article.fresh_at) >= fresh_since, col(Article.extent).in_(extents))
+    untried = (col(Article.page_tries) == 0, col(Article.page_due_at).is_(None))
+    session.exec(update(Article).where(*recent, *untried, url.in_(alone)).values(page_due_at=now))
+
+
+def forgo_pages(session: Session, feed_id: int) -> None:
+    waiting = (col(Article.feed_id) == feed_id, col(Article.page_due_at).is_not(None))
+    stage = case((col(Article.stage) == Stage.PAGE, Stage.TEXT), else_=Article.stage)
+    session.exec(update(Article).where(*waiting).values(page_due_at=None, stage=stage))
 
 
 def keep_version(session: Session, article: Article, now: datetime) -> None:
-    old = {"version": article.version, "title": article.title, "text": article.text}
+    old: dict[str, Any] = {"version": article.version, "title": article.title, "text": article.text}
     session.add(ArticleVersion(article_id=article.id, replaced_at=now, **old))

@@ -57,6 +57,8 @@ def store(session: Session, feed: Feed, listed: Sequence[Listed], now: datetime)
     )
     policies = {subscription.pages for subscription in subscriptions.of_feed(session, feed.id)}
     links = Counter(one.marks.link for one in listed)
+    matched = {entry.identity for entry in found.values()}
+    links.update(entry.marks.link for entry in known if entry.identity not in matched)
     taken = {entry.identity for entry in known}
     entries, rows, old_pages = [], [], 0
     for position, (one, fresh_at) in enumerate(zip(listed, times, strict=True)):
@@ -75,8 +77,7 @@ def store(session: Session, feed: Feed, listed: Sequence[Listed], now: datetime)
     added = articles.add(session, feed.id, rows)
     updated = _revise(session, feed, [(entry, listed[at]) for at, entry in found.items()], policies, now)
 
-    still_listed = {entry.identity for entry in entries}
-    unlisted = [entry for entry in known if entry.identity not in still_listed]
+    unlisted = [entry for entry in known if entry.identity not in matched]
     # One document that is empty or cut short must not make a long feed forget its items.
     entries += unlisted[: max(_UNLISTED_REMEMBERED, len(known) - len(listed))]
     feeds.remember(session, feed.id, entries)

@@ -47,7 +47,7 @@ _LONGEST_NOISE = 160
 
 def essence(text: str) -> str:
     """The text without what sites change on their own, for comparing only."""
-    kept = []
+    kept: list[str] = []
     after_label = False
     for paragraph in filter(None, (" ".join(line.lower().split()) for line in text.split("\n"))):
         advert = _ADVERT.match(paragraph)

@@ -16,6 +16,9 @@ from storage import articles, feeds
 from storage.tables.articles import Stage
 from storage.tables.row import utc_now
 
+# In the service, so that a large import holds up neither polling nor the stories of what is already read.
+PAGES_A_ROUND = 1000
+
 
 def fetch(
     room: Newsroom,
@@ -70,9 +73,10 @@ def _take_in(
             waiting = articles.pages_to_read(session, scope, due_by=now if only_due else None)
         wanted = [
             page.id
-            for page in waiting
+            for page in sorted(waiting, key=lambda page: page.fresh_at, reverse=True)
             if not pause_left(page.page_problem, now) and not (fresh_only and now - page.fresh_at > BRIEFABLE)
         ]
+        wanted = wanted[:PAGES_A_ROUND] if only_due else wanted
         report.updated += read_pages(room, wanted, watched, stored.set)
         return report
 

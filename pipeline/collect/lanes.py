@@ -2,12 +2,11 @@
 
 import logging
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from queue import Empty, Full, Queue
-from threading import Event, Lock
+from threading import Event, Lock, Thread
 from traceback import format_tb
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -61,36 +60,34 @@ def in_lanes(
 ) -> Iterator[list[tuple[Job, Result | DaybriefError]]]:
     """Each job with its result or its error. Downloads wait for the caller, which bounds memory."""
     results: Queue[tuple[Job, Result | DaybriefError]] = Queue(batch_size)
-    abandoned = Event()
+    groups = by_host(jobs, url_of)
+    lanes = deque(lane for n in range(LANES_A_HOST) for group in groups if (lane := group[n::LANES_A_HOST]))
+    web, abandoned = room.part(Web), Event()
 
-    def run(lane: list[Job]) -> None:
-        with room.part(Web).visit() as visit:
-            for job in lane:
-                if abandoned.is_set():
-                    return
-                outcome = (job, _attempt(work, visit, job))
-                while not abandoned.is_set():
-                    with suppress(Full):
-                        results.put(outcome, timeout=_BATCH_SECONDS)
-                        break
+    def run_lanes() -> None:
+        with suppress(IndexError, Stopped):
+            while lane := lanes.popleft():
+                with web.visit() as visit:
+                    for job in lane:
+                        hand_over((job, _attempt(work, visit, job)))
 
-    lanes = [group[n::LANES_A_HOST] for n in range(LANES_A_HOST) for group in by_host(jobs, url_of)]
-    threads = ThreadPoolExecutor(THREADS, "download")
+    def hand_over(outcome: tuple[Job, Result | DaybriefError]) -> None:
+        while not abandoned.is_set():
+            with suppress(Full):
+                return results.put(outcome, timeout=_BATCH_SECONDS)
+        raise Stopped
+
+    # Daemon threads, unlike an executor's, let the program end while one waits on DNS or a connection.
+    for _ in range(min(THREADS, len(lanes))):
+        Thread(target=run_lanes, name="download", daemon=True).start()
     try:
-        running = [threads.submit(run, lane) for lane in lanes if lane]
         left = len(jobs)
         while left and not room.stopping.is_set():
             if batch := _gather(results, min(left, batch_size)):
                 left -= len(batch)
                 yield batch
-            else:
-                for future in running:
-                    if future.done():
-                        with suppress(Stopped):
-                            future.result()
     finally:
         abandoned.set()
-        threads.shutdown(wait=False, cancel_futures=True)
 
 
 def _attempt(work: Callable[[Visit, Job], Result], visit: Visit, job: Job) -> Result | DaybriefError:

@@ -56,7 +56,7 @@ class Source:
 
     def new_feed(self) -> Feed:
         kind = FeedKind.LISTING if self.selector else FeedKind.FEED
-        fields = {"url": self.url, "headers": self.headers, "selector": self.selector}
+        fields: dict[str, Any] = {"url": self.url, "headers": self.headers, "selector": self.selector}
         return Feed(key=self.key, kind=kind, title=self.host, **fields)
 
     def url_with_login(self) -> str:

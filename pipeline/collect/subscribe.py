@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from sqlmodel import Session
 
 from config.errors import DaybriefError
 from pipeline.collect import rhythm
+from pipeline.collect.freshness import BRIEFABLE
 from pipeline.collect.sources import Source
 from pipeline.newsroom import Newsroom
-from storage import feeds, subscriptions
+from storage import articles, feeds, subscriptions
 from storage.subscriptions import CHOICES
+from storage.tables.articles import Extent
 from storage.tables.chats import Chat
-from storage.tables.feeds import Feed, Health
+from storage.tables.feeds import Feed, Health, PagePolicy
 from storage.tables.row import utc_now
 
 MOST_FEEDS_A_CHAT = 10_000
@@ -71,6 +74,16 @@ def copy_feeds(room: Newsroom, from_chat: Chat, to_chat: Chat) -> Subscribed:
         }
         subscriptions.add(session, to_chat.id, choices)
     return Subscribed(list(choices), [feed.id for _, feed in theirs if feed.id in following])
+
+
+def apply_page_policy(session: Session, feed_id: int, now: datetime) -> None:
+    """Brings the pages that wait to be read in line with what the feed's chats now want."""
+    policies = {subscription.pages for subscription in subscriptions.of_feed(session, feed_id)}
+    if policies == {PagePolicy.NEVER}:
+        articles.forgo_pages(session, feed_id)
+    else:
+        extents = list(Extent) if PagePolicy.ALWAYS in policies else [Extent.EXCERPT, Extent.HEADLINE]
+        articles.want_pages(session, feed_id, extents, now - BRIEFABLE, now)
 
 
 def _wake(feed: Feed) -> None:

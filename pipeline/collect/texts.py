@@ -1,6 +1,7 @@
 """Sets an article's text, keeping the old one when the article itself has changed."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlmodel import Session
 
@@ -11,7 +12,7 @@ from storage import articles
 from storage.tables.articles import Article, Extent, Stage
 
 
-def text_fields(title: str, text: str) -> dict[str, str]:
+def text_fields(title: str, text: str) -> dict[str, Any]:
     language = language_of(f"{title} {text[:400]}")
     return {"title": title, "text": text, "language": language, "content_hash": digest(title, text)}
 

@@ -12,13 +12,14 @@ LONGEST_URL = 2600  # PostgreSQL cannot index a longer value.
 _TRACKING_NAME = re.compile(
     r"(?:utm|mtm|pk|itm|hsa|oly|vero|ns|at|mc|wt|__twitter|guce)[_.]\w*|\w{0,4}clid|[gw]braid|_ga|_gl|_hs\w+|igshid"
     r"|mkt_tok|xtor|i?cmpid|ncid|ocid|ito|smid|smtyp|mbid|ftag|spm|spm_id_from|vd_source|share_(?:source|medium)"
-    r"|chksm|ref_src|guccounter|traffic_source|ftcamp|sr_share|trk|maca|isappinstalled",
+    r"|chksm|ref_src|guccounter|traffic_source|ftcamp|sr_share|trk|maca|_r|isappinstalled",
     re.IGNORECASE,
 )
 # Those names are tracking too when all they say is where the reader came from.
 _TRACKING_PAIR = re.compile(
-    r"(?:ref|referrer|source|src|from|via|mod|cmp|partner|emc|campaign|origin|f)="
-    r"(?:(?:rss|atom)[\w.%+-]*|[\w.%+-]{0,40}[_.-]rss|feeds?|feedburner|feedly|newsletter|twitter|timeline)",
+    r"(?:ref|referrer|source|src|from|via|mod|cmp|partner|emc|campaign|origin|f|_location)="
+    r"(?:(?:rss|atom)[\w.%+-]*|[\w.%+-]{0,40}[_.-]rss|feeds?|feedburner|feedly|newsletter|twitter|timeline)"
+    r"|rss=(?:1|yes|true)|publisher=newsstand",
     re.IGNORECASE,
 )
 _IDLE_FRAGMENT = re.compile(r"reply\d+|comments?|respond|more(?:-\d+)?|top|rd|wechat_redirect|rss|atom-\w+")

@@ -3,14 +3,19 @@
 from bot.commands.spec import Command, Option, Role, Where
 
 _FEEDS = "bot.commands.feeds.naming:suggest"
-_ADD_OPTIONS = tuple(map(Option, ("name", "tags", "selector", "auth", "header")))
+_READING = (Option("selector"), Option("auth"), Option("header"))
+_CHOICES = (
+    *map(Option, ("name", "tags", "weight", "age", "pages")),
+    Option("star", True),
+    Option("local", True),
+)
 
 COMMANDS = [
     Command(
         "add",
         "bot.commands.feeds.adding:add",
         "source",
-        _ADD_OPTIONS,
+        (*_READING, *_CHOICES),
         Role.ADMIN,
         suggest="bot.commands.feeds.packs:suggest",
         takes_files=True,
@@ -30,7 +35,7 @@ COMMANDS = [
         "preview",
         "bot.commands.feeds.previewing:preview",
         "source",
-        _ADD_OPTIONS[2:],
+        _READING,
         where=Where.TERMINAL,
         takes_files=True,
     ),

@@ -14,7 +14,7 @@ from pipeline.collect.subscribe import Subscribed, subscribe
 from storage import articles, subscriptions
 from storage.tables.feeds import FeedKind
 
-# More URLs than this on a command line are a list: `fetch` reads them, and `add` does not read them first.
+# More URLs than this are a list: they are subscribed to unseen, and the first poll finds out what each holds.
 CHECKED_AT_ONCE = 10
 _NAMED = 5
 _REFUSALS_SHOWN = 10
@@ -58,7 +58,7 @@ def _ask(request: Request, key: str, command: str, buttons: list[list[Button]]) 
 
 def _subscribe(request: Request, wishes: Wishes) -> tuple[Subscribed, Report]:
     checked, subscribed, report = wishes.typed, Subscribed(), Report()
-    if request.command_line and len(checked) > CHECKED_AT_ONCE:
+    if len(checked) > CHECKED_AT_ONCE:
         checked = [source for source in checked if source.url.lower().endswith((".opml", ".txt", ".csv"))]
         wishes.listed += [source for source in wishes.typed if source not in checked]
     if checked:

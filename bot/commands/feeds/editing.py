@@ -13,15 +13,15 @@ from bot.message import Block, Button, Message, Span
 from config.errors import DaybriefError
 from pipeline.collect import rhythm
 from pipeline.collect.failures import pause_left, problem_text
-from pipeline.collect.freshness import BRIEFABLE
 from pipeline.collect.secrets import shown_url
-from storage import articles, subscriptions
+from pipeline.collect.subscribe import apply_page_policy
+from storage import subscriptions
 from storage.subscriptions import TROUBLE, Followed
 from storage.tables.feeds import FeedKind, Health, PagePolicy
 
 _REVIVE = "revive|retry|enable|恢复|重试"
 _VERB = re.compile(
-    rf" ({'|'.join([_REVIVE, *(choice.words for choice in CHOICES)])})(?:[\s:：=]+|$|(?<![a-z]))",
+    rf"(?<= )({'|'.join([_REVIVE, *(choice.words for choice in CHOICES)])})(?:[\s:：=]+|$|(?<![a-z]))",
     re.IGNORECASE,
 )
 _LONGEST_EDIT = 3000
@@ -68,8 +68,8 @@ def apply(request: Request, edit: Edit) -> tuple[Message, Followed]:
                 setattr(subscription, choice.field, value)
             elif feed.status in TROUBLE and not pause_left(feed.problem, request.now):
                 rhythm.revive(feed, request.now)
-            if value is PagePolicy.ALWAYS:
-                articles.want_pages(session, feed_id, request.now - BRIEFABLE, request.now)
+            if isinstance(value, PagePolicy):
+                apply_page_policy(session, feed_id, request.now)
     if choice is None:
         from pipeline.collect.intake import fetch
 

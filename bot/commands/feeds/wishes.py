@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from bot.commands.feeds.choices import read_name, read_tags
+from bot.commands.feeds.choices import CHOICES, read_name
 from bot.commands.feeds.packs import pack_named
 from bot.commands.request import Request
 from config.errors import DaybriefError
@@ -38,7 +38,7 @@ def read_wishes(request: Request) -> Wishes:
             wishes.typed.append(Source.typed(word, headers, request.option("selector"), **choices))
         except DaybriefError as error:
             # What is not a URL may still be most of one, secret included.
-            wishes.refused.append((re.sub(r"[^/]*@|[?#].*", "", word)[:30], error))
+            wishes.refused.append((re.split(r"[?#]", word.rpartition("@")[2])[0][:30], error))
     if headers and (documents or len({source.host for source in wishes.typed}) > 1):
         raise DaybriefError("feeds.one_host")
     for name, content in documents:
@@ -52,11 +52,14 @@ def read_wishes(request: Request) -> Wishes:
 
 
 def add_listed(request: Request, wishes: Wishes, feeds: Iterable["ListedFeed"]) -> None:
-    extra_tags = read_tags(request.option("tags"))
+    chosen = {key: value for key, value in _choices(request).items() if key != "name"}
     for feed in feeds:
         # Exporters put the URL where a feed has no title, and a URL may hold a secret.
         title = "" if "://" in feed.title or ("?" in feed.url and feed.title in feed.url) else feed.title
-        choices = {"name": read_name(title), "tags": list(dict.fromkeys([*feed.tags, *extra_tags]))}
+        choices: dict[str, Any] = chosen | {
+            "name": read_name(title),
+            "tags": list(dict.fromkeys([*feed.tags, *chosen.get("tags", [])])),
+        }
         try:
             wishes.listed.append(
                 Source.typed(feed.url, **{key: value for key, value in choices.items() if value})
@@ -77,5 +80,5 @@ def read_headers(request: Request) -> dict[str, str]:
 
 
 def _choices(request: Request) -> dict[str, Any]:
-    choices = {"name": read_name(request.option("name")), "tags": read_tags(request.option("tags"))}
-    return {key: value for key, value in choices.items() if value}
+    given = [choice for choice in CHOICES if request.flag(choice.name)]
+    return {choice.field: choice.is_switch or choice.read(request.option(choice.name)) for choice in given}

@@ -1,5 +1,6 @@
 """From a server's answers to stored rows, with real downloads, workers and SQL."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -12,7 +13,7 @@ from pipeline.collect.examine import examine
 from pipeline.collect.pages import read_pages
 from pipeline.collect.polling import poll_feeds
 from pipeline.collect.sources import Source
-from pipeline.collect.subscribe import copy_feeds, subscribe
+from pipeline.collect.subscribe import apply_page_policy, copy_feeds, subscribe
 from pipeline.collect.workers import Workers
 from storage import articles, chats, feeds, notices, subscriptions
 from storage.tables.articles import Article, ArticleVersion
@@ -146,6 +147,31 @@ def test_the_page_policy_is_obeyed(reader, origin):
         reader.follow(origin.serve(f"/{policy}.xml", rss(item(policy, link, text))), pages=policy)
     reader.poll()
     assert {a.title: "bridges" in a.text for a in reader.all(Article)} == {"never": False, "always": True}
+
+
+def test_a_changed_page_policy_applies_to_what_is_already_stored(reader, origin):
+    link = origin.serve("/a", page(prose("bridges")))
+    examine(
+        reader.room, reader.chat, [Source.typed(origin.serve("/feed", rss(item("Vote", link, "It met…"))))]
+    )
+    for policy, extent in (("never", "excerpt"), ("auto", "full")):
+        with reader.room.db.write() as session:
+            subscriptions.of_feed(session, 1)[0].pages = policy
+            apply_page_policy(session, 1, utc_now())
+        reader.poll()
+        assert [(article.stage, article.extent) for article in reader.all(Article)] == [("text", extent)]
+
+
+def test_text_that_no_database_takes_spoils_nothing(reader, origin):
+    odd = "a\0b\ud800c"
+    fields = {"id": odd, "url": f"{origin.base}/{odd}", "title": odd, "content_text": odd}
+    dated = [
+        fields | {"id": date, "url": "", "date_published": date} for date in ("0001-01-01", "9999-12-31")
+    ]
+    feed = {"version": "https://jsonfeed.org/version/1.1", "title": odd, "items": [fields, *dated]}
+    reader.follow(origin.serve("/feed", json.dumps(feed)))
+    report = reader.poll()
+    assert (report.new, report.failures) == (3, {})
 
 
 def test_a_private_feed_shares_nothing_and_leaks_no_token(reader, origin):
