@@ -27,7 +27,8 @@ _GENERIC = frozenset(
         """AI CEO CFO GDP CPI TV EV IPO MP PM AM GMT president vice prime minister secretary senator governor
         mayor judge justice chief executive officer chair chairman chairwoman director general attorney
         professor doctor speaker leader state county city province district department ministry office police
-        court administration government university typhoon hurricane storm earth internet"""
+        court administration government university typhoon hurricane storm earth internet
+        street avenue road river mount"""
     )
 )
 # In 中美, 俄乌 and 访华, one character stands for a country.

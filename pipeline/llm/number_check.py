@@ -23,6 +23,11 @@ def wrong_figure(sentence: str, evidence: str) -> str | None:
     dates, numbers = dates_and_numbers(sentence)
     known_dates, known = dates_and_numbers(evidence)
     names = known_names(sentence)
+    # "9.3m" is metres or millions.
+    known += [
+        n._replace(value=round(n.value * 1e6)) for n in known if re.match(r"m\b", evidence[n.end : n.end + 2])
+    ]
+    dates = [date for date in dates if not any(name.start <= date.start < name.end for name in names)]
     for number in numbers:
         if number.idiom or any(name.start <= number.start < name.end for name in names):
             continue
@@ -56,7 +61,7 @@ def _sides(text: str, number: Number, numbers: list[Number]) -> tuple[list[str],
     start = max([0, number.start - 60, *(n.end for n in numbers if n.end <= number.start and not n.idiom)])
     end = min([number.end + 60, *(n.start for n in numbers if n.start >= number.end and not n.idiom)])
     before = terms(_CLAUSE_END.split(text[start : number.start])[-1])[::-1]
-    after = terms(_CLAUSE_END.split(text[number.end : end])[0])
+    after = terms(_CLAUSE_END.split(re.sub("^[美欧港日]?元", "", text[number.end : end]))[0])
     return before, after[1:] if number.unit.islower() else after  # "Miles" tells no distances apart.
 
 

@@ -35,7 +35,7 @@ SURNAMES = (
 )
 # What the tagger joins to names by mistake.
 _NOT_OPENINGS = "在与及对从的了称"
-_NOT_ENDINGS = _NOT_OPENINGS + "说等得内外上下中时已将也曾则线奖教"
+_NOT_ENDINGS = _NOT_OPENINGS + "说等得内外上下中时已将也曾则线奖教约"
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
 _WORD = re.compile(rf"(?<![{_LATIN}])[a-z]?[A-ZÀ-ÖØ-ÞĀ-ſ][{_LATIN}]*(?:['’](?!s\b)[{_LATIN}]+)?")
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}|俄")
@@ -43,7 +43,8 @@ _SOUNDED = re.compile(f"[{SOUND_CHARACTERS}]{{3,}}")
 _FOREIGN = re.compile(f"[{SOUND_CHARACTERS}]{{2,}}")
 _ADDRESSED = re.compile(f"[{SURNAMES}](?=先生|女士|某|教授|医生)")
 _INTRODUCED = re.compile(
-    f"(?:[部局市省县区院校会队防外事]长|主席|总[统理裁]|书记|导演|发言人|教授|记者|经理|[球演议]员|创始人)([{SURNAMES}][{HAN}])"
+    f"(?:[部局市省县区院校会队防外事]长|主席|总[统理裁]|书记|导演|发言人|教授|记者|经理"
+    f"|[球演议动]员|选手|医生|律师|司机|村民|(?:创始|负责|被告|嫌疑)人)([{SURNAMES}][{HAN}])"
 )
 _MEASURES = re.compile(
     "英里|[千厘毫纳]米|[千毫]克|千瓦"
@@ -134,9 +135,11 @@ def _chinese(text: str, tagged: bool) -> Iterator[Name]:
     for token, tag in rjieba.tag(text):
         word = "" if token[0] in _NOT_OPENINGS else token.rstrip(_NOT_ENDINGS)
         # The tagger guesses freely at words it does not know, so a person must also look like one.
-        is_person = tag.startswith("nr") and (word[0] in SURNAMES or len(word) == 2)
+        is_person = tag.startswith("nr") and (token[0] in SURNAMES or len(word) == 2)
         if len(word) > 1 and (is_person or tag == "ns" or (tag == "nz" and len(word) > 2)):
             yield Name(start, start + len(word), word)
+        elif tag == "nt" and rjieba.tag(word[:2]) == [(word[:2], "ns")]:
+            yield Name(start, start + 2, word[:2])  # The place that an institution is named for.
         elif tag.startswith(("n", "x")) and (foreign := _FOREIGN.search(word)):
             yield Name(start + foreign.start(), start + foreign.end(), foreign[0])
         start += len(token)

@@ -28,6 +28,7 @@ _READINGS = {
     "勒": "le",
     "长": "chang",
     "都": "du",
+    "行": "hang",
 }
 
 
