@@ -1,0 +1,134 @@
+"""/brief: the chat's next briefing."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from bot.commands.news.layout import Layout, data_of
+from bot.commands.news.reference import open_desk, tag_named, tag_token
+from bot.commands.request import Request
+from bot.commands.spec import Role
+from bot.message import Block, Button, File, Line, Message, Span
+from config.errors import DaybriefError
+from pipeline.briefing.compose import compose
+from pipeline.briefing.entry import Briefing
+from pipeline.newsroom import Newsroom
+from storage import ledger, listings, subscriptions
+from storage.receipt import Occasion
+from storage.tables.chats import Chat
+
+_FORMATS = {"markdown": "md", "md": "md", "html": "html"}
+_TROUBLED_NAMED = 3
+
+
+def brief(request: Request) -> Message:
+    """A member's is a preview, so that it does not use up the group's next briefing."""
+    room, chat, now = request.room, request.chat, request.now
+    suffix, limit = format_of(request), request.number("limit")
+    with open_desk(request) as desk:
+        tag = tag_named(desk, request.text)
+    is_preview = request.flag("dry-run") or request.role < Role.ADMIN
+    briefing = compose(room, chat, now, tag, limit, request.progress)
+    message = briefing_message(room, chat, now, briefing, tag, is_preview=is_preview)
+    if not suffix:
+        return message
+    page = Layout(chat, for_page=True)
+    blocks = page.briefing(briefing, title_of(page, now, tag, "year"))
+    note = [Block([[Span(message.data["note"])]])] if message.data["note"] else []
+    return as_file(message, [*blocks, *note], f"briefing-{page.date(now, 'file')}.{suffix}", chat.language)
+
+
+def briefing_message(
+    room: Newsroom, chat: Chat, now: datetime, briefing: Briefing, tag: str = "", *, is_preview: bool = False
+) -> Message:
+    layout = Layout(chat, None if is_preview else Occasion.TAG if tag else Occasion.BRIEFING)
+    blocks = layout.briefing(briefing, title_of(layout, now, tag))
+    note = "" if briefing.entries else _why_empty(room, layout, briefing)
+    if briefing.since and briefing.entries:
+        catch_up = layout.say("news.catch_up", date=layout.date(briefing.since))
+        blocks[0].lines.insert(0, [Span(catch_up, style="italic")])
+    if note:
+        blocks[0].lines.append([Span(note)])
+    if foot := _foot(room, layout, briefing, is_preview):
+        blocks.append(Block(foot))
+    if not is_preview and briefing.entries and room.settings.publish_folder:
+        from bot.pages.publishing import publish
+
+        publish(room, chat, now, briefing, title_of(layout, now, tag, "year"))
+    data = {
+        "stories": [{"number": n, **data_of(entry)} for n, entry in enumerate(briefing.entries, 1)],
+        "note": note,
+        "overview": list(briefing.overview),
+        "starred": [data_of(entry) for entry in briefing.starred],
+        "more_coverage": [data_of(entry) for entry in briefing.more_coverage],
+        "left_out": briefing.left_out,
+        "filtered": briefing.filtered,
+    }
+    more = Button(layout.say("news.see_the_rest"), f"latest {tag_token(tag)}".strip())
+    return Message(blocks, [[more]] if briefing.left_out else [], data=data, askable=bool(briefing.entries))
+
+
+def title_of(layout: Layout, now: datetime, tag: str, date_form: str = "weekday") -> str:
+    return " · ".join(filter(None, [layout.say("news.briefing"), tag, layout.date(now, date_form)]))
+
+
+def _why_empty(room: Newsroom, layout: Layout, briefing: Briefing) -> str:
+    chat = layout.chat
+    with room.db.read() as session:
+        followed = subscriptions.of_chat(session, chat.id)
+        if not followed:
+            return layout.say("news.empty_no_feeds")
+        if pending := listings.count_unfinished(session, chat.id):
+            return layout.say("news.empty_pending", count=pending)
+        if briefing.more_coverage:
+            return layout.say("news.empty_only_coverage")
+        if briefing.filtered:
+            return layout.say("news.empty_filtered", count=briefing.filtered)
+        if all(feed.status in subscriptions.TROUBLE for _, feed in followed):
+            return layout.say("news.empty_failing")
+        if not any(feed.read_at for _, feed in followed) and not listings.latest_at(session, chat.id):
+            return layout.say("news.empty_unread")
+        if last := ledger.last_briefing_at(session, chat.id):
+            return layout.say("news.empty_nothing_new", date=layout.date(last, "time"))
+        return layout.say("news.empty_nothing_recent")
+
+
+def _foot(room: Newsroom, layout: Layout, briefing: Briefing, is_preview: bool) -> list[Line]:
+    def line(key: str, command: str, **values: object) -> Line:
+        return [Span(layout.say(key, **values), style="italic"), Span(command, style="code")]
+
+    with room.db.read() as session:
+        names = [followed.name for followed in subscriptions.troubled(session, layout.chat.id)]
+    lines = []
+    if briefing.left_out:
+        lines.append(line("news.left_out", "/latest", count=briefing.left_out))
+    if briefing.filtered and briefing.entries:
+        lines.append(line("news.filtered_out", "/filter", count=briefing.filtered))
+    if names:
+        named = layout.say("news.comma").join(names[:_TROUBLED_NAMED]) + "…" * (len(names) > _TROUBLED_NAMED)
+        lines.append(line("news.trouble", "/feeds", count=len(names), names=named))
+    if is_preview and briefing.entries:
+        lines.append([Span(layout.say("news.preview"), style="italic")])
+    return lines
+
+
+def format_of(request: Request) -> str:
+    """The file suffix that `--format` asks for, if any."""
+    typed = request.option("format").strip().lower()
+    if typed and typed not in _FORMATS:
+        raise DaybriefError("news.no_such_format", typed=typed[:40])
+    return _FORMATS.get(typed, "")
+
+
+def as_file(message: Message, blocks: list[Block], name: str, language: str) -> Message:
+    """The file takes the place of the text, and its delivery is recorded in the same way."""
+    from bot.pages.documents import as_html, as_markdown
+
+    text = as_html(blocks, language) if name.endswith(".html") else as_markdown(blocks)
+    carried = [
+        Block(subject=b.subject, receipts=b.receipts) for b in message.blocks if b.subject or b.receipts
+    ]
+    return replace(message, blocks=carried, buttons=[], file=File(name, text.encode()))
+
+
+def suggest_formats(request: Request) -> list[tuple[str, str]]:
+    return [("Markdown", "markdown"), ("HTML", "html")]

@@ -1,0 +1,141 @@
+"""Lays out entries and briefings as a neutral message."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from bot.message import Block, Button, Line, Span, Subject
+from config.strings import say
+from pipeline.briefing.compose import receipt
+from pipeline.briefing.entry import Briefing, Entry, Report, Role, run_together, story_label
+from storage.receipt import Occasion, Receipt
+from storage.tables.chats import Chat
+
+DOT = Span(" · ")
+_MARKED = (Role.UPDATE, Role.FOLLOW_UP, Role.CORRECTION)
+
+
+@dataclass(frozen=True)
+class Layout:
+    chat: Chat
+    occasion: Occasion | None = None  # None if delivery is not to be recorded.
+    for_page: bool = False  # A page has no commands, and no links into the chat.
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.chat.language, key, **values)
+
+    def date(self, moment: datetime, form: str = "day") -> str:
+        local = moment.astimezone(ZoneInfo(self.chat.zone))
+        month = self.say("news.months").split()[local.month - 1]
+        weekday = self.say("news.weekdays").split()[local.weekday()]
+        return self.say(f"news.date_{form}", at=local, month=month, weekday=weekday)
+
+    def briefing(self, briefing: Briefing, title: str) -> list[Block]:
+        head = Block([[Span(sentence)] for sentence in briefing.overview], title=[Span(title)])
+        blocks = [head]
+        has_headings = any(entry.heading for entry in briefing.entries)
+        for heading, group in groupby(enumerate(briefing.entries, 1), key=lambda pair: pair[1].heading):
+            if has_headings:
+                blocks.append(
+                    Block(
+                        title=[Span(("" if self.for_page else "▍") + (heading or self.say("news.untagged")))]
+                    )
+                )
+            blocks.extend(self.story(entry, number) for number, entry in group)
+        return [*blocks, *self._starred(briefing.starred), *self._coverage(briefing.more_coverage)]
+
+    def story(self, entry: Entry, number: int | None = None) -> Block:
+        """The headline and the first sentence show. The rest, and the other outlets, are a tap away."""
+        label = story_label(entry.story_id)
+        mark = self.say(f"news.mark_{entry.role}") if entry.role in _MARKED else ""
+        before = (f"{number}. " if number else "") + mark
+        sentences = _beyond_headline(entry)
+        showing = len(sentences) if entry.role == Role.CORRECTION else 1
+        first, rest = run_together(sentences[:showing]), run_together(sentences[showing:])
+        return Block(
+            title=[*([Span(before)] if before else []), Span(entry.title, entry.lead.url)],
+            lines=[*([[Span(first)]] if first else []), self._credit(entry, is_numbered=bool(number))],
+            folded=[*([[Span(rest)]] if rest else []), *self._others(entry)],
+            buttons=[Button(str(number) if number else label, f"story {label}")],
+            subject=subject_of(entry, number),
+            receipts=self._receipts([entry]),
+        )
+
+    def link(self, report: Report) -> Line:
+        return [Span(self.say("news.outlet", outlet=report.outlet)), Span(report.title, report.url)]
+
+    def _credit(self, entry: Entry, is_numbered: bool) -> Line:
+        notes = [entry.lead.outlet]
+        if more := len({report.outlet for report in entry.reports}) - 1:
+            notes[0] = self.say("news.and_more_outlets", outlet=entry.lead.outlet, count=more)
+        if entry.from_excerpt:
+            notes.append(self.say("news.excerpt_only" if entry.sentences else "news.unreadable"))
+        if entry.lead.version > 1 and entry.role != Role.CORRECTION:
+            notes.append(self.say("news.updated"))
+        if not is_numbered:
+            notes += [self.date(max(r.published for r in entry.reports), "time"), story_label(entry.story_id)]
+        line = [Span(DOT.text.join(notes), style="italic")]
+        if entry.earlier_at:
+            earlier = self.say("news.earlier", date=self.date(entry.earlier_at))
+            line += [DOT, Span(earlier, "" if self.for_page else entry.earlier_url, "italic")]
+        return line
+
+    def _others(self, entry: Entry) -> Iterator[Line]:
+        shown = entry.reports[1:] if self.for_page else entry.other_outlets()
+        yield from map(self.link, shown)
+        if more := len(entry.reports) - 1 - len(shown):
+            command = Span(f"/story {story_label(entry.story_id)}", style="code")
+            yield [Span(self.say("news.more_reports", count=more)), command]
+        if entry.told and not (entry.earlier_url or self.for_page):
+            # Private chats have no links to messages, so the earlier headline is named instead.
+            yield [
+                Span(
+                    self.say("news.earlier_headline", title=entry.told[-1].partition("\n")[0]), style="italic"
+                )
+            ]
+
+    def _starred(self, posts: Sequence[Entry]) -> Iterator[Block]:
+        """A block for each post, so that each is recorded with the part that carries it."""
+        if posts:
+            yield Block(title=[Span(self.say("news.starred"))])
+        for post in posts:
+            yield Block([self.link(post.lead)], subject=subject_of(post), receipts=self._receipts([post]))
+
+    def _coverage(self, entries: Sequence[Entry]) -> Iterator[Block]:
+        line = [Span(self.say("news.more_coverage"), style="italic")]
+        for entry in entries:
+            more = f" +{len(entry.reports) - 1}" if len(entry.reports) > 1 else ""
+            line += [Span(entry.title, entry.lead.url), Span(f" ({entry.lead.outlet}{more})"), DOT]
+        if entries:
+            yield Block([line[:-1]], receipts=self._receipts(entries))
+
+    def _receipts(self, entries: Sequence[Entry]) -> list[Receipt]:
+        return [receipt(entry, self.occasion) for entry in entries] if self.occasion else []
+
+
+def _beyond_headline(entry: Entry) -> tuple[str, ...]:
+    """Some posts take their first sentence for a headline."""
+    repeats = entry.sentences and entry.sentences[0].rstrip("。.") == entry.title.rstrip("。.")
+    return entry.sentences[1:] if repeats else entry.sentences
+
+
+def subject_of(entry: Entry, number: int | None = None) -> Subject:
+    ids = [report.id for report in entry.reports]
+    return Subject(entry.story_id, number, entry.title, ids, list(entry.excerpts))
+
+
+def data_of(entry: Entry) -> dict[str, Any]:
+    return {
+        "id": story_label(entry.story_id),
+        "title": entry.title,
+        "summary": entry.summary,
+        "update": entry.earlier_at is not None,
+        "kind": entry.role,
+        "articles": [report.url for report in entry.reports],
+        "outlet": entry.lead.outlet,
+        "tag": entry.heading,
+        "excerpt_only": entry.from_excerpt,
+    }

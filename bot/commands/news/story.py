@@ -1,0 +1,71 @@
+"""/story, which shows all of one story's reports, and `stories`, which lists every story."""
+
+from bot.commands.news.layout import DOT, Layout, data_of, subject_of
+from bot.commands.news.reference import open_desk, story_named
+from bot.commands.request import Request
+from bot.commands.spec import Role
+from bot.message import Block, Button, Line, Message, Span
+from pipeline.briefing.entry import Briefing, Entry, Report, story_label
+from pipeline.llm.writing import write
+from storage import listings, marks
+
+
+def story(request: Request) -> Message:
+    chat, say = request.chat, request.say
+    story_id = story_named(request, request.text)
+    with open_desk(request) as desk:
+        found = desk.story(story_id)
+        entry = desk.entry(story_id, found)
+    with request.room.db.write() as session:
+        marks.set_read(session, chat.id, request.person, [listing.id for listing in found], read=True)
+    [entry] = write(request.room, chat, Briefing(chat.language, (entry,)), overview=False).entries
+    label, layout = story_label(story_id), Layout(chat)
+    notes = [say("news.reports", count=len(entry.reports)), label]
+    notes += [say("news.excerpt_only")] if entry.from_excerpt and entry.sentences else []
+    summary = [[Span(entry.summary)]] if entry.sentences else []
+    head = Block(
+        [*summary, [Span(DOT.text.join(notes), style="italic")]],
+        title=[Span(entry.title, entry.lead.url)],
+        subject=subject_of(entry),
+    )
+    buttons = [Button(say("news.button_save"), f"save {label}")]
+    if request.role >= Role.ADMIN:
+        buttons += [Button(say("news.button_split"), f"split {label}")] if len(entry.reports) > 1 else []
+        buttons.append(Button(say("news.button_merge"), f"merge {label}"))
+    reports = [
+        {"url": r.url, "title": r.title, "outlet": r.outlet, "published": r.published.isoformat()}
+        for r in in_order(entry)
+    ]
+    lines = [report_line(layout, number, report) for number, report in enumerate(in_order(entry), 1)]
+    return Message([head, Block(lines)], [buttons], data={**data_of(entry), "reports": reports}, askable=True)
+
+
+def in_order(entry: Entry) -> list[Report]:
+    return sorted(entry.reports, key=lambda report: (report.published, report.id))
+
+
+def report_line(layout: Layout, number: int, report: Report) -> Line:
+    notes = {"news.reprint": report.is_reprint, "news.updated": report.version > 1}
+    after = [Span(DOT.text + layout.say(key), style="italic") for key, holds in notes.items() if holds]
+    return [
+        Span(f"{number}. {layout.date(report.published, 'time')}{DOT.text}"),
+        *layout.link(report),
+        *after,
+    ]
+
+
+def stories(request: Request) -> Message:
+    with open_desk(request) as desk:
+        found = desk.by_story(listings.everything(desk.session, desk.chat.id))
+        entries = [desk.headline(story_id, story) for story_id, story in reversed(found.items())]
+    data = [
+        {
+            "id": story_label(entry.story_id),
+            "title": entry.title,
+            # Every link, even where two feeds spell one article's differently.
+            "articles": list(dict.fromkeys([entry.lead.url, *(a.url for a in found[entry.story_id])])),
+        }
+        for entry in entries
+    ]
+    lines = [[Span(f"{story_label(e.story_id):>7} {len(e.reports):>3}  {e.title}")] for e in entries]
+    return Message([Block(lines or [[Span(request.say("news.latest_empty"))]])], data=data)

@@ -1,0 +1,1 @@
+"""Briefings as documents: Markdown, web pages, and a published folder of them."""

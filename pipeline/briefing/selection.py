@@ -1,0 +1,153 @@
+"""Chooses what a chat's next briefing holds. It reads, and records nothing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import islice
+
+from pipeline.briefing.continuity import History
+from pipeline.briefing.desk import Desk
+from pipeline.briefing.entry import Briefing, Entry, Role
+from pipeline.briefing.ranking import Candidate, rank
+from pipeline.briefing.tastes import Objection
+from pipeline.collect.freshness import BRIEFABLE
+from storage import ledger, listings
+from storage.listings import Listing
+
+LONGEST_CATCH_UP = timedelta(days=14)
+# An article that was still being read when the last briefing went out belongs to the next.
+_OVERLAP = timedelta(hours=2)
+MOST_CORRECTIONS = 3
+MOST_COVERAGE = 8
+
+
+def fresh_since(desk: Desk) -> datetime:
+    """Two days back, or to the last briefing if that was longer ago."""
+    last = ledger.last_briefing_at(desk.session, desk.chat.id)
+    oldest = desk.now - LONGEST_CATCH_UP
+    return min(desk.now - BRIEFABLE, max(oldest, last - _OVERLAP if last else oldest))
+
+
+class Selection:
+    def __init__(self, desk: Desk, open_days: int, length: int, tag: str = "") -> None:
+        self.desk, self.length, self.tag = desk, length, tag
+        self.history = History(desk, open_days)
+        self.since = fresh_since(desk)
+        self.feed_ids = desk.tastes.feeds_tagged(tag)
+        self.objections: dict[int, Objection] = {}  # By article.
+        self.capped: dict[int, Objection] = {}
+        self.filtered = 0
+        self.coverage: list[Entry] = []
+        candidates = self._candidates()
+        oldest = min((candidate.listings[-1].fresh_at for candidate in candidates), default=desk.now)
+        self.catch_up_from = oldest if desk.now - oldest > BRIEFABLE + timedelta(days=1) else None
+        self.ranked = rank(candidates, desk.tastes, desk.now, max(BRIEFABLE, desk.now - oldest), length)
+
+    def entries(self, wanted: int, capped: bool = True) -> list[Entry]:
+        """The best, in order. Text is read only for stories that reach the front."""
+        chosen = list(islice(self.history.corrections(self.feed_ids), min(wanted, MOST_CORRECTIONS)))
+        counts: Counter[int] = Counter()
+        queue = iter(self.ranked)
+        while len(chosen) < wanted and (candidate := next(queue, None)):
+            if not (capped and self._is_over_cap(candidate, counts)) and (entry := self._entry(candidate)):
+                chosen.append(entry)
+                counts.update(
+                    rule.id for rule in self.desk.tastes.caps_on(entry.lead.kind, entry.lead.feed_id)
+                )
+        for candidate in islice((c for c in queue if c.role == Role.UPDATE), MOST_COVERAGE):
+            self._entry(candidate)
+        return chosen
+
+    def passes(self, entry: Entry) -> bool:
+        """For an entry whose type or quality a model has judged again."""
+        lead = entry.lead
+        why = self.desk.tastes.filter_against(lead.kind, lead.quality, lead.feed_id)
+        if why is None or lead.is_starred or entry.role == Role.CORRECTION:
+            return True
+        self.objections |= {report.id: why for report in entry.reports}
+        self.filtered += 1
+        return False
+
+    def briefing(self, entries: Sequence[Entry]) -> Briefing:
+        """These entries under their headings, with all that goes beneath them."""
+        headings = list(dict.fromkeys(entry.heading for entry in entries))
+        if self.tag or len(headings) < 2:
+            entries = [replace(entry, heading="") for entry in entries]
+        entries = sorted(entries, key=lambda e: headings.index(e.heading) if e.heading else len(headings))
+        starred = self._starred({report.identity for entry in entries for report in entry.reports})
+        coverage = [entry for entry in map(_without_starred, self.coverage) if entry][:MOST_COVERAGE]
+        shown = {report.identity for entry in (*entries, *starred) for report in entry.reports}
+        shown |= {report.identity for entry in self.coverage for report in entry.reports}
+        left = (c.listings for c in self.ranked if c.listings[0].id not in self.objections)
+        return Briefing(
+            self.desk.chat.language,
+            tuple(entries),
+            starred=starred,
+            more_coverage=tuple(coverage),
+            left_out=sum(any(a.identity not in shown for a in story) for story in left),
+            filtered=self.filtered,
+            since=self.catch_up_from,
+        )
+
+    def _candidates(self) -> list[Candidate]:
+        desk, tastes = self.desk, self.desk.tastes
+        starts = {feed: max(self.since, tastes.news_since(feed)) for feed in self.feed_ids}
+        unsent = listings.unsent_since(desk.session, desk.chat.id, min(starts.values(), default=desk.now))
+        fresh = (
+            a
+            for a in unsent
+            if a.feed_id in starts
+            and a.fresh_at >= starts[a.feed_id]
+            and a.original_id not in self.history.reprint_groups
+        )
+        candidates: list[Candidate] = []
+        for story_id, story in desk.by_story(fresh).items():
+            if objections := tastes.objections(story):
+                self.objections |= objections
+                story = [listing for listing in story if listing.id not in objections]
+            if story:
+                candidates.extend(self.history.candidates(story_id, story))
+            else:
+                self.filtered += 1
+        return candidates
+
+    def _is_over_cap(self, candidate: Candidate, counts: Counter[int]) -> bool:
+        def full(listing: Listing) -> Objection | None:
+            caps = self.desk.tastes.caps_on(listing.kind, listing.feed_id)
+            return next((Objection("cap", r) for r in caps if counts[r.id] >= (r.at_most or 0)), None)
+
+        if not counts:
+            return False
+        story = candidate.listings
+        lead_id = self.desk.headline(candidate.story_id, story).lead.id if len(story) > 1 else story[0].id
+        if why := full(next(listing for listing in story if listing.id == lead_id)):
+            self.capped |= {listing.id: why for listing in story}
+        return why is not None
+
+    def _entry(self, candidate: Candidate) -> Entry | None:
+        entry = replace(self.history.entry(candidate), heading=candidate.heading)
+        if rule := self.desk.mute_in(entry):
+            self.objections |= {listing.id: Objection("muted", rule) for listing in candidate.listings}
+            self.filtered += 1
+        elif entry.role == Role.COVERAGE:
+            self.coverage.append(entry)
+        else:
+            return entry
+        return None
+
+    def _starred(self, shown: set[str]) -> tuple[Entry, ...]:
+        feeds = {feed for feed, outlet in self.desk.outlets.items() if outlet.starred}
+        posts = {
+            a.identity: replace(self.desk.headline(candidate.story_id, [a]), role=Role.HEADLINE)
+            for candidate in (self.ranked if feeds else ())
+            for a in candidate.listings
+            if a.feed_id in feeds and a.identity not in shown and a.id not in self.objections
+        }
+        return tuple(sorted(posts.values(), key=lambda entry: (entry.lead.outlet, entry.lead.published)))
+
+
+def _without_starred(entry: Entry) -> Entry | None:
+    """Starred posts get a headline each, not a share of one link."""
+    reports = tuple(report for report in entry.reports if not report.is_starred)
+    return replace(entry, title=reports[0].title, reports=reports) if reports else None

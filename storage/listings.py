@@ -1,0 +1,143 @@
+"""A chat's articles without their text: light enough to rank tens of thousands."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, func
+from sqlmodel import Session, col, select
+
+from storage.ledger import was_received
+from storage.stories import confidence_of, in_stories, story_of
+from storage.tables.articles import Article, ArticleVersion, Stage
+from storage.tables.feeds import Feed, FeedKind, Subscription
+from storage.visibility import visible_to
+
+# Written so that SQLite does not choose the index of stages, where nearly every article is ready.
+_READY = col(Article.stage).not_in([Stage.PAGE, Stage.TEXT, Stage.INDEXED])
+_UNFINISHED = col(Article.stage).in_([Stage.PAGE, Stage.TEXT, Stage.INDEXED])
+
+
+class Listing(NamedTuple):
+    story_id: int
+    confidence: float
+    id: int
+    feed_id: int
+    identity: str
+    content_hash: str
+    original_id: int
+    url: str
+    title: str
+    language: str
+    extent: str
+    published: datetime
+    fresh_at: datetime
+    version: int
+    keywords: list[str]
+    kind: str
+    quality: float
+    junk: str
+
+
+def unsent_since(
+    session: Session, chat_id: int, since: datetime, arrived_since: datetime | None = None
+) -> list[Listing]:
+    arrived = [col(Article.seen_at) >= arrived_since] if arrived_since else []
+    return _load(session, chat_id, col(Article.fresh_at) >= since, *arrived, _READY, ~was_received(chat_id))
+
+
+def unsent_of_story(session: Session, chat_id: int, story_id: int) -> list[Listing]:
+    return _load(session, chat_id, in_stories(chat_id, [story_id]), ~was_received(chat_id))
+
+
+def since(session: Session, chat_id: int, moment: datetime) -> list[Listing]:
+    return _load(session, chat_id, col(Article.fresh_at) >= moment)
+
+
+def everything(session: Session, chat_id: int) -> list[Listing]:
+    return _load(session, chat_id)
+
+
+def of_stories(session: Session, chat_id: int, story_ids: Collection[int]) -> list[Listing]:
+    return _load(session, chat_id, in_stories(chat_id, story_ids))
+
+
+def with_ids(session: Session, chat_id: int, ids: Collection[int]) -> list[Listing]:
+    return _load(session, chat_id, col(Article.id).in_(ids))
+
+
+def _load(session: Session, chat_id: int, *wanted: ColumnElement[bool]) -> list[Listing]:
+    """Oldest first. An article that has no story yet is not listed."""
+    stored = (getattr(Article, name) for name in Listing._fields[2:])
+    query: Select[Any] = Select(story_of(chat_id), confidence_of(chat_id), *stored).where(
+        visible_to(chat_id), col(Article.story_id).is_not(None), *wanted
+    )
+    found = map(Listing._make, session.connection().execute(query).all())
+    return sorted(found, key=lambda listing: (listing.fresh_at, listing.id))
+
+
+def newest_stories(session: Session, chat_id: int, feed_ids: Collection[int], up_to: int) -> Iterator[int]:
+    """Story ids by their latest report in these feeds, as things stood when `up_to` was the last article."""
+    # `+ 0` keeps SQLite on the time index, so that the first page costs the same in any archive.
+    wanted = ((col(Article.feed_id) + 0).in_(feed_ids), col(Article.id) + 0 <= up_to)
+    query = select(story_of(chat_id)).select_from(Article).where(*wanted)
+    query = query.order_by(col(Article.fresh_at).desc(), col(Article.id).desc())
+    seen = {None}
+    for story_id in session.exec(query.execution_options(yield_per=200)):
+        if story_id not in seen:
+            seen.add(story_id)
+            yield story_id
+
+
+def texts(session: Session, ids: Collection[int]) -> dict[int, str]:
+    return dict(session.exec(select(Article.id, Article.text).where(col(Article.id).in_(ids))).all())
+
+
+def earlier_text(session: Session, article_id: int, version: int) -> str | None:
+    wanted = (ArticleVersion.article_id == article_id, ArticleVersion.version == version)
+    return session.exec(select(ArticleVersion.text).where(*wanted)).first()
+
+
+def stories_titled(session: Session, chat_id: int, words: str, most: int) -> list[int]:
+    """Those of the newest articles that have these words in their headline."""
+    wanted = (visible_to(chat_id), col(Article.title).icontains(words, autoescape=True))
+    query = select(story_of(chat_id)).select_from(Article).where(*wanted).order_by(col(Article.id).desc())
+    return list(dict.fromkeys(filter(None, session.exec(query.limit(most)))))
+
+
+def last_id(session: Session) -> int:
+    return session.exec(select(func.max(Article.id))).one() or 0
+
+
+def count_unfinished(session: Session, chat_id: int) -> int:
+    found = select(Article.id).where(_UNFINISHED).correlate(None)
+    query = select(func.count()).select_from(Article).where(col(Article.id).in_(found), visible_to(chat_id))
+    return session.exec(query).one()
+
+
+def latest_at(session: Session, chat_id: int) -> datetime | None:
+    query = select(Article.fresh_at).where(visible_to(chat_id)).order_by(col(Article.fresh_at).desc())
+    return session.exec(query.limit(1)).first()
+
+
+class Outlet(NamedTuple):
+    """A subscription, with the name that its articles are shown under."""
+
+    feed_id: int
+    name: str
+    is_feed: bool  # Otherwise it holds the pages that the chat sent to ask about.
+    weight: float
+    starred: bool
+    tags: list[str]
+    max_age_days: float | None
+    local_only: bool
+    created_at: datetime
+
+
+def outlets(session: Session, chat_id: int) -> dict[int, Outlet]:
+    name = func.coalesce(func.nullif(Subscription.name, ""), Feed.title)
+    stored = (getattr(Subscription, field) for field in Outlet._fields[3:])
+    is_feed = col(Feed.kind) != FeedKind.LINKS
+    query: Select[Any] = Select(Subscription.feed_id, name, is_feed, *stored).join(Feed)
+    found = session.connection().execute(query.where(col(Subscription.chat_id) == chat_id))
+    return {row[0]: Outlet._make(row) for row in found}
