@@ -15,7 +15,7 @@ from storage import articles, feeds, subscriptions
 from storage.subscriptions import CHOICES
 from storage.tables.articles import Extent
 from storage.tables.chats import Chat
-from storage.tables.feeds import Feed, Health, PagePolicy
+from storage.tables.feeds import Health, PagePolicy
 from storage.tables.row import utc_now
 
 MOST_FEEDS_A_CHAT = 10_000
@@ -43,15 +43,19 @@ def add(session: Session, chat_id: int, sources: list[Source]) -> Subscribed:
     if len(following) + len(wanted) > MOST_FEEDS_A_CHAT:
         raise DaybriefError("collect.too_many_feeds", limit=MOST_FEEDS_A_CHAT)
     once_removed = {feed.id for _, feed in subscriptions.removed(session, chat_id)}
-    choices = {}
+    choices, read_before = {}, []
     for source, feed in zip(wanted, feeds.ensure(session, [s.new_feed() for s in wanted]), strict=True):
         if feed.id in following:
             result.already.append(feed.id)
         elif feed.id not in choices:
             is_private = feed.id not in once_removed and Source.of(feed).is_private
             choices[feed.id] = ({"local_only": True} if is_private else {}) | source.choices
-            _wake(feed)
+            read_before += [feed.id] if feed.read_at else []
+            if feed.status == Health.DISABLED:
+                rhythm.revive(feed, utc_now())
     subscriptions.add(session, chat_id, choices)
+    for feed_id in read_before:
+        apply_page_policy(session, feed_id, utc_now())
     result.added = list(choices)
     return result
 
@@ -84,8 +88,3 @@ def apply_page_policy(session: Session, feed_id: int, now: datetime) -> None:
     else:
         extents = list(Extent) if PagePolicy.ALWAYS in policies else [Extent.EXCERPT, Extent.HEADLINE]
         articles.want_pages(session, feed_id, extents, now - BRIEFABLE, now)
-
-
-def _wake(feed: Feed) -> None:
-    if feed.status == Health.DISABLED:
-        rhythm.revive(feed, utc_now())

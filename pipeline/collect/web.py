@@ -1,24 +1,23 @@
 """Downloads feeds and pages: guarded, bounded, retried and polite."""
 
-import ssl
 import time
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from importlib.metadata import version
 from threading import Lock
-from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
+from urllib.request import getproxies_environment
 
 import httpx
 import tenacity
 from protego import Protego
 
-from pipeline.collect.addresses import require_public_behind_proxy
+from pipeline.collect.connections import Connections
 from pipeline.collect.failures import AskedToWait, FetchError, Passing
 from pipeline.collect.hosts import LONGEST_WAIT_SECONDS, Host
 from pipeline.collect.responses import MEGABYTE, failure_of, read_body
-from pipeline.collect.sockets import Deadline, Sockets
+from pipeline.collect.sockets import Deadline
 from pipeline.collect.urls import same_host
 from pipeline.newsroom import Newsroom
 
@@ -59,6 +58,7 @@ class Web:
     def __init__(self, room: Newsroom) -> None:
         self.public_only = not room.settings.allow_private_hosts
         self.proxies = getproxies_environment()
+        self.tls = httpx.create_ssl_context()
         self.stop = room.stopping
         self.headers = {
             "user-agent": f"{ROBOT_NAME}/{version('daybrief')} (self-hosted feed reader)",
@@ -67,10 +67,6 @@ class Web:
         }
         self._lock = Lock()
         self._host = lru_cache(_HOSTS_REMEMBERED)(lambda name, _port: Host(name, self.stop))
-
-    @cached_property
-    def tls(self) -> ssl.SSLContext:
-        return httpx.create_ssl_context()
 
     def host(self, url: httpx.URL) -> Host:
         with self._lock:
@@ -81,15 +77,12 @@ class Web:
 
 
 class Visit:
-    """One thread's downloads, which reuse a connection.
-
-    httpx's pool looks at every connection on every request, so each visit has a tiny pool of its own.
-    """
+    """One thread's downloads, which reuse a connection."""
 
     def __init__(self, web: Web) -> None:
         self._web = web
         self._deadline = Deadline(web.stop)
-        self._transports: dict[str | None, httpx.HTTPTransport] = {}
+        self._connections = Connections(web.tls, web.proxies, self._deadline, public_only=web.public_only)
         self._outages: dict[bytes, list[Passing]] = {}
         self._delayed = 0.0
 
@@ -110,8 +103,7 @@ class Visit:
         return self._download(url, login, headers, True, RETRIES)
 
     def close(self) -> None:
-        for transport in self._transports.values():
-            transport.close()
+        self._connections.close()
 
     def _download(
         self, url: str, login: Login | None, headers: dict[str, str], is_page: bool, retries: int
@@ -173,8 +165,7 @@ class Visit:
         host = self._web.host(request.url)
         with host.turn(self._crawl_delay(host, request.url) if is_page else 0):
             try:
-                with closing(self._transport(request.url).handle_request(request)) as response:
-                    response.request = request
+                with closing(self._connections.send(request)) as response:
                     if response.is_success or response.status_code == 304:
                         return response, read_body(response, host.name, is_page=is_page)
             except httpx.TransportError as error:
@@ -208,28 +199,6 @@ class Visit:
             raise AskedToWait("collect.asked_to_wait", host=host.name, seconds=2 * _DELAYS_SECONDS)
         self._delayed += delay
         return delay
-
-    def _transport(self, url: httpx.URL) -> httpx.HTTPTransport:
-        web = self._web
-        proxy = web.proxies.get(url.scheme) or web.proxies.get("all")
-        if proxy and proxy_bypass_environment(url.netloc.decode(), web.proxies):
-            proxy = None
-        if proxy and web.public_only:
-            require_public_behind_proxy(url.raw_host.decode())
-        if proxy not in self._transports:
-            try:
-                transport = httpx.HTTPTransport(
-                    verify=web.tls,
-                    proxy=proxy if not proxy or "://" in proxy else f"http://{proxy}",
-                    limits=httpx.Limits(max_keepalive_connections=2),
-                )
-            except (ValueError, httpx.InvalidURL) as error:
-                raise FetchError("collect.bad_proxy") from error
-            # httpx does not pass on httpcore's `network_backend` argument. The proxy itself may be private.
-            sockets = Sockets(self._deadline, public_only=web.public_only and not proxy)
-            transport._pool._network_backend = sockets
-            self._transports[proxy] = transport
-        return self._transports[proxy]
 
 
 def _conditions(etag: str, modified: str) -> dict[str, str]:

@@ -49,12 +49,14 @@ def page(body):
 
 
 class Origin:
-    def __init__(self, address="127.0.0.1"):
+    def __init__(self, tls=None):
         self.replies = {}
         self.asked = []  # Each request's path and headers.
-        self._server = ThreadingHTTPServer((address, 0), self._handler())
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
         self.port = self._server.server_port
-        self.base = f"http://{address}:{self.port}"
+        self.base = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def serve(self, path, *replies):

@@ -1,9 +1,13 @@
 import gzip
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -12,7 +16,7 @@ from pipeline.collect import addresses, web
 from pipeline.collect.failures import AskedToWait, FetchError, Stopped
 from pipeline.collect.hosts import REQUESTS_AT_ONCE
 from pipeline.collect.web import Login, Visit, Web
-from tests.stand_ins.origin import Reply, redirect
+from tests.stand_ins.origin import Origin, Reply, redirect
 
 
 def client(allow_private_hosts=True):
@@ -96,6 +100,24 @@ def test_a_proxy_is_used_for_outside_names_only(origin, elsewhere, dns, monkeypa
         for host in ("inside.test", "direct.test", "127.0.0.1", "localhost", "printer.local"):
             assert failure(visit.feed, f"http://{host}:{elsewhere.port}/") == "private_host"
     assert (len(origin.asked), elsewhere.asked) == (1, [])
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_https_checks_the_certificate_against_the_name(dns, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=news.test"
+    files = ["-addext", "subjectAltName=DNS:news.test", "-keyout", key, "-out", certificate]
+    subprocess.run([*request.split(), *files], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    dns.update({"news.test": ["127.0.0.1"], "other.test": ["127.0.0.1"]})
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    monkeypatch.setattr("pipeline.collect.sockets._GLANCE_SECONDS", 0.01)
+    with closing(Origin(tls)) as origin, client().visit() as visit:
+        origin.serve("/feed", lambda _: time.sleep(0.05) or "after several glances")
+        assert visit.feed(f"https://news.test:{origin.port}/feed").body == b"after several glances"
+        assert failure(visit.feed, f"https://other.test:{origin.port}/feed") == "bad_certificate"
 
 
 def test_credentials_stay_with_their_host(origin, elsewhere, visit):
