@@ -20,11 +20,11 @@ class Story(Row, table=True):
 class StoredProfile(SQLModel, table=True):
     """What is compared in place of a text. Derived, and shared by every article with that text."""
 
-    content_hash: str = Field(primary_key=True)
-    recipe: str = Field(index=True)  # Names the model and the method; a profile of another is made again.
-    collection: str = Field(default="", index=True)  # The id of the Chroma collection that has its vector.
-    packed: bytes
+    key: str = Field(primary_key=True)  # The content hash, marked if only the headline could be trusted.
+    recipe: str  # Names the model and the method; a profile of another is made again.
+    collection: str = ""  # The id of the Chroma collection that has its vector.
     meaning: bytes | None = None  # The whole model's vector, once it has been needed.
+    packed: bytes
 
 
 class Correction(Row, table=True):

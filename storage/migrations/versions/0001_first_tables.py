@@ -101,15 +101,13 @@ def upgrade() -> None:
     op.create_index(op.f("ix_passagevector_content_hash"), "passagevector", ["content_hash"], unique=False)
     op.create_table(
         "storedprofile",
-        sa.Column("content_hash", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
         sa.Column("recipe", sa.String(), nullable=False),
         sa.Column("collection", sa.String(), nullable=False),
-        sa.Column("packed", sa.LargeBinary(), nullable=False),
         sa.Column("meaning", sa.LargeBinary(), nullable=True),
-        sa.PrimaryKeyConstraint("content_hash", name=op.f("pk_storedprofile")),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_storedprofile")),
     )
-    op.create_index(op.f("ix_storedprofile_collection"), "storedprofile", ["collection"], unique=False)
-    op.create_index(op.f("ix_storedprofile_recipe"), "storedprofile", ["recipe"], unique=False)
     op.create_table(
         "story",
         sa.Column("id", sa.Integer(), nullable=False),
