@@ -22,6 +22,11 @@ def load_settings(home: Path | None = None) -> Settings:
     return check_settings(values | {"home": home})
 
 
+def environment_settings(home: Path) -> Settings:
+    """Without the file, for the commands that have to work when it is ruined."""
+    return check_settings(_environment_values() | {"home": home})
+
+
 def check_settings(values: Mapping[str, object]) -> Settings:
     try:
         return Settings.model_validate(values)

@@ -19,6 +19,13 @@ from storage.migrations import migrate
 
 SQLITE_FILE = "daybrief.db"
 BUSY_SECONDS = 30
+_SQLITE_PRAGMAS = (
+    "journal_mode = WAL",
+    "journal_size_limit = 67108864",
+    "synchronous = NORMAL",
+    "foreign_keys = ON",
+    "secure_delete = ON",  # What a chat erases must not linger in free pages.
+)
 
 
 class Database:
@@ -82,7 +89,7 @@ def open_engine(settings: Settings) -> Engine:
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+    for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 
