@@ -40,7 +40,7 @@ def folded(job: Job, entries: list[Entry]) -> list[Entry]:
         return entries
     kept = {entry.story_id: entry for entry in entries}
     grown = set()
-    for first, second in same:
+    for first, second in sorted(same, key=lambda pair: entries.index(pair[0])):
         # No chains: each entry is folded only into one that it was itself compared with.
         if first.story_id in kept and second.story_id in kept and second.story_id not in grown:
             host = kept[first.story_id]

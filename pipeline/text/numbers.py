@@ -96,7 +96,7 @@ _SPELLED = re.compile(
 )
 _HAN = re.compile(
     rf"(?P<whole>[百三四五十])分之(?P<part>{_HAN_NUMBER}|{_FIGURE})|(?P<tenths>{_HAN_DIGIT}|\d)成(?![员为立功本果绩])"
-    rf"|一半|半数|过半|翻[倍番]|[双俩首]|(?P<plain>{_HAN_NUMBER}|(?<=[上近逾超过])[百千万亿]{{1,2}})"
+    rf"|一半|半数|过半|翻[倍番]|[双俩首]|(?P<plain>{_HAN_NUMBER}|(?<=[上近逾超过])[百千万亿]{{1,2}}|(?<![数几])[百千万亿](?=[名只人家户]))"
 )
 # Chinese numerals are also parts of words (四川, 十分, 三星), so they count only before a measure word.
 _COUNTED = re.compile(
