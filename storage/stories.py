@@ -40,6 +40,18 @@ def articles(session: Session, chat_id: int, story_id: int) -> Sequence[Article]
     return session.exec(query.order_by(col(Article.fresh_at), col(Article.id))).all()
 
 
+def article_ids(session: Session, chat_id: int, story_id: int) -> Sequence[int]:
+    return session.exec(
+        select(Article.id).where(in_stories(chat_id, [story_id])).order_by(col(Article.id))
+    ).all()
+
+
+def holding(session: Session, chat_id: int, article_ids: Collection[int]) -> set[int]:
+    """The stories of those of these articles that the chat can see."""
+    query = select(story_of(chat_id)).select_from(Article).where(col(Article.id).in_(article_ids))
+    return set(session.exec(query.where(visible_to(chat_id)))) - {None}
+
+
 def current_id(session: Session, chat_id: int, story_id: int) -> int | None:
     """The id under which the chat now finds a story, following merges, if it has any of it."""
     seen = select(story_of(chat_id)).select_from(Article).order_by(col(Article.id)).limit(1)

@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 FOLDER = "chroma"
 _BATCH = 2000
 _LOCK_SECONDS = 2
+_SMALL_BYTES, _BYTES_A_VECTOR = 32_000_000, 2200
 
 
 class IndexUnavailable(DaybriefError):
@@ -52,6 +53,15 @@ class VectorStore:
                 self._own_files()
                 self._disconnect()
                 shutil.rmtree(self._root, ignore_errors=True)
+
+    def is_bloated(self) -> bool:
+        """Whether the files mostly hold deleted vectors. A server looks after its own disk."""
+        size = sum(file.stat().st_size for file in self._root.rglob("*") if file.is_file())
+        if self._url or size < _SMALL_BYTES:
+            return False
+        with self._turn:
+            held = self._guarded(lambda: sum(each.count() for each in self._connected().list_collections()))
+        return bool(size > 3 * held * _BYTES_A_VECTOR)
 
     def close(self) -> None:
         with self._turn:
@@ -180,8 +190,16 @@ class Vectors:
         self, vector: NDArray[np.float32], count: int, where: Mapping[str, Any] | None = None
     ) -> list[tuple[str, float]]:
         """Ids and cosines, best first. `where` is Chroma's filter on metadata."""
-        found = self._use(lambda c: c.query([vector], n_results=count, where=where, include=["distances"]))
-        return [(key, 1 - far) for key, far in zip(found["ids"][0], found["distances"][0], strict=True)]
+        return self.nearest_each(vector[None], count, where)[0]
+
+    def nearest_each(
+        self, vectors: NDArray[np.float32], count: int, where: Mapping[str, Any] | None = None
+    ) -> list[list[tuple[str, float]]]:
+        found = self._use(lambda c: c.query(vectors, n_results=count, where=where, include=["distances"]))
+        return [
+            [(key, 1 - distance) for key, distance in zip(keys, distances, strict=True)]
+            for keys, distances in zip(found["ids"], found["distances"], strict=True)
+        ]
 
     def _use(self, action: Callable[[Any], Result]) -> Result:
         return self._store.use(self._name, self._model, action)

@@ -1,6 +1,7 @@
 """Turns text into vectors with the embedding model."""
 
 import json
+import logging
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -8,25 +9,87 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from config.settings import Settings
 from pipeline.stories.encoder import Encoder, Vectors
-from pipeline.stories.model_files import POOLING_FILE, model_folder
+from pipeline.stories.model_files import POOLING_FILE, ModelRefused, model_folder, prepare_model
 
 if TYPE_CHECKING:
     from pipeline.newsroom import Newsroom
 
+log = logging.getLogger(__name__)
+
+# Takes the default's place on a mirror that does not carry it.
+SECOND_CHOICE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_SKETCH_TOKENS = 128
+_UNRELATED = (
+    "Council approves new bus lanes after long debate",
+    "Striker scores twice as champions win the cup final",
+    "Chip maker reports record quarterly profit",
+    "Storm floods coastal villages, thousands flee",
+    "Actress sues studio over unpaid film royalties",
+    "Senate rejects the president's health care plan",
+    "研究人员在深海发现新的珊瑚物种",
+    "警方破获一起跨省电信诈骗案",
+)
+
+
+def embedding_models(settings: Settings) -> list[str]:
+    """The models that may serve, in order of preference."""
+    is_default = settings.embedding_model == Settings.model_fields["embedding_model"].default
+    return [settings.embedding_model, *[SECOND_CHOICE] * is_default]
+
+
+def prepare_embedding_model(settings: Settings) -> str:
+    """The model to use, which is on the disk afterwards. The network is used only if none is there yet."""
+    wanted, *others = models = embedding_models(settings)
+    for model in models:
+        if model_folder(model).is_dir():
+            return model
+    try:
+        prepare_model(wanted)
+    except ModelRefused as refusal:
+        if not others:
+            raise
+        try:
+            prepare_model(others[0])
+        except ModelRefused:
+            raise refusal from None
+        log.warning("The model hub does not serve %s, so %s is used instead.", wanted, others[0])
+        return others[0]
+    return wanted
+
 
 class Embedder:
     def __init__(self, room: "Newsroom") -> None:
-        self.encoder = Encoder(room.settings.embedding_model)
-        # Vectors made under different names cannot be compared.
-        self.name = model_folder(room.settings.embedding_model).name
+        self.encoder = Encoder(prepare_embedding_model(room.settings))
+        self.name = self.encoder.folder.name  # Vectors made under different names cannot be compared.
 
     def embed(self, texts: Sequence[str], max_tokens: int = 128) -> Vectors:
         """A unit row for each text, from the whole model. Its cost grows with the number of tokens."""
-        vectors = np.zeros((len(texts), self._words.shape[1]), np.float32)
+        vectors = np.zeros((len(texts), self._words[0].shape[1]), np.float32)
         for at, states in self.encoder.states(self.encoder.tokenize(texts, max_tokens)):
             vectors[at] = states[0] if self._pools_first_token else states.mean(axis=0)
         return unit(vectors)
+
+    def sketch(self, texts: Sequence[str]) -> Vectors:
+        """Unit rows from the model's word table alone: far cheaper, but blind to word order and translation."""
+        words, scales = self._words
+        vectors = np.zeros((len(texts), words.shape[1]), np.float32)
+        for at, tokens in enumerate(self.encoder.tokenize(texts, _SKETCH_TOKENS)):
+            ids = np.array(tokens.ids[1:-1], np.intp)
+            # A vocabulary lists its commonest pieces first, and they say the least.
+            weights = np.log1p(ids / 100) / (1 + np.arange(len(ids)) / 30) / scales[ids]
+            vectors[at] = weights.astype(np.float32) @ words[ids].astype(np.float32)
+        return unit(vectors)
+
+    def likeness(self, cosines: Vectors) -> Vectors:
+        """Cosines on one scale for any model: 0 is unrelated, about 0.5 the same event, 1 the same text."""
+        return np.maximum((cosines - self._unrelated) / (1 - self._unrelated), 0)
+
+    @cached_property
+    def _unrelated(self) -> np.float32:
+        vectors = self.embed(_UNRELATED)
+        return np.float32((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
 
     @cached_property
     def _pools_first_token(self) -> bool:
@@ -34,11 +97,20 @@ class Embedder:
         return file.is_file() and bool(json.loads(file.read_bytes()).get("pooling_mode_cls_token"))
 
     @cached_property
-    def _words(self) -> NDArray[np.int8]:
-        words: NDArray[np.int8] = np.load(self.encoder.folder / "words.npy", mmap_mode="r")
-        return words
+    def _words(self) -> tuple[NDArray[np.int8], Vectors]:
+        folder = self.encoder.folder
+        return np.asarray(np.load(folder / "words.npy", mmap_mode="r")), np.load(folder / "word_scales.npy")
 
 
 def unit(vectors: Vectors) -> Vectors:
     scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-9))
     return scaled
+
+
+def as_bytes(vector: Vectors) -> bytes:
+    """A vector's direction, in a byte a dimension."""
+    return bytes(np.rint(vector * (127 / max(float(np.abs(vector).max()), 1e-9))).astype(np.int8))
+
+
+def from_bytes(packed: Sequence[bytes]) -> Vectors:
+    return unit(np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1).astype(np.float32))

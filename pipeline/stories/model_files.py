@@ -23,6 +23,10 @@ class ModelError(DaybriefError):
     """A model could not be downloaded or read."""
 
 
+class ModelRefused(ModelError):
+    """The hub answered, and does not serve this model."""
+
+
 def model_folder(model: str) -> Path:
     """Where `model`, a hub name or a folder, is kept once converted. The folder's name identifies it."""
     weights = Path(model).expanduser() / "model.safetensors"
@@ -73,7 +77,9 @@ def _download(model: str, folder: Path) -> Path:
                 hf_hub_download(model, name, local_dir=folder)
     except Exception as error:  # The hub client raises its own errors, its HTTP library's and ValueError.
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-        raise ModelError(
+        answers = (getattr(e, "response", None) for e in (error, error.__cause__))
+        refused = any(getattr(answer, "status_code", None) in {401, 403, 404} for answer in answers)
+        raise (ModelRefused if refused else ModelError)(
             "stories.model_not_downloaded", model=model, cause=cause, files=", ".join(NEEDED_FILES)
         ) from error
     return folder

@@ -1,0 +1,174 @@
+"""Runs clustering against the database, and keeps the open stories in memory from one poll to the next."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlmodel import Session
+
+from pipeline.newsroom import Newsroom, Progress, no_progress
+from pipeline.stories import corrections, originals
+from pipeline.stories.library import Library
+from pipeline.stories.linkage import cluster, confidences
+from pipeline.stories.regrouping import Block, blocks, inherit
+from pipeline.stories.report import Report, open_since
+from pipeline.stories.window import Link, Window
+from storage import clustering
+from storage.profiles import in_parts
+from storage.tables.articles import Stage
+
+
+class Clusterer:
+    def __init__(self, room: Newsroom) -> None:
+        self._room = room
+        self._library = room.part(Library)
+        self._turn = threading.Lock()
+        self._window = Window()
+        self._keys: dict[int, str] = {}  # The text that the window holds for each article.
+
+    def fold(self, progress: Progress) -> int:
+        with self._open_reports() as settled:
+            with self._room.db.read() as session:
+                waiting = clustering.waiting(session, Stage.INDEXED)
+                pending = [Report.of(row) for row in clustering.reports(session, waiting)]
+            exact = originals.same_text(self._room, pending)
+            unseen = [report for report in pending if report.id not in exact]
+            compared = self._watch([*_firsts(settled), *unseen])
+            links = self._window.neighbours([report.id for report in unseen])
+            near = originals.nearly_same_text(self._room, compared, [report.id for report in unseen], links)
+            marked = [_marked(r, exact.get(r.id) or near.get(r.id), near) for r in pending]
+
+            # A new version keeps its story, and a reprint takes its original's.
+            placed = [report for report in marked if report.story_id is not None]
+            self._settle(placed)
+            arrivals = [r.id for r in marked if r.story_id is None and r.original_id == r.id]
+            self._regroup(
+                [*settled, *marked],
+                arrivals,
+                links,
+                {r.id for r in marked} - {r.id for r in placed},
+                progress,
+            )
+        return len(pending)
+
+    def reconsider(self, pairs: Collection[tuple[str, str, float]]) -> None:
+        """Clusters afresh around texts, given by key with their likeness, that are alike yet in two stories."""
+        with self._open_reports() as settled:
+            by_key = {report.key: report for report in _firsts(settled)}
+            known = [(by_key[a], by_key[b], alike) for a, b, alike in pairs if a in by_key and b in by_key]
+            if hints := [(a.id, b.id, alike / 2) for a, b, alike in known if a.story_id != b.story_id]:
+                self._regroup(
+                    settled,
+                    sorted({end for hint in hints for end in hint[:2]}),
+                    [],
+                    set(),
+                    no_progress,
+                    hints,
+                )
+
+    @contextmanager
+    def _open_reports(self) -> Iterator[list[Report]]:
+        with self._turn, clustering.sole_clusterer(self._room.db):
+            with self._room.db.read() as session:
+                rows = clustering.open_reports(session, open_since(self._room.settings))
+            yield [Report.of(row) for row in rows]
+
+    def _watch(self, reports: Sequence[Report]) -> dict[int, Report]:
+        """Makes the window hold just these."""
+        by_id = {report.id: report for report in reports}
+        if self._window.counted > 1.5 * len(by_id):
+            self._window, self._keys = Window(), {}
+        self._window.drop(self._keys.keys() - by_id.keys())
+        self._keys = {article: key for article, key in self._keys.items() if article in by_id}
+        for part in in_parts([report for report in reports if self._keys.get(report.id) != report.key]):
+            for report, profile in zip(part, self._library.profiles(part), strict=True):
+                self._window.add(report.id, profile)
+                self._keys[report.id] = report.key
+        return by_id
+
+    def _settle(self, reports: Sequence[Report]) -> None:
+        with self._room.db.write() as session:
+            _make_ready(session, reports)
+        corrections.follow(self._room, {report.story_id for report in reports if report.story_id})
+
+    def _regroup(
+        self,
+        reports: Sequence[Report],
+        arrivals: Sequence[int],
+        links: Sequence[Link],
+        unplaced: Collection[int],
+        progress: Progress,
+        hints: Sequence[Link] = (),
+    ) -> None:
+        """A text and its reprints are clustered as one, or a wire report would outvote every other."""
+        if not arrivals:
+            return
+        compared = self._watch(_firsts(reports))
+        copies: defaultdict[int | None, list[Report]] = defaultdict(list)
+        for report in reports:
+            copies[report.original_id].append(report)
+        # Where reprints took the places of true neighbours, the search is made again without them.
+        complete = {link[0] for link in links} - {link[0] for link in links if link[1] not in compared}
+        complete.intersection_update(arrivals)
+        again = self._window.neighbours([article for article in arrivals if article not in complete])
+        links = [*hints, *again, *(link for link in links if link[0] in complete)]
+
+        touched: set[int] = set()
+        done, open_days = 0, self._room.settings.story_open_days
+        for block in blocks(self._window, self._library, compared, arrivals, links, open_days):
+            if self._room.stopping.is_set():
+                break
+            touched |= self._write(block, copies, unplaced)
+            done += sum(report.story_id is None for report in block.reports)
+            progress("stories.folding", done, len(arrivals))
+        corrections.follow(self._room, touched)
+
+    def _write(
+        self, block: Block, copies: dict[int | None, list[Report]], unplaced: Collection[int]
+    ) -> set[int]:
+        """Returns the stories that gained or lost an article."""
+        groups = cluster(block.likeness)
+        kept, merged = inherit([[block.reports[row] for row in group] for group in groups])
+        moved: list[tuple[Report, int, float]] = []
+        with self._room.db.write() as session:
+            fresh = iter(clustering.new_stories(session, kept.count(None)))
+            for old, new in merged.items():
+                clustering.merge_stories(session, old, new)
+            for group, story_id in zip(groups, [story_id or next(fresh) for story_id in kept], strict=True):
+                for row, confidence in zip(group, confidences(block.likeness, group), strict=True):
+                    prints = copies[block.reports[row].original_id]
+                    moved += [
+                        (report, story_id, confidence) for report in prints if report.story_id != story_id
+                    ]
+            _make_ready(session, [report for report, _, _ in moved if report.id in unplaced])
+            changes = [{"article": r.id, "story_id": to, "story_confidence": sure} for r, to, sure in moved]
+            clustering.change(session, changes)
+        return {story for report, to, _ in moved for story in (report.story_id, to) if story}
+
+
+def _firsts(reports: Sequence[Report]) -> list[Report]:
+    """The first print of each text."""
+    firsts: dict[int | None, Report] = {}
+    for report in sorted(reports, key=lambda report: report.id):
+        firsts.setdefault(report.original_id, report)
+    return list(firsts.values())
+
+
+def _marked(report: Report, original: Report | None, near: dict[int, Report]) -> Report:
+    """With its reprint group, and with its story if that follows."""
+    original = original and near.get(original.id, original)
+    if original is None or report.story_id not in (None, original.story_id):
+        return report._replace(original_id=report.id)
+    return report._replace(original_id=original.original_id or original.id, story_id=original.story_id)
+
+
+def _make_ready(session: Session, reports: Sequence[Report]) -> None:
+    """One whose text changed meanwhile is left on its way through indexing."""
+    current = clustering.unchanged(session, {report.id: report.key for report in reports}, Stage.INDEXED)
+    changes = [
+        {"article": r.id, "stage": Stage.READY, "story_id": r.story_id, "original_id": r.original_id}
+        for r in reports
+        if r.id in current
+    ]
+    clustering.change(session, changes)

@@ -1,0 +1,136 @@
+"""How alike each two of a few hundred reports are, by words, facts and vectors together."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from pipeline.stories.encoder import Vectors
+from pipeline.stories.profile import HASH_BITS, Channel, Profile
+from pipeline.stories.report import Meanings, Report
+from pipeline.stories.window import Window
+
+Marks = NDArray[np.bool_]
+
+APART = -0.5  # The likeness of two reports that must not share a story.
+P = dict(
+    words=0.27,
+    letters=0.08,
+    sketch=0.15,
+    cover=0.2,
+    numbers=0.09,
+    dates=0.07,
+    names=0.14,
+    ml=0.25,
+    ms=0.55,
+    sm=1.2,
+    sl=1.0,
+    x=0.9,
+    xn=0.15,
+    xk=0.1,
+    feed=0.85,
+)
+
+
+def compare(
+    window: Window,
+    reports: Sequence[Report],
+    profiles: Sequence[Profile],
+    meanings: Meanings,
+    open_days: float,
+) -> Vectors:
+    """A square matrix: about 0.1 for one topic, 0.3 for one event, and 1 for one text."""
+    shared = _shared(window, profiles)
+    chinese = np.array([profile.chinese for profile in profiles])
+    short = np.array([profile.is_short for profile in profiles])
+    abroad, terse, read = chinese[:, None] != chinese, short[:, None] | short, _both(meanings.known)
+    sketches = window.centred_sketches(profiles)
+    words, meaning = shared["words"], meanings.likeness**2 * read
+    sketch = np.maximum(sketches @ sketches.T, 0)
+
+    # A shared date or number is chance unless the words agree too.
+    facts = sum(P[name] * np.sqrt(shared[name]) for name in ("names", "numbers", "dates")) * np.sqrt(words)
+    likeness = (
+        facts + P["sketch"] * sketch + sum(P[name] * shared[name] for name in ("words", "letters", "cover"))
+    )
+    trust = np.where(terse, P["ms"], P["ml"]) * read
+    likeness = ((1 - trust) * likeness + trust * meaning * P["sm"]) * np.where(terse, P["sl"], 1)
+    translated = P["x"] * meaning + P["xn"] * shared["names"] + P["xk"] * shared["numbers"]
+    likeness = np.where(abroad, np.maximum(translated * read, likeness * terse), likeness).astype(np.float32)
+
+    _weigh_origins(likeness, shared, reports, profiles, open_days)
+    np.fill_diagonal(likeness, 1)
+    return likeness
+
+
+def _shared(window: Window, profiles: Sequence[Profile]) -> dict[str, Any]:
+    """For each channel, the cosine of its features and whether both reports have any."""
+    lengths = [len(profile.features) for profile in profiles]
+    features = np.concatenate([profile.features for profile in profiles])
+    rows = np.repeat(np.arange(len(profiles)), lengths)
+    chinese = np.array([profile.chinese for profile in profiles], np.intp)[rows]
+    weights = np.concatenate([profile.weights for profile in profiles]) * window.rarity(features, chinese)
+    distinct, columns = np.unique(features, return_inverse=True)
+
+    def matrix(chosen: Marks, values: Vectors) -> Any:
+        ends = np.searchsorted(rows[chosen], np.arange(len(profiles) + 1))
+        return csr_array((values, columns[chosen], ends), shape=(len(profiles), len(distinct)))
+
+    def shares(chosen: Marks) -> Vectors:
+        squares = weights[chosen] ** 2
+        parts: Vectors = (squares / np.bincount(rows[chosen], squares)[rows[chosen]]).astype(np.float32)
+        return parts
+
+    found: dict[str, Any] = {}
+    channels = features >> HASH_BITS
+    for channel in Channel:
+        chosen = channels == channel
+        unit_rows = matrix(chosen, np.sqrt(shares(chosen)))
+        found[channel.name.lower()] = (unit_rows @ unit_rows.T).toarray()
+        found[f"has_{channel.name.lower()}"] = _both(np.diff(unit_rows.indptr) > 0)
+
+    places = np.arange(len(features)) - np.repeat(np.cumsum([0, *lengths[:-1]]), lengths)
+    in_title, is_word = places < np.array([p.title_words for p in profiles])[rows], channels == Channel.WORDS
+    cover = (
+        matrix(in_title, shares(in_title)) @ matrix(is_word, np.ones(is_word.sum(), np.float32)).T
+    ).toarray()
+    # How much of one's headline stands anywhere in the other.
+    return found | {"cover": (cover + cover.T) / 2, "best_cover": np.maximum(cover, cover.T)}
+
+
+def _weigh_origins(
+    likeness: Vectors,
+    shared: dict[str, Any],
+    reports: Sequence[Report],
+    profiles: Sequence[Profile],
+    open_days: float,
+) -> None:
+    """What the feeds, links and dates say, whatever the texts do."""
+    days = np.array([report.day for report in reports])
+    gap = np.abs(days[:, None] - days)
+    same_feed = _equal([report.feed_id for report in reports])
+    likeness *= 1 - 0.03 * np.clip(gap - 1, 0, 6)
+    likeness[same_feed] *= P["feed"]  # An outlet's style and footers are no sign of one event.
+
+    other_edition = shared["has_editions"] & (shared["editions"] < 0.99)
+    other_figures = shared["has_numbers"] & (shared["numbers"] < 0.5)
+    from_template = (shared["words"] > 0.6) & (other_figures | (shared["best_cover"] < 0.5))
+    same_title = _equal([profile.features[: profile.title_words].tobytes() for profile in profiles])
+    series = same_feed & (other_edition | from_template | (same_title & (gap > 0.5)))
+    roundup = np.array([profile.roundup for profile in profiles])
+    likeness[series | (gap > open_days) | roundup[:, None] | roundup] = APART
+    same_link = _equal([report.identity for report in reports])
+    likeness[same_link] = np.maximum(likeness[same_link], 0.8)
+
+
+def _both(marks: Marks) -> Marks:
+    return marks[:, None] & marks
+
+
+def _equal(values: Sequence[object]) -> Marks:
+    numbers: dict[object, int] = {}
+    codes = np.array([numbers.setdefault(value, len(numbers)) for value in values])
+    equal: Marks = codes[:, None] == codes
+    return equal
