@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
+from threading import Event, Lock
 
 from pipeline.collect.failures import Stopped, pause_left
 from pipeline.collect.freshness import BRIEFABLE
@@ -12,12 +12,13 @@ from pipeline.collect.report import Report
 from pipeline.newsroom import Newsroom, Progress, no_progress
 from pipeline.stories.folding import fold_pending
 from pipeline.stories.indexing import index_pending
-from storage import articles, feeds
+from storage import articles, clustering, feeds
 from storage.tables.articles import Stage
 from storage.tables.row import utc_now
 
 # In the service, so that a large import holds up neither polling nor the stories of what is already read.
 PAGES_A_ROUND = 1000
+_BACKLOG = 1000
 
 
 def fetch(
@@ -81,9 +82,13 @@ def _take_in(
         return report
 
     def index(progress: Progress) -> None:
-        with room.db.read() as session:
-            ids = None if scope is None else articles.at_stage(session, scope, Stage.TEXT)
-        index_pending(room, progress, ids)
+        if scope is None:
+            with room.part(_backlog_turn):
+                index_pending(room, progress)
+        else:
+            with room.db.read() as session:
+                ids = articles.at_stage(session, scope, Stage.TEXT)
+            index_pending(room, progress, ids)
 
     thread = ThreadPoolExecutor(1, "collect")
     collecting = thread.submit(collect)
@@ -102,5 +107,18 @@ def _take_in(
         thread.shutdown(wait=False)
     report = collecting.result()
     index(progress)
-    fold_pending(room, progress)
+    if scope is None or not _is_behind_a_backlog(room, scope):
+        fold_pending(room, progress)
     return report
+
+
+def _backlog_turn(room: Newsroom) -> Lock:
+    """Two rounds at once would both index everything that waits."""
+    return Lock()
+
+
+def _is_behind_a_backlog(room: Newsroom, feed_ids: set[int]) -> bool:
+    """Folding takes all that waits. Someone who adds a feed leaves a long fetch's articles to that fetch."""
+    with room.db.read() as session:
+        ours = articles.at_stage(session, feed_ids, Stage.INDEXED)
+        return len(clustering.waiting(session, Stage.INDEXED)) - len(ours) > _BACKLOG

@@ -9,8 +9,10 @@ from config.errors import DaybriefError
 from pipeline.collect.intake import poll_due
 from pipeline.collect.links import read_link
 from pipeline.collect.lists import read_list
+from pipeline.collect.polling import poll_feeds
 from pipeline.collect.sources import Source
 from pipeline.collect.subscribe import subscribe
+from pipeline.stories.indexing import index_pending
 from storage import articles, subscriptions
 from storage.tables.chats import Chat
 from tests.stand_ins.origin import page, prose
@@ -116,6 +118,21 @@ def test_add_in_a_chat_reads_at_once_and_links_stay_out_of_the_feed_list(me, roo
     assert "disabled" in me.send("/feeds A revive").text()
     web.feed("A", [])
     assert "OK" in me.press(me.send("/feeds trouble"), "Try again").text()
+
+
+def test_add_leaves_a_long_fetchs_backlog_to_that_fetch(me, room, web, monkeypatch):
+    def stages():
+        with room.db.read() as session:
+            return [article.stage for article in articles.of_chat(session, me.chat.id)]
+
+    busy, new = (web.feed(name, [Post(f"{name} news", name + TEXT)]) for name in "AB")
+    poll_feeds(room, subscribe(room, me.chat, [Source.typed(busy)]).added)
+    index_pending(room)
+    monkeypatch.setattr("pipeline.collect.intake._BACKLOG", 0)
+    assert not me.send(f"/add {new}").failed
+    assert stages() == ["indexed"] * 2
+    poll_due(room)
+    assert stages() == ["ready"] * 2
 
 
 def test_a_chat_cannot_make_the_bot_read_a_file(me, tmp_path):

@@ -6,10 +6,12 @@ from bot.commands.request import Request
 from bot.message import Block, Message, Span
 from pipeline.collect.intake import fetch
 from pipeline.collect.secrets import shown_url
+from pipeline.upkeep.routine import Routine
 
 
 def fetch_now(request: Request) -> Message:
     report = fetch(request.room, None, request.progress)
+    request.room.part(Routine).run(request.progress)  # For those who fetch from cron, and run no service.
     feeds = followed(request)
     counts = {"new": report.new, "updated": report.updated, "failed": len(report.failures)}
     total = len(report.polled | set(report.failures))
