@@ -71,7 +71,7 @@ def unmark_all(session: Session) -> None:
 
 
 def unused(session: Session, since: datetime) -> dict[str, str]:
-    """The keys that no article since then has, nor any still on its way to a story, with their collections."""
+    """Keys, with their collections, that no article since then has, nor any on its way to a story."""
     needed = select(PROFILE_KEY).where(or_(col(Article.fresh_at) >= since, col(Article.stage) != Stage.READY))
     return dict(session.exec(select(_KEY, StoredProfile.collection).where(_KEY.not_in(needed))).all())
 

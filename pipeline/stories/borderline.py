@@ -19,7 +19,7 @@ _ARTICLES_A_GROUP = 20
 
 
 def near_pairs(room: Newsroom, chat_id: int, story_ids: Sequence[int]) -> list[tuple[int, int]]:
-    """Stories that clustering kept apart but that may be one event, likeliest first. None that the chat split."""
+    """Stories that were kept apart but may be one event, likeliest first. None that the chat split."""
     with room.db.read() as session:
         groups = [stories.article_ids(session, chat_id, story)[:_ARTICLES_A_STORY] for story in story_ids]
     likeness = likeness_of_groups(room, groups)

@@ -53,7 +53,7 @@ class Clusterer:
         return len(pending)
 
     def reconsider(self, pairs: Collection[tuple[str, str, float]]) -> None:
-        """Clusters afresh around texts, given by key with their likeness, that are alike yet in two stories."""
+        """Clusters afresh around alike texts that are in two stories. A pair is two keys and a likeness."""
         with self._open_reports() as settled:
             by_key = {report.key: report for report in _firsts(settled)}
             known = [(by_key[a], by_key[b], alike) for a, b, alike in pairs if a in by_key and b in by_key]

@@ -72,7 +72,7 @@ class Embedder:
         return unit(vectors)
 
     def sketch(self, texts: Sequence[str]) -> Vectors:
-        """Unit rows from the model's word table alone: far cheaper, but blind to word order and translation."""
+        """Unit rows from the model's word table alone: far cheaper, but blind to translation."""
         words, scales = self._words
         vectors = np.zeros((len(texts), words.shape[1]), np.float32)
         for at, tokens in enumerate(self.encoder.tokenize(texts, _SKETCH_TOKENS)):

@@ -21,7 +21,7 @@ _BATCH = 100
 def index_pending(
     room: Newsroom, progress: Progress = no_progress, ids: Collection[int] | None = None
 ) -> int:
-    """Indexes the articles that wait for it, or those of them among `ids`, and returns how many there were."""
+    """Indexes the articles that wait for it, or those of them among `ids`. Returns how many."""
     with room.db.read() as session:
         waiting = clustering.waiting(session, Stage.TEXT)
     if ids is not None:

@@ -15,23 +15,12 @@ from pipeline.stories.window import Window
 Marks = NDArray[np.bool_]
 
 APART = -0.5  # The likeness of two reports that must not share a story.
-P = dict(
-    words=0.27,
-    letters=0.08,
-    sketch=0.15,
-    cover=0.2,
-    numbers=0.09,
-    dates=0.07,
-    names=0.14,
-    ml=0.25,
-    ms=0.55,
-    sm=1.2,
-    sl=1.0,
-    x=0.9,
-    xn=0.15,
-    xk=0.1,
-    feed=0.85,
-)
+
+# What each kind of evidence is worth, by what is compared.
+_BETWEEN_TEXTS = {"words": 0.27, "cover": 0.2, "sketch": 0.15, "letters": 0.08}
+_FACTS = {"names": 0.14, "numbers": 0.09, "dates": 0.07}
+_WITH_A_HEADLINE = {"meaning": 0.6, "words": 0.24, "letters": 0.22, "cover": 0.05}
+_ACROSS_LANGUAGES = {"meaning": 0.9, "names": 0.15, "numbers": 0.1}
 
 
 def compare(
@@ -42,23 +31,22 @@ def compare(
     open_days: float,
 ) -> Vectors:
     """A square matrix: about 0.1 for one topic, 0.3 for one event, and 1 for one text."""
-    shared = _shared(window, profiles)
-    chinese = np.array([profile.chinese for profile in profiles])
-    short = np.array([profile.is_short for profile in profiles])
-    abroad, terse, read = chinese[:, None] != chinese, short[:, None] | short, _both(meanings.known)
-    sketches = window.centred_sketches(profiles)
-    words, meaning = shared["words"], meanings.likeness**2 * read
-    sketch = np.maximum(sketches @ sketches.T, 0)
+    shared, sketches = _shared(window, profiles), window.centred_sketches(profiles)
+    shared |= {"sketch": np.maximum(sketches @ sketches.T, 0), "meaning": meanings.likeness**2}
+    read, terse = _both(meanings.known), ~_both(np.array([not profile.is_short for profile in profiles]))
+    abroad = ~_equal([profile.chinese for profile in profiles])
+
+    def blend(worths: dict[str, float]) -> Any:
+        return sum(worth * shared[name] for name, worth in worths.items())
 
     # A shared date or number is chance unless the words agree too.
-    facts = sum(P[name] * np.sqrt(shared[name]) for name in ("names", "numbers", "dates")) * np.sqrt(words)
-    likeness = (
-        facts + P["sketch"] * sketch + sum(P[name] * shared[name] for name in ("words", "letters", "cover"))
-    )
-    trust = np.where(terse, P["ms"], P["ml"]) * read
-    likeness = ((1 - trust) * likeness + trust * meaning * P["sm"]) * np.where(terse, P["sl"], 1)
-    translated = P["x"] * meaning + P["xn"] * shared["names"] + P["xk"] * shared["numbers"]
-    likeness = np.where(abroad, np.maximum(translated * read, likeness * terse), likeness).astype(np.float32)
+    facts = sum(worth * np.sqrt(shared[name] * shared["words"]) for name, worth in _FACTS.items())
+    likeness: Vectors = blend(_BETWEEN_TEXTS) + facts
+    if read.any():
+        likeness = np.where(read, 0.75 * likeness + 0.3 * shared["meaning"], likeness)
+        likeness = np.where(read & terse, blend(_WITH_A_HEADLINE), likeness)
+        likeness = np.where(read & abroad, np.maximum(blend(_ACROSS_LANGUAGES), likeness * terse), likeness)
+    likeness[abroad & ~read] = 0
 
     _weigh_origins(likeness, shared, reports, profiles, open_days)
     np.fill_diagonal(likeness, 1)
@@ -108,11 +96,11 @@ def _weigh_origins(
     open_days: float,
 ) -> None:
     """What the feeds, links and dates say, whatever the texts do."""
-    days = np.array([report.day for report in reports])
+    days = np.array([report.day - reports[0].day for report in reports], np.float32)
     gap = np.abs(days[:, None] - days)
     same_feed = _equal([report.feed_id for report in reports])
     likeness *= 1 - 0.03 * np.clip(gap - 1, 0, 6)
-    likeness[same_feed] *= P["feed"]  # An outlet's style and footers are no sign of one event.
+    likeness[same_feed] *= 0.85  # An outlet's style and footers are no sign of one event.
 
     other_edition = shared["has_editions"] & (shared["editions"] < 0.99)
     other_figures = shared["has_numbers"] & (shared["numbers"] < 0.5)

@@ -29,7 +29,7 @@ class Signs(NamedTuple):
 
 
 # Printed by tests/benchmarks/fit_stories.py.
-WEIGHTS = Signs(bias=1.55, mean=1, best=0, centres=0, nearest=0, imbalance=0)
+WEIGHTS = Signs(bias=5.04, mean=4.98, best=4.66, centres=-1.79, nearest=-4.51, imbalance=1.5)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from pipeline.stories.window import Link, Window
 
 _FAINTEST_LINK = 0.06
 # A block is compared all against all. Its size bounds that work, so the whole grows linearly.
-_BLOCK, _LARGEST_BLOCK, _FEW = 160, 1200, 8
+_SMALL_BLOCK, _BLOCK, _LARGEST_BLOCK = 200, 1000, 1400
 # How alike the words of a headline, or the facts across languages, must be for the whole model to be asked.
 _HEADLINE_LINK, _FACTS_LINK = 0.1, 0.1
 # In a large batch the model reads only the likeliest translations; the second look catches the rest.
@@ -106,12 +106,12 @@ def _neighbourhoods(
     for article in {*arrivals, *(end for link in links for end in link[:2])}:
         if article not in joined:
             # Of an enormous story, the latest reports are enough to compare with.
-            for member in [article, *unit_of[article][-_LARGEST_BLOCK // 2 :]]:
+            for member in [article, *unit_of[article][-_BLOCK // 2 :]]:
                 joined.add(member)
                 joined.merge(article, member)
     for article, neighbour, cosine in sorted(links, key=lambda link: -link[2]):
         sizes = joined.subset_size(article), joined.subset_size(neighbour)
-        is_pressing = cosine > 0.3 or (min(sizes) <= _FEW and sum(sizes) <= 2 * _BLOCK)
+        is_pressing = cosine > 0.3 or min(sizes) <= 3
         if sum(sizes) <= (_LARGEST_BLOCK if is_pressing else _BLOCK):
             joined.merge(article, neighbour)
     return (subset for subset in joined.subsets() if not subset.isdisjoint(arrivals))
@@ -121,7 +121,7 @@ def _packed(neighbourhoods: Iterable[set[int]]) -> Iterator[set[int]]:
     """Small neighbourhoods share a block, as each block has a fixed cost."""
     block: set[int] = set()
     for neighbourhood in sorted(neighbourhoods, key=len):
-        if block and len(block) + len(neighbourhood) > _BLOCK:
+        if block and len(block) + len(neighbourhood) > _SMALL_BLOCK:
             yield block
             block = set()
         block |= neighbourhood

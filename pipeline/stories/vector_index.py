@@ -1,4 +1,4 @@
-"""The second look: in idle time the whole model reads each open article, and Chroma finds what words missed."""
+"""The second look: in idle time the whole model reads open articles, and Chroma finds what words missed."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ def open_vectors(room: Newsroom) -> VectorStore:
 
 
 def fill(room: Newsroom, progress: Progress, stop: Callable[[], bool]) -> int:
-    """Adds what the collection lacks, which after damage or a change of model is everything. Returns how many."""
+    """Adds what the collection lacks: after damage or a change of model, everything. Returns how many."""
     with room.db.read() as session:
         if not clustering.any_open(session, open_since(room.settings)):
             return 0
@@ -59,7 +59,7 @@ def rebuild(room: Newsroom, progress: Progress) -> None:
 
 
 def prune(room: Newsroom) -> None:
-    """Drops the profiles and vectors of closed and deleted articles, and starts afresh if that frees much disk."""
+    """Drops the profiles and vectors of closed and deleted articles, and starts afresh to free much disk."""
     with room.db.read() as session:
         unused = profiles.unused(session, open_since(room.settings))
     try:
