@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, String, and_, cast, exists, func, insert, or_
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, delete, select
 
 from storage.database import insert_new
@@ -76,15 +77,27 @@ class Sent(NamedTuple):
 
 def sent_since(session: Session, chat_id: int, since: datetime) -> list[Sent]:
     """Oldest first. Articles are found by identity, since a feed that is added again brings new rows."""
-    row, article = LedgerRow.__table__.c, Article.__table__.c  # type: ignore[attr-defined]
-    then = (row.article_id, row.version, row.quoted, row.role, row.occasion, row.told, row.message_url)
-    now = (func.coalesce(story_of(chat_id), row.story_id), article.id, article.version, article.original_id)
-    query = (
-        Select(*then, row.sent_at, *now)
-        .select_from(LedgerRow)
-        .outerjoin(Article, and_(article.identity == row.identity, visible_to(chat_id)))
-        .where(row.chat_id == chat_id, row.sent_at >= since)
-        .order_by(row.id)
+    row, twin = LedgerRow, aliased(Article)
+    # The ids are found first, or SQLite would try each of the chat's feeds for each row.
+    same = col(Article.id).in_(select(twin.id).where(twin.identity == row.identity).correlate(row))
+    then = (
+        row.article_id,
+        row.version,
+        row.quoted,
+        row.role,
+        row.occasion,
+        row.told,
+        row.message_url,
+        row.sent_at,
+    )
+    now = (func.coalesce(story_of(chat_id), row.story_id), Article.id, Article.version, Article.original_id)
+    columns: tuple[Any, ...] = (*then, *now)
+    query: Select[Any] = (
+        Select(*columns)
+        .select_from(row)
+        .outerjoin(Article, and_(same, visible_to(chat_id)))
+        .where(col(row.chat_id) == chat_id, col(row.sent_at) >= since)
+        .order_by(col(row.id))
     )
     return list(map(Sent._make, session.connection().execute(query)))
 

@@ -1,10 +1,13 @@
 """A chat's articles without their text: light enough to rank tens of thousands."""
 
+import json
 from collections.abc import Collection, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func
+from sqlalchemy import ColumnElement, Select, String, cast, func
 from sqlmodel import Session, col, select
 
 from storage.ledger import was_received
@@ -21,6 +24,7 @@ _UNFINISHED = col(Article.stage).in_([Stage.PAGE, Stage.TEXT, Stage.INDEXED])
 class Listing(NamedTuple):
     story_id: int
     confidence: float
+    keywords_json: str  # Decoded on demand, since ranking mostly has no use for it.
     id: int
     feed_id: int
     identity: str
@@ -33,10 +37,14 @@ class Listing(NamedTuple):
     published: datetime
     fresh_at: datetime
     version: int
-    keywords: list[str]
     kind: str
     quality: float
     junk: str
+
+    @property
+    def keywords(self) -> list[str]:
+        words: list[str] = json.loads(self.keywords_json)
+        return words
 
 
 def unsent_since(
@@ -68,25 +76,29 @@ def with_ids(session: Session, chat_id: int, ids: Collection[int]) -> list[Listi
 
 def _load(session: Session, chat_id: int, *wanted: ColumnElement[bool]) -> list[Listing]:
     """Oldest first. An article that has no story yet is not listed."""
-    stored = (getattr(Article, name) for name in Listing._fields[2:])
-    query: Select[Any] = Select(story_of(chat_id), confidence_of(chat_id), *stored).where(
-        visible_to(chat_id), col(Article.story_id).is_not(None), *wanted
-    )
+    stored = (getattr(Article, name) for name in Listing._fields[3:])
+    query: Select[Any] = Select(
+        story_of(chat_id), confidence_of(chat_id), cast(Article.keywords, String), *stored
+    ).where(visible_to(chat_id), col(Article.story_id).is_not(None), *wanted)
     found = map(Listing._make, session.connection().execute(query).all())
-    return sorted(found, key=lambda listing: (listing.fresh_at, listing.id))
+    return sorted(found, key=attrgetter("fresh_at", "id"))
 
 
-def newest_stories(session: Session, chat_id: int, feed_ids: Collection[int], up_to: int) -> Iterator[int]:
+def newest_stories(
+    session: Session, chat_id: int, feed_ids: Collection[int], up_to: int, now: datetime
+) -> Iterator[int]:
     """Story ids by their latest report in these feeds, as things stood when `up_to` was the last article."""
-    # `+ 0` keeps SQLite on the time index, so that the first page costs the same in any archive.
-    wanted = ((col(Article.feed_id) + 0).in_(feed_ids), col(Article.id) + 0 <= up_to)
-    query = select(story_of(chat_id)).select_from(Article).where(*wanted)
-    query = query.order_by(col(Article.fresh_at).desc(), col(Article.id).desc())
+    fresh_at = col(Article.fresh_at)
+    query = select(story_of(chat_id)).select_from(Article).order_by(fresh_at.desc(), col(Article.id).desc())
+    query = query.where(col(Article.feed_id).in_(feed_ids), col(Article.id) <= up_to)
     seen = {None}
-    for story_id in session.exec(query.execution_options(yield_per=200)):
-        if story_id not in seen:
-            seen.add(story_id)
-            yield story_id
+    # Ever longer stretches of time, so that the first page costs the same in any archive.
+    for end, start in pairwise([None, *(now - timedelta(hours=4**power) for power in range(7)), None]):
+        within = [*([fresh_at >= start] if start else []), *([fresh_at < end] if end else [])]
+        for story_id in session.exec(query.where(*within)).all():
+            if story_id not in seen:
+                seen.add(story_id)
+                yield story_id
 
 
 def texts(session: Session, ids: Collection[int]) -> dict[int, str]:
@@ -98,10 +110,16 @@ def earlier_text(session: Session, article_id: int, version: int) -> str | None:
     return session.exec(select(ArticleVersion.text).where(*wanted)).first()
 
 
-def stories_titled(session: Session, chat_id: int, words: str, most: int) -> list[int]:
+def stories_titled(session: Session, chat_id: int, words: str, since: datetime, most: int) -> list[int]:
     """Those of the newest articles that have these words in their headline."""
-    wanted = (visible_to(chat_id), col(Article.title).icontains(words, autoescape=True))
-    query = select(story_of(chat_id)).select_from(Article).where(*wanted).order_by(col(Article.id).desc())
+    wanted = (
+        visible_to(chat_id),
+        col(Article.fresh_at) >= since,
+        col(Article.title).icontains(words, autoescape=True),
+    )
+    query = (
+        select(story_of(chat_id)).select_from(Article).where(*wanted).order_by(col(Article.fresh_at).desc())
+    )
     return list(dict.fromkeys(filter(None, session.exec(query.limit(most)))))
 
 

@@ -23,7 +23,7 @@ def is_quiet(chat: Chat, now: datetime) -> bool:
 
 
 class Watch:
-    """Remembers when a chat's news was last found to hold nothing, so that most ticks cost two small queries."""
+    """Remembers when a chat last had nothing to hear, so that most looks cost two small queries."""
 
     def __init__(self, room: Newsroom) -> None:
         self.room = room

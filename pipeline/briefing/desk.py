@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 
 from sqlmodel import Session
@@ -20,6 +20,7 @@ from storage.tables.articles import Extent
 from storage.tables.briefings import Rule
 from storage.tables.chats import Chat
 
+SUMMARISED = 4  # Reports read for one summary. Reading them is most of what a briefing costs.
 _FULLEST_FIRST = (Extent.FULL, Extent.EXCERPT, Extent.HEADLINE, Extent.SUSPECT)
 
 
@@ -50,20 +51,25 @@ class Desk:
         found = listings.with_ids(self.session, self.chat.id, [article_id])
         return self.story(found[0].story_id) if found else []
 
+    def stories_titled(self, words: str, most: int) -> list[int]:
+        return listings.stories_titled(self.session, self.chat.id, words, self.now - timedelta(days=30), most)
+
     def headline(self, story_id: int, story: Sequence[Listing]) -> Entry:
         """An entry with no summary, for which no text is read."""
         reports = self._reports(story)
         return Entry(story_id, reports[0].title, reports)
 
-    def with_texts(self, entry: Entry, story: Sequence[Listing]) -> Entry:
+    def with_texts(self, entry: Entry, story: Sequence[Listing], most: int = MOST_REPORTS) -> Entry:
         readable = {a.id for a in story if a.extent in (Extent.FULL, Extent.EXCERPT)}
         wanted = [report.id for report in entry.reports if report.id in readable and not report.is_reprint]
-        texts = listings.texts(self.session, wanted[:MOST_REPORTS])
+        texts = listings.texts(self.session, wanted[:most])
         reports = tuple(replace(r, text=texts[r.id]) if r.id in texts else r for r in entry.reports)
         return replace(entry, reports=reports, is_saved=entry.story_id in self._saved)
 
     def entry(self, story_id: int, story: Sequence[Listing]) -> Entry:
-        return summarised(self.with_texts(self.headline(story_id, story), story), self.chat.language)
+        return summarised(
+            self.with_texts(self.headline(story_id, story), story, SUMMARISED), self.chat.language
+        )
 
     def mute_in(self, entry: Entry) -> Rule | None:
         """A muted subject that only the summary shows."""
@@ -81,11 +87,12 @@ class Desk:
         firsts = [same[0] for same in copies.values()]
         originals = {listing.original_id: listing.id for listing in reversed(firsts)}
         own = {listing.id for listing in firsts if originals[listing.original_id] == listing.id}
-        shared = Counter(word.casefold() for a in firsts if a.id in own for word in a.keywords)
+        words = {a.id: [word.casefold() for word in a.keywords] for a in firsts}
+        shared = Counter(word for article_id in own for word in words[article_id])
 
         def merit(a: Listing) -> tuple[bool, bool, bool, float]:
             # Its keywords say how near it is to what the others report.
-            typical = sum(shared[word.casefold()] for word in a.keywords) / (len(a.keywords) or 1) / len(own)
+            typical = sum(shared[word] for word in words[a.id]) / (len(words[a.id]) or 1) / len(own)
             worth = self.outlets[a.feed_id].weight * (0.5 + a.quality) * (0.5 + typical)
             worth *= (1 if a.extent == Extent.FULL else 0.6) * (1 if a.kind == "news" else 0.7)
             is_readable = a.extent in (Extent.FULL, Extent.EXCERPT)

@@ -73,7 +73,7 @@ class Entry:
         return all(report.is_excerpt for report in self.reports if report.id in quoted)
 
     def other_outlets(self) -> list[Report]:
-        """The reports to list under the summary: those it quotes, every starred one, and a few outlets more."""
+        """The reports listed under the summary: those it quotes, the starred, and a few outlets more."""
         quoted = {excerpt.article_id for excerpt in self.excerpts}
         shown = [report for report in self.reports[1:] if report.is_starred or report.id in quoted]
         outlets = {self.lead.outlet, *(report.outlet for report in shown)}

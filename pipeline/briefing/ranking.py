@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from pipeline.briefing.entry import Role
 from pipeline.briefing.tastes import Tastes
@@ -16,7 +17,13 @@ STARRED = 1.5
 UPDATE = 0.8  # A story's second day is worth a little less than its first.
 ESSAY_QUALITY = 0.6
 SHORTEST_WITH_ESSAY = 4
-_READABLE = {Extent.FULL: 1.0, Extent.EXCERPT: 0.8, Extent.HEADLINE: 0.7, Extent.SUSPECT: 0.6}
+_SCORE = attrgetter("score")
+_READABLE: dict[str, float] = {
+    Extent.FULL: 1.0,
+    Extent.EXCERPT: 0.8,
+    Extent.HEADLINE: 0.7,
+    Extent.SUSPECT: 0.6,
+}
 
 
 @dataclass(slots=True)
@@ -62,7 +69,7 @@ def _weigh(candidate: Candidate, tastes: Tastes, now: datetime, window: timedelt
     if len(listings) > 1:
         candidate.sources = independent_sources(listings, tastes)
     worth = max(
-        outlet.weight * (STARRED if outlet.starred else 1) * (0.5 + a.quality) * _READABLE[Extent(a.extent)]
+        outlet.weight * (STARRED if outlet.starred else 1) * (0.5 + a.quality) * _READABLE[a.extent]
         for a, outlet in zip(listings, outlets, strict=True)
     )
     freshness = 0.5 ** max(0.0, (now - listings[-1].fresh_at) / window)
@@ -76,17 +83,13 @@ def _weigh(candidate: Candidate, tastes: Tastes, now: datetime, window: timedelt
 
 
 def _share(candidates: Sequence[Candidate], group: Callable[[Candidate], Hashable]) -> list[Candidate]:
-    """Shares places as the D'Hondt method shares seats: a group's second story counts half, its third a third."""
+    """The D'Hondt method: a group's second story counts half, its third a third."""
     taken: Counter[Hashable] = Counter()
-    for candidate in sorted(candidates, key=_by_score):
+    for candidate in sorted(candidates, key=_SCORE, reverse=True):
         if (name := group(candidate)) is not None:
             taken[name] += 1
             candidate.score /= taken[name]
-    return sorted(candidates, key=_by_score)
-
-
-def _by_score(candidate: Candidate) -> float:
-    return -candidate.score
+    return sorted(candidates, key=_SCORE, reverse=True)
 
 
 def _is_essay(candidate: Candidate) -> bool:

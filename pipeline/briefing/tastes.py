@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from pipeline.briefing.sieve import Sieve
 from pipeline.collect.freshness import BRIEFABLE
 from pipeline.text.matching import mentions
 from storage.listings import Listing, Outlet
@@ -26,6 +27,8 @@ class Tastes:
             [rule for rule in rules if rule.kind == kind]
             for kind in (RuleKind.MUTE, RuleKind.FOLLOW, RuleKind.FILTER)
         )
+        self._sieve = Sieve(rule.words for rule in (*self.mutes, *self.follows))
+        self._subjects: dict[int, list[Rule]] = {}
         self._tags = {feed: {tag.casefold() for tag in outlet.tags} for feed, outlet in outlets.items()}
 
     def feeds_tagged(self, tag: str) -> set[int]:
@@ -46,6 +49,8 @@ class Tastes:
     def objections(self, story: Sequence[Listing]) -> dict[int, Objection]:
         """By article. A subject in half of a story's reports mutes it all; one in a few mutes only those."""
         found = {listing.id: why for listing in story if (why := self._objection(listing))}
+        if not found:
+            return found
         muted = [why for why in found.values() if why.reason == "muted"]
         return {listing.id: muted[0] for listing in story} | found if 2 * len(muted) >= len(story) else found
 
@@ -54,11 +59,10 @@ class Tastes:
         return next((rule for rule in wanted if mentions(text, rule.words)), None)
 
     def followed(self, story: Sequence[Listing]) -> list[Rule]:
-        return [
-            rule
-            for rule in self.follows
-            if any(self._has_tag(a.feed_id, rule.tag) and mentions(_subjects(a), rule.words) for a in story)
-        ]
+        matched = (
+            {rule.id for listing in story for rule in self._subjects_of(listing)} if self.follows else ()
+        )
+        return [rule for rule in self.follows if rule.id in matched] if matched else []
 
     def caps_on(self, kind: str, feed_id: int) -> list[Rule]:
         return [rule for rule in self._filters_on(kind, feed_id) if rule.at_most]
@@ -72,8 +76,9 @@ class Tastes:
         return None
 
     def _objection(self, listing: Listing) -> Objection | None:
-        if self.mutes and (rule := self.mute_in(_subjects(listing), listing.feed_id)):
-            return Objection("muted", rule)
+        for rule in self._subjects_of(listing) if self.mutes else ():
+            if rule.kind == RuleKind.MUTE:
+                return Objection("muted", rule)
         outlet = self.outlets[listing.feed_id]
         if outlet.max_age_days and self.now - listing.fresh_at > timedelta(days=outlet.max_age_days):
             return Objection("max_age")
@@ -85,13 +90,21 @@ class Tastes:
             return Objection("language")
         return self.filter_against(listing.kind, listing.quality, listing.feed_id)
 
+    def _subjects_of(self, listing: Listing) -> list[Rule]:
+        """The muted and followed subjects in its headline or its keywords."""
+        if listing.id not in self._subjects:
+            # The bar keeps a phrase from matching across two keywords.
+            text = " | ".join([listing.title, *listing.keywords])
+            rules = (*self.mutes, *self.follows) if self._sieve.passes(text) else ()
+            self._subjects[listing.id] = [
+                rule
+                for rule in rules
+                if self._has_tag(listing.feed_id, rule.tag) and mentions(text, rule.words)
+            ]
+        return self._subjects[listing.id]
+
     def _filters_on(self, kind: str, feed_id: int) -> list[Rule]:
         return [r for r in self.filters if r.article_kind in ("", kind) and self._has_tag(feed_id, r.tag)]
 
     def _has_tag(self, feed_id: int, tag: str) -> bool:
         return not tag or tag.casefold() in self._tags[feed_id]
-
-
-def _subjects(listing: Listing) -> str:
-    # The bar keeps a phrase from matching across two keywords.
-    return " | ".join([listing.title, *listing.keywords])

@@ -30,14 +30,15 @@ class Page:
 
 def turn_to(desk: Desk, person: str, view: View) -> Page:
     found = list(islice(_stories(desk, person, view), (view.page - 1) * PAGE, view.page * PAGE + 1))
-    entries = (desk.entry(story_id, story) for story_id, story, _ in found[:PAGE])
+    summarised = (desk.entry(story_id, story) for story_id, story, _ in found[:PAGE])
+    entries = [entry for entry in summarised if not desk.mute_in(entry)]
     unread = {story_id for story_id, _, is_read in found if not is_read}
-    return Page([entry for entry in entries if not desk.mute_in(entry)], unread, len(found) > PAGE)
+    return Page(entries, unread & {entry.story_id for entry in entries}, len(found) > PAGE)
 
 
 def _stories(desk: Desk, person: str, view: View) -> Iterator[tuple[int, list[Listing], bool]]:
     feeds = desk.tastes.feeds_tagged(view.tag)
-    newest = listings.newest_stories(desk.session, desk.chat.id, feeds, view.up_to) if feeds else iter(())
+    newest = listings.newest_stories(desk.session, desk.chat.id, feeds, view.up_to, desk.now)
     size = _BATCH
     while ids := list(islice(newest, size)):
         size = min(size * 2, 500)

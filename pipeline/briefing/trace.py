@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline.briefing.desk import Desk
 from pipeline.briefing.entry import Role
-from pipeline.briefing.selection import Selection
+from pipeline.briefing.selection import Selection, fresh_since
 from pipeline.briefing.tastes import Objection
 from pipeline.collect.failures import problem_text
 from storage import ledger
@@ -27,11 +27,15 @@ def trace(desk: Desk, identity: str, copies: Sequence[Article], open_days: int) 
     sent = _sent(desk, copies[0].identity if copies else identity)
     if not copies:
         return sent or [Finding("never")]
-    selection = Selection(desk, open_days, desk.chat.length)
-    waiting = {listing.id for candidate in selection.ranked for listing in candidate.listings}
-    article = max(copies, key=lambda copy: (copy.id in waiting, copy.extent == Extent.FULL))
+    # Of several copies, the one with the best chance of being sent.
+    article = max(
+        copies, key=lambda a: (a.fresh_at >= desk.tastes.news_since(a.feed_id), a.extent == Extent.FULL)
+    )
     story = desk.story_with(article.id)
-    return [*(sent or [_unsent(selection, article, story)]), *_facts(desk, article, story)]
+    return [
+        *(sent or [_barred(desk, article) or _waiting(desk, article, open_days)]),
+        *_facts(desk, article, story),
+    ]
 
 
 def _sent(desk: Desk, identity: str) -> list[Finding]:
@@ -47,21 +51,24 @@ def _how_sent(role: str, quoted: bool) -> str:
     return f"sent_{role}" if quoted or role == Role.COVERAGE else "sent_folded"
 
 
-def _unsent(selection: Selection, article: Article, story: Sequence[Listing]) -> Finding:
-    desk = selection.desk
+def _barred(desk: Desk, article: Article) -> Finding | None:
     names = ledger.digests(article.identity, article.content_hash, article.extent, article.original_id or 0)
     if not desk.outlets[article.feed_id].is_feed:
         return Finding("link_only")
-    if article.original_id in selection.history.reprint_groups - {None} or any(
-        ledger.has_digest(desk.session, desk.chat.id, name) for name in names
-    ):
+    if any(ledger.has_digest(desk.session, desk.chat.id, name) for name in names):
         return Finding("reprint_of_sent")
     if article.fresh_at < desk.tastes.news_since(article.feed_id):
         return Finding("too_old_when_added")
-    if article.fresh_at < selection.since:
+    if article.fresh_at < fresh_since(desk):
         return Finding("too_old")
-    if article.stage != Stage.READY:
-        return Finding("pending")
+    return None if article.stage == Stage.READY else Finding("pending")
+
+
+def _waiting(desk: Desk, article: Article, open_days: int) -> Finding:
+    """Chooses the next briefing, so that the answer cannot differ from it."""
+    selection = Selection(desk, open_days, desk.chat.length)
+    if article.original_id in selection.history.reprint_groups:
+        return Finding("reprint_of_sent")
     briefing = selection.briefing(selection.entries(desk.chat.length))
     for number, entry in enumerate((*briefing.entries, *briefing.starred, *briefing.more_coverage), 1):
         if any(report.identity == article.identity for report in entry.reports):

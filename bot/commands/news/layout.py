@@ -15,6 +15,7 @@ from storage.receipt import Occasion, Receipt
 from storage.tables.chats import Chat
 
 DOT = Span(" · ")
+_CUT_HEADLINE = 60  # Characters.
 _MARKED = (Role.UPDATE, Role.FOLLOW_UP, Role.CORRECTION)
 
 
@@ -52,12 +53,12 @@ class Layout:
         label = story_label(entry.story_id)
         mark = self.say(f"news.mark_{entry.role}") if entry.role in _MARKED else ""
         before = (f"{number}. " if number else "") + mark
-        sentences = _beyond_headline(entry)
+        headline, sentences = _without_echo(entry)
         showing = len(sentences) if entry.role == Role.CORRECTION else 1
         first, rest = run_together(sentences[:showing]), run_together(sentences[showing:])
         return Block(
-            title=[*([Span(before)] if before else []), Span(entry.title, entry.lead.url)],
-            lines=[*([[Span(first)]] if first else []), self._credit(entry, is_numbered=bool(number))],
+            title=[*([Span(before)] if before else []), Span(headline, entry.lead.url)],
+            lines=[self._credit(entry, is_numbered=bool(number)), *([[Span(first)]] if first else [])],
             folded=[*([[Span(rest)]] if rest else []), *self._others(entry)],
             buttons=[Button(str(number) if number else label, f"story {label}")],
             subject=subject_of(entry, number),
@@ -116,10 +117,14 @@ class Layout:
         return [receipt(entry, self.occasion) for entry in entries] if self.occasion else []
 
 
-def _beyond_headline(entry: Entry) -> tuple[str, ...]:
-    """Some posts take their first sentence for a headline."""
-    repeats = entry.sentences and entry.sentences[0].rstrip("。.") == entry.title.rstrip("。.")
-    return entry.sentences[1:] if repeats else entry.sentences
+def _without_echo(entry: Entry) -> tuple[str, tuple[str, ...]]:
+    """The headline and the sentences. Some posts take a sentence for their headline, whole or cut short."""
+    title = entry.title.rstrip("。.… ")
+    for sentence in entry.sentences:
+        is_cut = sentence.startswith(title) and len(title) > max(_CUT_HEADLINE, len(sentence) / 2)
+        if is_cut or sentence.rstrip("。.") == title:
+            return sentence if is_cut else entry.title, tuple(s for s in entry.sentences if s != sentence)
+    return entry.title, entry.sentences
 
 
 def subject_of(entry: Entry, number: int | None = None) -> Subject:

@@ -41,7 +41,7 @@ def recap_message(layout: Layout, week: Recap, now: datetime, tag: str = "") -> 
 
 
 def _add_developments(layout: Layout, block: Block, entry: Entry, steps: list[Entry]) -> None:
-    block.lines[-1] += [DOT, Span(layout.date(entry.lead.published, "weekday"), style="italic")]
+    block.lines[0] += [DOT, Span(layout.date(entry.lead.published, "weekday"), style="italic")]
     for step in steps:
         mark = layout.say("news.mark_follow_up") if step.role == Role.FOLLOW_UP else ""
         line = [

@@ -97,7 +97,7 @@ def suggest_stories(request: Request) -> list[tuple[str, str]]:
             if subject.story_id
             and (typed.casefold() in subject.title.casefold() or typed == str(subject.number))
         ]
-        ids += listings.stories_titled(desk.session, desk.chat.id, typed, MOST_SUGGESTED * 2)
+        ids += desk.stories_titled(typed, MOST_SUGGESTED * 2)
         ids = list(dict.fromkeys(ids))[:MOST_SUGGESTED]
         found = desk.stories(ids)
         return [(desk.headline(i, found[i]).title, named + story_label(i)) for i in ids if i in found]

@@ -90,7 +90,7 @@ def _offer_stories(request: Request, story_id: int) -> Message:
     """The last briefing's stories and the newest, those that share most keywords first."""
     with open_desk(request) as desk:
         ids = [subject.story_id or 0 for subject in sent.latest_numbered(desk.session, desk.chat.id)[:50]]
-        ids += listings.stories_titled(desk.session, desk.chat.id, "", 100)
+        ids += desk.stories_titled("", 100)
         stories = desk.stories([story_id, *ids])
         words = {i: {word.casefold() for a in story for word in a.keywords} for i, story in stories.items()}
         others = [i for i in dict.fromkeys(ids) if i != story_id and i in stories]

@@ -1,0 +1,120 @@
+"""CPU time of a briefing and of the reading commands, with 20,000 fresh articles in the chat's feeds.
+
+The articles are real and really classified. They are put in stories at random, so no model is loaded.
+"""
+
+import gzip
+import json
+import random
+import tempfile
+import time
+from datetime import timedelta
+from pathlib import Path
+from statistics import median
+
+from sqlalchemy import insert
+
+from bot.access import ensure_terminal
+from bot.commands.news import scheduled
+from bot.commands.spec import Role
+from bot.conversation import respond
+from bot.incoming import Incoming
+from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL
+from config.settings import Settings
+from pipeline.briefing import desk
+from pipeline.collect.identity import digest, identity_of
+from pipeline.newsroom import Newsroom
+from pipeline.stories.classify import classify
+from storage import chats
+from storage.tables.articles import Article, Stage
+from storage.tables.feeds import Feed, Subscription
+from storage.tables.row import utc_now
+
+FEEDS = 400
+RULES = (
+    "/mute trump, mac, celebrity, 华为, 房地产",
+    "/follow nvidia, climate, 芯片, 固态电池, interest rates",
+)
+
+
+def run(data: Path) -> dict:
+    with tempfile.TemporaryDirectory() as home, Newsroom(Settings(home=Path(home))) as room:
+        fill(room, data)
+        return measure(room)
+
+
+def fill(room, data):
+    with gzip.open(data / "corpora/load-mixed/articles.jsonl.gz", "rt", encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    ensure_terminal(room)
+    chance, now, articles = random.Random(1), utc_now(), []
+    for number, row in enumerate(rows, 1):
+        labels, url = classify(row["title"], row["text"]), f"https://example.org/{row['id']}"
+        joins = articles and chance.random() < 0.35
+        article = Article(
+            id=number,
+            feed_id=chance.randint(1, FEEDS),
+            identity=identity_of(url),
+            url=url,
+            title=row["title"],
+            text=row["text"],
+            language=row["lang"],
+            content_hash=digest(row["title"], row["text"]),
+            stage=Stage.READY,
+            fresh_at=now - timedelta(hours=20 * chance.random()),
+            keywords=labels.keywords,
+            kind=labels.kind,
+            quality=labels.quality,
+            junk=labels.junk or "",
+            story_id=chance.choice(articles)["story_id"] if joins else number,
+            original_id=number,
+        )
+        articles.append(article.model_dump())
+    with room.db.write() as session:
+        session.add_all(
+            Feed(id=n, key=str(n), url=f"https://{n}.example.org/", title=f"Outlet {n}")
+            for n in range(1, FEEDS + 1)
+        )
+        session.flush()
+        session.add_all(Subscription(chat_id=chats.TERMINAL_ID, feed_id=n) for n in range(1, FEEDS + 1))
+        session.connection().execute(insert(Article), articles)
+
+
+def measure(room):
+    with room.db.read() as session:
+        chat = chats.terminal(session)
+
+    def say(text):
+        message = respond(room, chat, Incoming(TERMINAL, AT_THE_TERMINAL, text=text), Role.OWNER).message
+        assert not message.failed, message.text()
+        return message
+
+    def seconds(work, forget=True):
+        times = []
+        for _ in range(3):
+            if forget:
+                desk._summary.cache_clear()
+            start = time.process_time()
+            work()
+            times.append(time.process_time() - start)
+        return {"median": round(median(times), 3), "first": round(times[0], 3)}
+
+    top = say("/brief --dry-run").data["stories"][0]
+    commands = [
+        "/brief --dry-run",
+        "/latest",
+        "/latest --page 20",
+        f"/story {top['id']}",
+        f"/why {top['articles'][0]}",
+        "/recap",
+    ]
+    figures = {
+        command.split(" s")[0].split(" http")[0]: seconds(lambda c=command: say(c)) for command in commands
+    }
+    figures["scheduled, summaries shared"] = seconds(lambda: scheduled.briefing(room, chat), forget=False)
+    for rule in RULES:
+        say(rule)
+    for command in commands[:2]:
+        figures[f"{command}, ten subjects"] = seconds(lambda c=command: say(c))
+    say(f"{RULES[0]} --remove"), say(f"{RULES[1]} --remove")
+    return figures
