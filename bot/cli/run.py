@@ -8,9 +8,10 @@ import threading
 import time
 from functools import partial
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from bot.commands.spec import Invocation
+from bot.monitor import Monitor
 from bot.service import Service
 from bot.terminal.session import TerminalSession
 from config.errors import DaybriefError
@@ -18,18 +19,22 @@ from config.home import create_home
 from config.settings_file import load_settings, mistyped_variables
 from config.strings import say
 from pipeline.newsroom import Newsroom
+from pipeline.upkeep.home_files import make_private, service_lock
+from pipeline.upkeep.routine import Routine
 
 log = logging.getLogger(__name__)
 
 # Past this, the process ends whatever is still running. Every stage can be cut off safely.
 LAST_MOMENT_SECONDS = 8.5
+UPKEEP_TICKS = 4
 
 
 def run(_: Invocation) -> None:
     settings = load_settings()
     create_home(settings.home)
     try:
-        only_service = FileLock(settings.home / "service.lock", blocking=False).acquire()
+        # `doctor` takes it for an instant, to see whether a service is running.
+        only_service = service_lock(settings.home).acquire(timeout=0.5)
     except Timeout:
         raise DaybriefError("cli.already_running", home=settings.home) from None
     with only_service, TerminalSession(settings.home) as session:
@@ -40,12 +45,14 @@ def run(_: Invocation) -> None:
             room = session.host(settings, service=True)
         for mistake in mistyped_variables():
             log.warning("%s", mistake)
+        make_private(settings.home)
         asyncio.run(_serve(room))
 
 
 async def _serve(room: Newsroom) -> None:
     loop = asyncio.get_running_loop()
     service = Service(room, partial(print, flush=True))
+    checked = False  # Files may have been changed while it was not running.
 
     def stop(*_: object) -> None:
         last_resort = threading.Timer(LAST_MOMENT_SECONDS, os._exit, [0])
@@ -53,10 +60,18 @@ async def _serve(room: Newsroom) -> None:
         last_resort.start()
         loop.call_soon_threadsafe(service.stop.set)
 
+    async def keep_up() -> None:
+        nonlocal checked
+        await asyncio.to_thread(room.part(Routine).run, thorough=not checked)
+        checked = True
+
     for ending in (signal.SIGTERM, signal.SIGINT):
         signal.signal(ending, stop)
-    async with service:
-        await service.stop.wait()
+    with Monitor(service) as monitor:
+        async with service:
+            service.every(room.settings.tick_seconds, monitor.beat)
+            service.every(UPKEEP_TICKS * room.settings.tick_seconds, keep_up)
+            await service.stop.wait()
     if service.failure:
         raise service.failure
     log.info("Stopped")

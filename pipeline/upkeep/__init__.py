@@ -1,0 +1,1 @@
+"""Keeps a home sound and bounded over years."""

@@ -1,0 +1,165 @@
+"""What `doctor` looks at. Each fault is worded with its fix."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from datetime import timedelta
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy.exc import DatabaseError
+from sqlmodel import Session
+
+from config.errors import DaybriefError
+from config.settings import Settings
+from config.strings import say
+from pipeline.llm.status import check_models
+from pipeline.upkeep.home_files import open_to_others, service_is_running, size_of
+from pipeline.upkeep.retention import days_kept
+from pipeline.upkeep.routine import LOW_DISK_BYTES
+from storage import census, soundness, vectors
+from storage.backup import engine_for, holds_data
+from storage.database import SQLITE_FILE
+from storage.migrations import is_behind, stored_revision
+from storage.subscriptions import TROUBLE
+from storage.tables.row import utc_now
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    FAULT = "FAULT"
+
+
+class Finding(NamedTuple):
+    verdict: Verdict
+    text: str
+
+    @classmethod
+    def of(cls, verdict: Verdict, key: str, **values: object) -> "Finding":
+        return cls(verdict, say("en", key, **values))
+
+
+def home(settings: Settings) -> Iterator[Finding]:
+    folder = settings.home
+    if not folder.exists():
+        yield Finding.of(Verdict.NOTE, "upkeep.no_home", home=folder)
+        return
+    if not folder.is_dir():
+        raise DaybriefError("upkeep.home_not_folder", home=folder)
+    for path in (folder, *folder.glob(f"{SQLITE_FILE}*"), *folder.glob("*.lock")):
+        if not os.access(path, os.R_OK | os.W_OK):
+            raise DaybriefError("upkeep.not_writable", path=path, home=folder)
+    if exposed := open_to_others(folder):
+        names = ", ".join(path.name for path in exposed)
+        yield Finding.of(Verdict.FAULT, "upkeep.not_private", names=names, home=folder)
+    key = "upkeep.service_running" if service_is_running(folder) else "upkeep.service_stopped"
+    yield Finding.of(Verdict.OK, key, home=folder)
+
+
+def disk(settings: Settings) -> Iterator[Finding]:
+    free = shutil.disk_usage(next(p for p in (settings.home, *settings.home.parents) if p.exists())).free
+    if free < LOW_DISK_BYTES:
+        yield Finding.of(Verdict.FAULT, "upkeep.disk_low", free=free / 1e6)
+        return
+    sizes = {"free": free / 1e9, "used": size_of(settings.home) / 1e6, "days": days_kept(settings)}
+    yield Finding.of(Verdict.OK, "upkeep.disk_ok" if sizes["days"] else "upkeep.disk_unbounded", **sizes)
+
+
+def database(settings: Settings) -> Iterator[Finding]:
+    path = settings.home / SQLITE_FILE
+    if not settings.database_url and path.exists() and (damage := soundness.file_damage(path)):
+        raise DaybriefError("upkeep.database_damaged", reason=damage)
+    try:
+        yield from _database_contents(settings)
+    except DatabaseError as error:
+        key = "upkeep.server_failed" if settings.database_url else "upkeep.database_stuck"
+        raise DaybriefError(key, reason=str(error.orig).strip().split("\n")[0], path=path) from error
+
+
+def _database_contents(settings: Settings) -> Iterator[Finding]:
+    if not holds_data(settings):
+        yield Finding.of(Verdict.NOTE, "upkeep.no_database")
+        return
+    with engine_for(settings) as engine, Session(engine) as session:
+        if is_behind(stored_revision(session.connection())):
+            yield Finding.of(Verdict.NOTE, "upkeep.will_upgrade")
+            return
+        soundness.try_writing(engine)
+        feeds, articles = census.feeds_by_health(session), census.articles_by_stage(session)
+        last_stored = census.last_stored_at(session)
+    yield Finding.of(
+        Verdict.OK, "upkeep.database_ok", feeds=sum(feeds.values()), articles=sum(articles.values())
+    )
+    if troubled := sum(feeds.get(health, 0) for health in TROUBLE):
+        yield Finding.of(Verdict.NOTE, "upkeep.troubled_feeds", count=troubled)
+    if last_stored and last_stored > utc_now() + timedelta(hours=1):
+        yield Finding.of(Verdict.NOTE, "upkeep.clock_behind", when=f"{last_stored:%F %R}")
+
+
+def indexes(settings: Settings) -> Iterator[Finding]:
+    yield from _vectors(settings)
+    try:
+        if not holds_data(settings):
+            return
+        with engine_for(settings) as engine, Session(engine) as session:
+            if is_behind(stored_revision(session.connection())):
+                return
+            is_whole = not (
+                soundness.fulltext_is_damaged(session, thorough=True) or soundness.unsearchable(session)
+            )
+    except (DatabaseError, DaybriefError):
+        return  # The database's own check has said why.
+    yield Finding.of(
+        *(Verdict.OK, "upkeep.fulltext_ok") if is_whole else (Verdict.FAULT, "upkeep.fulltext_bad")
+    )
+
+
+def _vectors(settings: Settings) -> Iterator[Finding]:
+    if settings.chroma_url:
+        import httpx
+
+        try:
+            httpx.get(f"{settings.chroma_url.rstrip('/')}/api/v2/heartbeat", timeout=10).raise_for_status()
+            yield Finding.of(Verdict.OK, "upkeep.chroma_ok")
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            yield Finding.of(Verdict.FAULT, "upkeep.chroma_unreachable", reason=type(error).__name__)
+    elif not (files := list(settings.home.glob(f"{vectors.FOLDER}/*/chroma.sqlite3"))):
+        yield Finding.of(Verdict.NOTE, "upkeep.no_vectors")
+    elif damage := soundness.file_damage(files[0]):
+        yield Finding.of(Verdict.FAULT, "upkeep.vectors_damaged", reason=damage)
+    else:
+        yield Finding.of(Verdict.OK, "upkeep.vectors_ok", size=size_of(files[0].parent) / 1e6)
+
+
+def models(settings: Settings) -> Iterator[Finding]:
+    from pipeline.answers.reranker import OFF
+    from pipeline.stories.embedding import embedding_models
+
+    yield _built_in(embedding_models(settings))
+    if settings.reranker_model.lower() != OFF:
+        yield _built_in([settings.reranker_model])
+    for check in check_models(settings):
+        if check.problem:
+            yield Finding(Verdict.FAULT, str(check.problem))
+        else:
+            yield Finding.of(Verdict.OK, "upkeep.model_answers", model=check.model, place=check.place)
+
+
+def _built_in(choices: list[str]) -> Finding:
+    """Runs the first that is on the disk, and downloads nothing."""
+    from pipeline.stories.encoder import Encoder
+    from pipeline.stories.model_files import model_folder
+
+    model = next((choice for choice in choices if model_folder(choice).is_dir()), None)
+    if model is None:
+        if choices[0].startswith(("/", ".", "~")) and not Path(choices[0]).expanduser().is_dir():
+            return Finding.of(Verdict.FAULT, "upkeep.no_model_folder", model=choices[0])
+        return Finding.of(Verdict.NOTE, "upkeep.model_absent", model=choices[0])
+    try:
+        encoder = Encoder(model)
+        next(iter(encoder.states(encoder.tokenize(["A short test."], 16))))
+    except Exception:  # Whatever a damaged file makes the tokenizer or the runtime raise.
+        return Finding.of(Verdict.FAULT, "upkeep.model_damaged", model=model, folder=model_folder(model))
+    return Finding.of(Verdict.OK, "upkeep.model_ok", model=model)

@@ -1,0 +1,48 @@
+"""The home as files: who is using it, who may read it, and how large it is."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from config.home import SETTINGS_FILE
+
+_HOLD_SECRETS = (SETTINGS_FILE, "daybrief.db*", "daybrief.log*", "host.json", "backups", "chroma")
+_OTHERS = 0o077
+
+
+def service_lock(home: Path) -> FileLock:
+    """Held for as long as `daybrief run` runs."""
+    return FileLock(home / "service.lock")
+
+
+def service_is_running(home: Path) -> bool:
+    try:
+        with service_lock(home).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def open_to_others(home: Path) -> list[Path]:
+    """Such as a settings file that was written in an editor. Windows does not go by these bits."""
+    if sys.platform == "win32" or not home.stat().st_mode & 0o011:
+        return []
+    return [path for name in _HOLD_SECRETS for path in home.glob(name) if path.stat().st_mode & _OTHERS]
+
+
+def make_private(home: Path) -> None:
+    for path in open_to_others(home):
+        with suppress(OSError):  # It may be mounted read-only. `doctor` names it.
+            path.chmod(path.stat().st_mode & ~_OTHERS)
+
+
+def size_of(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                total += Path(parent, name).lstat().st_size
+    return total

@@ -1,0 +1,69 @@
+"""The upkeep that happens by itself, in the service and after a `fetch`."""
+
+import logging
+import shutil
+import threading
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from config.home import write_private
+from pipeline.newsroom import Newsroom, Progress, no_progress
+from pipeline.upkeep.repair import repair_fulltext
+from pipeline.upkeep.retention import apply_retention
+from storage import notices
+from storage.tables.row import utc_now
+
+log = logging.getLogger(__name__)
+
+LOW_DISK_BYTES = 200_000_000
+_EVERY = timedelta(days=1)
+# Retention keeps a time of its own, which one round moves on by no more than this. So a clock that
+# jumps years ahead cannot empty the archive, and a home that was off for months catches up in weeks.
+_LONGEST_STEP = timedelta(days=7)
+_STAMP = "upkeep.txt"  # When the last round was, and the time that it worked by.
+
+
+class Routine:
+    def __init__(self, room: Newsroom) -> None:
+        self._room = room
+        self._turn = threading.Lock()
+        self._warned_on = ""
+
+    def run(self, progress: Progress = no_progress, *, thorough: bool = False) -> None:
+        """Cheap unless the daily round is due. `thorough` checks the whole full-text index anyway."""
+        room, now = self._room, utc_now()
+        with self._turn:
+            self._watch_disk(now)
+            last_round, worked_by = _read_stamp(room.settings.home) or (now - _EVERY, now)
+            is_due = abs(now - last_round) >= _EVERY
+            repair_fulltext(room, progress, thorough=thorough or is_due)
+            if is_due:
+                self._retain(now, min(now, worked_by + _LONGEST_STEP), progress)
+
+    def tidy(self, progress: Progress = no_progress) -> int:
+        """On request, so the clock is trusted. Returns how many articles went."""
+        with self._turn:
+            return self._retain(now := utc_now(), now, progress)
+
+    def _retain(self, now: datetime, work_by: datetime, progress: Progress) -> int:
+        if deleted := apply_retention(self._room, work_by, progress):
+            log.info("Retention deleted %s articles", deleted)
+        if not self._room.stopping.is_set():
+            write_private(self._room.settings.home / _STAMP, f"{now.isoformat()} {work_by.isoformat()}")
+        return deleted
+
+    def _watch_disk(self, now: datetime) -> None:
+        free, today = shutil.disk_usage(self._room.settings.home).free, f"{now:%F}"
+        if free < LOW_DISK_BYTES and self._warned_on != today:
+            self._warned_on = today
+            log.warning("Only %s MB of disk is left", free // 1_000_000)
+            with self._room.db.write() as session:
+                notices.post(session, "upkeep.disk_low", once=today, free=free / 1e6)
+
+
+def _read_stamp(home: Path) -> tuple[datetime, datetime] | None:
+    with suppress(FileNotFoundError, ValueError):
+        last_round, worked_by = map(datetime.fromisoformat, (home / _STAMP).read_text("utf-8").split())
+        return last_round, worked_by
+    return None

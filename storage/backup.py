@@ -1,0 +1,95 @@
+"""Writes backups: a ZIP file that holds a SQLite database, whichever database is in use, and the settings."""
+
+import os
+import sqlite3
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Engine
+
+from config.home import SETTINGS_FILE
+from config.settings import Settings
+from storage.copying import copy_rows
+from storage.database import BUSY_SECONDS, SQLITE_FILE, open_engine
+from storage.migrations import changing_tables, stored_revision, upgrade
+
+FOLDER = "backups"
+BEFORE_UPGRADE = "before-upgrade-"
+DRAFT = ".daybrief-draft-"
+UPGRADE_BACKUPS_KEPT = 2
+
+
+def write_backup(engine: Engine, home: Path, path: Path) -> None:
+    """One moment's data, while others go on writing. The file is private, and appears whole or not at all."""
+    with draft_folder(path.parent) as folder:
+        _snapshot(engine, folder)
+        draft = folder / "backup.zip"
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            with zipfile.ZipFile(
+                file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+            ) as archive:
+                archive.write(folder / SQLITE_FILE, SQLITE_FILE)
+                if (home / SETTINGS_FILE).is_file():
+                    archive.write(home / SETTINGS_FILE, SETTINGS_FILE)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+
+
+def holds_data(settings: Settings) -> bool:
+    """Looks without making a home or a database."""
+    if not (settings.database_url or (settings.home / SQLITE_FILE).exists()):
+        return False
+    with engine_for(settings) as engine, engine.connect() as connection:
+        return bool(stored_revision(connection))
+
+
+def backups_folder(home: Path) -> Path:
+    (folder := home / FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def back_up_before_upgrade(engine: Engine, home: Path, revision: str) -> None:
+    """Named by revision, so that an upgrade which keeps failing cannot fill the disk."""
+    folder = backups_folder(home)
+    write_backup(engine, home, folder / f"{BEFORE_UPGRADE}{revision}.zip")
+    newest_last = sorted(folder.glob(f"{BEFORE_UPGRADE}*.zip"), key=lambda path: path.stat().st_mtime)
+    for old in newest_last[:-UPGRADE_BACKUPS_KEPT]:
+        old.unlink()
+
+
+@contextmanager
+def draft_folder(inside: Path) -> Iterator[Path]:
+    """Beside the result, since the system's temporary folder may be small or on another disk."""
+    with TemporaryDirectory(prefix=DRAFT, dir=inside) as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def engine_for(settings: Settings) -> Iterator[Engine]:
+    """A database as it is found, with no migration."""
+    engine = open_engine(settings)
+    try:
+        yield engine
+    finally:
+        engine.dispose()
+
+
+def _snapshot(engine: Engine, folder: Path) -> None:
+    if engine.dialect.name == "sqlite":
+        # VACUUM cannot run in a transaction, which the engine would open. It leaves deleted text behind.
+        (folder / SQLITE_FILE).touch(mode=0o600)
+        with closing(sqlite3.connect(str(engine.url.database), BUSY_SECONDS)) as connection:
+            connection.execute("VACUUM INTO ?", [str(folder / SQLITE_FILE)])
+        return
+    with (
+        engine.execution_options(isolation_level="REPEATABLE READ").begin() as source,
+        engine_for(Settings(home=folder)) as copy,
+        changing_tables(copy) as target,
+    ):
+        upgrade(target, stored_revision(source))
+        copy_rows(source, target)

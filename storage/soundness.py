@@ -1,0 +1,104 @@
+"""Looks for damage in the database and its full-text index, and gives unused room back to the disk."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+from sqlalchemy import Engine, column, table, text
+from sqlalchemy.exc import DatabaseError
+from sqlmodel import Session, col, func, select
+
+from storage import fulltext
+from storage.database import BUSY_SECONDS
+from storage.tables.articles import Article, Stage
+
+_SHADOWS = [f"{fulltext.TABLE}_{part}" for part in ("data", "idx", "content", "docsize", "config")]
+_SIGNS_OF_DAMAGE = ("malformed", "corrupt", "no such table", "vtable constructor", "fts5", "does not exist")
+_INDEXED = col(Article.stage).in_([Stage.INDEXED, Stage.READY])
+
+
+def file_damage(path: Path) -> str | None:
+    """SQLite's own words for the first fault in a file. Safe beside a process that is using it."""
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", BUSY_SECONDS, uri=True)) as connection:
+            [verdict] = connection.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    return None if verdict == "ok" else " ".join(verdict.split())
+
+
+def try_writing(engine: Engine) -> None:
+    """Raises if the database stays locked, or is read-only. Changes nothing."""
+    with engine.execution_options(writes=True).connect() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = version_num"))
+
+
+def fulltext_is_damaged(session: Session, *, thorough: bool) -> bool:
+    """The thorough look reads the whole index. Unlike FTS5's own check, it holds up no writer."""
+    try:
+        fulltext.frequency(session, ["daybrief"])
+        if thorough and _is_sqlite(session):
+            connection = session.connection()
+            connection.execute(
+                text(f"CREATE VIRTUAL TABLE temp.words USING fts5vocab(main, {fulltext.TABLE}, row)")
+            )
+            connection.execute(text("SELECT sum(cnt) FROM temp.words"))
+    except DatabaseError as error:
+        if any(sign in str(error.orig).lower() for sign in _SIGNS_OF_DAMAGE):
+            return True
+        raise
+    finally:
+        session.rollback()
+    return False
+
+
+def unsearchable(session: Session, among_newest: int | None = None) -> Sequence[int]:
+    """The indexed articles that the full-text index lacks, newest first."""
+    # FTS5's table of sizes has the same ids, without the text.
+    name, key = (f"{fulltext.TABLE}_docsize", "id") if _is_sqlite(session) else (fulltext.TABLE, "rowid")
+    rows = table(name, column(key))
+    query = select(Article.id).where(_INDEXED, ~select(rows.c[key]).where(rows.c[key] == Article.id).exists())
+    if among_newest:
+        query = query.where(
+            col(Article.id) > select(func.max(Article.id) - among_newest).scalar_subquery().correlate(None)
+        )
+    return session.exec(query.order_by(col(Article.id).desc())).all()
+
+
+def empty_fulltext(session: Session) -> None:
+    """Makes the table anew, whatever state it is in."""
+    connection = session.connection()
+    if _is_sqlite(session):
+        # FTS5 cannot drop a table that it cannot open, so its parts are dropped one by one.
+        connection.exec_driver_sql("PRAGMA writable_schema = ON")
+        connection.exec_driver_sql("DELETE FROM sqlite_master WHERE name = ?", (fulltext.TABLE,))
+        connection.exec_driver_sql("PRAGMA writable_schema = RESET")
+    for name in _SHADOWS if _is_sqlite(session) else [fulltext.TABLE]:
+        connection.exec_driver_sql(f"DROP TABLE IF EXISTS {name}")
+    fulltext.create(connection)
+
+
+def shorten_log(engine: Engine) -> None:
+    """SQLite's log keeps its largest size, and deleted text, until it is cut. A busy one is left."""
+    if engine.dialect.name == "sqlite":
+        with (
+            closing(sqlite3.connect(str(engine.url.database), 1)) as connection,
+            suppress(sqlite3.OperationalError),
+        ):
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def compact(engine: Engine) -> None:
+    """Rewrites the file. SQLite reuses freed room without this, so it is only done on request."""
+    if engine.dialect.name == "sqlite":
+        with closing(
+            sqlite3.connect(str(engine.url.database), BUSY_SECONDS, isolation_level=None)
+        ) as connection:
+            connection.execute(f"INSERT INTO {fulltext.TABLE} ({fulltext.TABLE}) VALUES ('optimize')")
+            connection.execute("VACUUM")
+        shorten_log(engine)
+
+
+def _is_sqlite(session: Session) -> bool:
+    return session.get_bind().dialect.name == "sqlite"
