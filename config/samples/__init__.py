@@ -39,8 +39,9 @@ def sample_site(base_url: str, now: datetime) -> dict[str, tuple[str, bytes]]:
                 body = escape(f"{paragraphs[0][:90]}…") if body else ""
             items.append(_item(article["title"], link, body, now - timedelta(hours=article["hours_ago"])))
         feed = (
-            f'<?xml version="1.0" encoding="utf-8"?><rss version="2.0"><channel><title>{escape(outlet["title"])}'
-            f"</title><link>https://{name}.example/</link>{''.join(items)}</channel></rss>"
+            f'<?xml version="1.0" encoding="utf-8"?><rss version="2.0"><channel><title>'
+            f"{escape(outlet['title'])}</title><link>https://{name}.example/</link>"
+            f"{''.join(items)}</channel></rss>"
         )
         site[f"/{name}/feed.xml"] = ("application/rss+xml", feed.encode())
     return site

@@ -43,7 +43,7 @@ def decode(body: bytes, content_type: str = "") -> str:
 
 
 def decode_feed(body: bytes, content_type: str = "") -> str:
-    """A feed carries two labels, its own and its server's, and they often disagree or outlive a move to UTF-8.
+    """A feed's own label and its server's often disagree, or outlive a move to UTF-8.
 
     So the first label that fits the bytes is believed. A stray byte does not count against one.
     """
@@ -83,7 +83,7 @@ def clean_title(title: str) -> str:
 
 
 def clean_text(body: str) -> str:
-    """The paragraphs of a feed item's body. Feeds mislabel HTML and plain text, so the body itself decides."""
+    """The paragraphs of an item's body. Feeds mislabel HTML and plain text, so the body itself decides."""
     if _ESCAPED_MARKUP.match(body):
         body = unescape(body)
     if not _MARKUP.search(body):

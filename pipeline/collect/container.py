@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pipeline.collect.clean import NEVER_TEXT, length, remove
+from pipeline.collect.unreadable import MAX_DEPTH, Unreadable
 
 # A child with this share of an element's prose is the article, and the rest is its surroundings.
 _DESCEND = 0.8
@@ -36,13 +38,17 @@ _PUNCTUATION = re.compile(r"[.,!?。，！？、；：।،]")
 def tidied_body(page: LexborHTMLParser) -> LexborNode:
     """The page's body, once menus, comments, adverts and teasers for other articles are taken out of it."""
     body = page.body or page.create_node("body")
+    # Menus go first, so that the longer selector has far fewer elements to test.
+    remove(body, "nav")
     remove(body, f"{NEVER_TEXT},.sr-only,.screen-reader-text,.visually-hidden,[role=tooltip]")
     for text in body.css("p,pre"):
         text.unwrap_tags(_INLINE)
     prose = _prose(body)
     whole = prose[body.mem_id]
     furniture = [(node, False) for node in body.css(_FURNITURE_TAGS)] + [
-        (node, bool(name["bulky"])) for node in body.css("[class],[id]") if (name := _furniture_name(node))
+        (node, bool(name["bulky"]))
+        for node in body.css("[class],[id]")
+        if (name := _furniture_name(f"{node.attrs.sget('class')} {node.attrs.sget('id')}"))
     ]
     for node, is_bulky in furniture:
         # Names mislead, so only the kinds known to outweigh an article may take most of the prose along.
@@ -59,7 +65,7 @@ def tidied_body(page: LexborHTMLParser) -> LexborNode:
 
 
 def plain_article(body: LexborNode) -> LexborNode | None:
-    """The innermost element with nearly all the prose, if it is plainly the whole article and nothing else."""
+    """The innermost element with nearly all the prose, if it is plainly the article and no more."""
     body.unwrap_tags(_INLINE)
     prose = _prose(body)
     node = body
@@ -118,9 +124,9 @@ def link_share(node: LexborNode) -> float:
     return linked and linked / max(_size(node), 1)
 
 
-def _furniture_name(node: LexborNode) -> re.Match[str] | None:
-    names = _WORD_START.sub("-", f"{node.attrs.sget('class')} {node.attrs.sget('id')}").lower()
-    return _FURNITURE.search(_ABOUT_ARTICLE.sub("", names))
+@lru_cache(maxsize=2048)
+def _furniture_name(names: str) -> re.Match[str] | None:
+    return _FURNITURE.search(_ABOUT_ARTICLE.sub("", _WORD_START.sub("-", names).lower()))
 
 
 def _containers(node: LexborNode) -> list[LexborNode]:
@@ -135,12 +141,16 @@ def _prose(body: LexborNode) -> Counter[int]:
     """For each element, how much text within it reads as sentences and is no link."""
     prose: Counter[int] = Counter()
     for block in body.css("p,div,section,article,td,li,dd,blockquote,pre,span,font"):
-        text = " ".join(block.text(deep=False).split())
-        if (size := length(text)) >= _SENTENCE and _PUNCTUATION.search(text):
+        text = block.text(deep=False)
+        if _PUNCTUATION.search(text) and (size := length(" ".join(text.split()))) >= _SENTENCE:
             node: LexborNode | None = block
-            while node and node.tag != "a":
+            for _ in range(MAX_DEPTH):
+                if not node or node.tag == "a":
+                    break
                 prose[node.mem_id] += size
                 node = node.parent
+            else:
+                raise Unreadable("readers.too_deep", limit=MAX_DEPTH)
     return prose
 
 

@@ -16,7 +16,7 @@ _USUAL_PATHS = ("feed", "rss.xml", "atom.xml", "feed.xml", "index.xml", "rss", "
 
 
 def find_feeds(body: bytes, url: str, content_type: str = "") -> list[str]:
-    """Likely feeds, best first: those the page declares, then its own links that look like one, then comments."""
+    """Likely feeds, best first: declared ones, then links that look like one, then comment feeds."""
     page = parse_html(decode(body, content_type))
     base = base_url(page, url)
     found: dict[str, bool] = {}

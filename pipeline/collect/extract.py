@@ -16,7 +16,7 @@ _LINK_SAMPLE = 10_000
 _SHORTEST_POST = 100
 _LABEL = re.compile(
     r"\W*+(?:|advertisement|ad|sponsored(?: content)?|(?:story|article) continues below(?: advertisement)?"
-    r"|share(?: this(?: article| story| post)?)?|loading|广告|廣告|分享到?|点击进入专题.{0,40}|返回\w{2,4}，查看更多"
+    r"|share(?: this(?: article| story| post)?)?|loading|广告|廣告|分享到?"
     r"|(?:责任编辑|責任編輯|责编)[:：].{0,20})\W*+",
     re.I,
 )
@@ -104,7 +104,7 @@ def _trafilatura(markup: str, url: str) -> str:
 def _newspaper(markup: str, url: str) -> str:
     # It warns at import of optional parts that are not used here.
     with warnings.catch_warnings(action="ignore"):
-        import jieba
+        import jieba  # type: ignore[import-untyped]
         import newspaper
 
     jieba.setLogLevel("WARNING")

@@ -58,7 +58,7 @@ class Skeleton:
 
 
 def skeleton(document: str) -> Skeleton | None:
-    """The feed in a document, or None if it holds none. Text before the feed, such as a PHP warning, is dropped."""
+    """The feed in a document, if any. Text before it, such as a PHP warning, is dropped."""
     root = next((found for found in _ROOT.finditer(document) if found.lastgroup), None)
     if not root or not root["feed"]:
         return None

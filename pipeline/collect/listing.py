@@ -16,6 +16,7 @@ from pipeline.text.language import language_of
 
 _HEADLINE_LENGTH = 16
 _FEWEST_ARTICLES = 3
+_LOGIN_LINKS = 6
 _CARD_LENGTH = 1000
 _HEADINGS = "h1,h2,h3,h4,h5,[class*='title' i],[class*='headline' i]"
 _FURNITURE = (
@@ -52,7 +53,7 @@ def scan_listing(body: bytes, url: str, selector: str | None = None, content_typ
     chinese = language_of(" ".join(titles.values())) == "zh"
     cards = _cards(links)
     items = [
-        Item(target, "", titles[target] or target, "", False, _date(cards[target], chinese))
+        Item(target, "", titles[target] or target, "", False, _date(cards[target], titles[target], chinese))
         for target in links
     ]
     return ParsedFeed(one_line(title.text()) if title else "", url, items)
@@ -94,6 +95,8 @@ def _headlines(page: LexborHTMLParser, base: str, url: str) -> dict[str, LexborN
             kept.update(target for target in kind if _headline(kind[target]))
     # A young blog has only a post or two, and a lead story is often marked up unlike the rest.
     kept.update(_headed(_long(links)))
+    if len(kept) <= _LOGIN_LINKS and page.css_first("input[type=password i]"):
+        return {}
     return {target: link for target, link in links.items() if target in kept}
 
 
@@ -156,10 +159,11 @@ def _ancestors(node: LexborNode) -> list[LexborNode]:
     return chain
 
 
-def _date(card: LexborNode, chinese: bool) -> datetime | None:
+def _date(card: LexborNode, headline: str, chinese: bool) -> datetime | None:
     if time := card.css_first("time"):
         return parse_date(time.attrs.sget("datetime") or time.text(), chinese)
     # A date within the headline or the teaser is the event's, so only one that stands alone counts.
     pieces = (one_line(piece) for piece in card.text(separator="\n")[:_CARD_LENGTH].split("\n"))
     bare = (piece for piece in pieces if length(re.sub(r"[\W\d年月日]", "", piece)) < _HEADLINE_LENGTH + 4)
-    return next(filter(None, (written_date(piece, chinese) for piece in bare)), None)
+    dates = (written_date(piece, chinese) for piece in bare if piece.rstrip(".…") not in headline)
+    return next(filter(None, dates), None)

@@ -13,14 +13,15 @@ from pipeline.collect.urls import typed_url
 
 MAX_FOLDER_DEPTH = 20
 MAX_TAGS = 50
+_NAME_WORDS = 10
 
 _OUTLINE = re.compile(
     r"<!--(?:[^-]++|-(?!->))*+|<(/?)outline\b((?:[^<]++|<(?!/?outline\b|/body|!--))*+)", re.I
 )
-# Exporters leave quotes unescaped, so a value ends only at a quote before the next attribute or the tag's end.
+# Exporters leave quotes unescaped, so a value ends at the quote before the next attribute or `>`.
 _ATTRIBUTE = re.compile(
-    r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+"""
-    r"""(?:(?:(")|(')|[“”])(.*?)(?:(?(2)"|(?(3)'|[“”]))(?=\s*+(?:[\w:.-]++\s*+=|/?>|$))|$)|([^\s>]*+))""",
+    r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:(?:(")|(')|[“”])(.*?)"""
+    r"""(?:(?(2)"|(?(3)'|[“”]))(?=\s*+(?:[\w:.-]++\s*+=|/?>|$))|(?=\sxmlUrl=["'])|$)|([^\s>]*+))""",
     re.S,
 )
 _ADDRESS = re.compile(
@@ -65,8 +66,11 @@ def read_list(body: bytes, content_type: str = "") -> list[ListedFeed]:
         feeds[feed.url] = ListedFeed(feed.url, known.title or feed.title, tags)
         if len(feeds) > MAX_LISTED_FEEDS:
             raise Unreadable("readers.too_many_feeds", limit=MAX_LISTED_FEEDS)
-    if not feeds:
-        raise Unreadable("readers.empty_opml") if is_opml else NotAList("readers.not_a_list")
+    if is_opml and not feeds:
+        raise Unreadable("readers.empty_opml")
+    # Addresses that stand only within sentences belong to a message, such as a firewall's.
+    if not is_opml and all(len(feed.title.split()) > _NAME_WORDS for feed in feeds.values()):
+        raise NotAList("readers.not_a_list")
     return list(feeds.values())
 
 
@@ -125,18 +129,17 @@ def _lines(document: str) -> Iterator[ListedFeed]:
         if line.startswith(("#", "//")):
             continue
         if header := _header(line):
-            yield from _table(lines[number:], *header)
+            yield from _table(lines, number, *header)
             return
-        feeds = list(_free_line(line))
-        if not feeds and re.search(r"\w:?//\w|^https?:", line):
-            raise Unreadable("readers.bad_address", line=number)
-        yield from feeds
+        yield from _free_line(line, number)
 
 
-def _cells(lines: list[str], delimiter: str) -> Iterator[list[str]]:
+def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's cells, with the number of the line it ends on."""
+    rows = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
     try:
-        for row in csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True):
-            yield [one_line(cell) for cell in row]
+        for row in rows:
+            yield rows.line_num, [one_line(cell) for cell in row]
     except csv.Error as error:
         raise NotAList("readers.not_a_list") from error
 
@@ -146,7 +149,7 @@ def _header(line: str) -> tuple[str, dict[str, int]] | None:
     if "://" in line:
         return None
     delimiter = max(",;\t|", key=line.count)
-    cells = next(_cells([line], delimiter))
+    _, cells = next(_rows([line], delimiter))
     columns = {
         name: index
         for name, words in _COLUMNS.items()
@@ -156,28 +159,31 @@ def _header(line: str) -> tuple[str, dict[str, int]] | None:
     return (delimiter, columns) if len(cells) > 1 and columns.keys() & {"url", "link"} else None
 
 
-def _table(lines: list[str], delimiter: str, columns: dict[str, int]) -> Iterator[ListedFeed]:
-    for cells in _cells([line for line in lines if not line.startswith("#")], delimiter):
+def _table(lines: list[str], start: int, delimiter: str, columns: dict[str, int]) -> Iterator[ListedFeed]:
+    for number, cells in _rows(["" if line.startswith("#") else line for line in lines[start:]], delimiter):
         row = {name: cells[index] for name, index in columns.items() if index < len(cells)}
         tags = tuple(map(str.strip, re.split("[,;，；]", row.get("tags", ""))))
-        for feed in _free_line(row.get("url") or row.get("link", "")):
+        for feed in _free_line(row.get("url") or row.get("link", ""), start + number):
             yield ListedFeed(feed.url, row.get("title", ""), tags)
 
 
-def _free_line(line: str) -> Iterator[ListedFeed]:
+def _free_line(line: str, number: int) -> Iterator[ListedFeed]:
     """The addresses on a line as a person types it: bulleted, quoted, named, in Markdown or bare."""
     line = _BULLET.sub("", re.split(r"\s#", line, maxsplit=1)[0]).replace("：//", "://").replace("](", "] (")
     addresses = _ADDRESS.findall(line)
     if not addresses:
         parts = (part.strip(_EDGE) for part in re.split(r"[,;\t，；]", line))
         addresses = [part for part in parts if _BARE_ADDRESS.fullmatch(part)]
+    if not addresses and re.search(r"\w:?//\w|^https?:", line):
+        raise Unreadable("readers.bad_address", line=number)
     title = one_line(line.partition(addresses[0])[0]).strip(_EDGE) if len(addresses) == 1 else ""
     for address in addresses:
         address = address.rstrip(".,;:'")
         if address.endswith(")") and address.count(")") > address.count("("):
             address = address[:-1]
-        if url := _address(unescape(address)):
-            yield ListedFeed(url, title)
+        if not (url := _address(unescape(address))):
+            raise Unreadable("readers.bad_address", line=number)
+        yield ListedFeed(url, title)
 
 
 def _address(link: str) -> str:

@@ -10,19 +10,24 @@ MOST_LINKS = 0.3
 _NOTICE_LENGTH = 1500
 
 _WALL = re.compile(
-    r"(?:subscribe|sign in|log ?in|sign up|register|account)(?: \w+){0,4} to (?:continue|keep reading|read|unlock|view)"
-    r"|to (?:continue|keep) reading|already (?:a subscriber|a member|have an account)\?"
-    r"|this (?:article|story|content|post) is (?:only |exclusively )?(?:for|available|reserved)[\w ]{0,20}(?:subscriber|member)"
-    r"|(?:subscribers|members)[ -]only (?:content|article|story)|you(?:'ve|’ve| have) (?:reached|used)[\w ]{0,30}(?:limit|articles)"
-    r"|(?:登录|登錄|登入|订阅|訂閱|付费|付費|购买|开通会员|成为会员)[后後]?(?:即可|可|以|才能)?(?:继续|繼續)?(?:阅读|閱讀|查看|解锁)"
-    r"|(?:会员|會員|订户)专[享属](?:内容|文章)|本文为付费|剩余\d+%"
+    r"(?:subscribe|sign in|log ?in|sign up|register|account)(?: \w+){0,4} to (?:keep reading|read|unlock)"
+    r"|(?:subscribe|sign in|log ?in) to continue|to (?:continue|keep) reading"
+    r"|already (?:a subscriber|a member|have an account)\?"
+    r"|(?:subscriber|member)s?[ -]only (?:content|article)"
+    r"|this (?:article|story|content|post) is [\w ]{0,25}(?:for|to) (?:\w+ )?(?:subscriber|member)"
+    r"|you(?:'ve|’ve| have) (?:reached|used)[\w ]{0,30}(?:limit|articles)"
+    r"|(?:登录|登錄|登入|订阅|訂閱|付费|付費|购买|会员)(?:[后後](?:即可|可|才能)?|即可|以|才能)"
+    r"(?:继续|繼續)?(?:阅读|閱讀|查看|解锁)|(?:登录|订阅|付费)(?:阅读|查看|解锁)(?:全文|全部|剩余)"
+    r"|(?:会员|會員|订户)专[享属](?:内容|文章)|本文为付费"
 )
 _NOTICE = re.compile(
-    r"(?:we|this (?:web)?site)(?: and our partners)? uses? cookies|accept (?:all )?cookies|cookie (?:settings|preferences)"
-    r"|enable (?:javascript|js|cookies)|javascript is (?:disabled|required)|checking your browser|disable your ad ?blocker"
-    r"|(?:verify|confirm)(?:ing)? (?:that )?you are (?:a )?human|unusual traffic from your|^access denied|^(?:404\W*)?page not found"
-    r"|skip to (?:main )?content|all rights reserved"
-    r"|(?:我们|本网站|本站)使用\s?cookie|请(?:启用|开启)\s?javascript|请完成(?:安全)?验证|环境异常|页面不存在|内容已被(?:发布者)?删除"
+    r"(?:we|this (?:web)?site)(?: and our partners)? uses? cookies|accept (?:all )?cookies"
+    r"|cookie (?:settings|preferences)|enable (?:javascript|js|cookies)|javascript is (?:disabled|required)"
+    r"|checking your browser|disable your ad ?blocker"
+    r"|(?:verify|confirm)(?:ing)? (?:that )?you are (?:a )?human"
+    r"|unusual traffic from your|^access denied|^(?:404\W*)?page not found|skip to (?:main )?content"
+    r"|(?:我们|本网站|本站)使用\s?cookie|请(?:启用|开启)\s?javascript|请完成(?:安全)?验证|当前环境异常"
+    r"|页面不存在|内容已被(?:发布者)?删除"
 )
 _SENTENCE_END = re.compile(r"[.!?。！？；，]|, ")
 
@@ -45,8 +50,10 @@ def has_wall(text: str) -> bool:
 
 
 def _is_notice(text: str, size: int) -> bool:
+    """A wall follows the text it cuts, so wording further up is the article's own."""
     paragraphs = text.lower().split("\n\n")
-    return has_wall(text) or sum(length(part) for part in paragraphs if _NOTICE.search(part)) * 3 > size
+    notices = sum(length(part) for part in paragraphs if _NOTICE.search(part))
+    return has_wall(text[-SHORTEST:]) or notices * 3 > size
 
 
 def _is_menu(text: str) -> bool:

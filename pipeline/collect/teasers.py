@@ -11,18 +11,22 @@ _FEW_ITEMS = 5
 _TAIL = 300
 
 _INVITATION = (
-    r"(?:continue|keep) reading|read (?:more|on|the (?:full|rest|whole|entire)|full)|(?:view|see) (?:the )?full"
-    r"|click here to read|full (?:story|article)|weiterlesen|lire la suite|leer más|leia mais"
+    r"(?:continue|keep) reading|read (?:more|on|the (?:full|rest|whole|entire)|full)|click here to read"
+    r"|(?:view|see) (?:the )?full|full (?:story|article)|weiterlesen|lire la suite|leer más|leia mais"
 )
-_CHINESE_INVITATION = r"(?:点击|點擊)?(?:阅读|閱讀|查看|浏览|展开)(?:全文|更多|详情|全部)(?: \w{2,6}[)）])?|继续阅读|繼續閱讀|続きを読む|[\[【(（](?:详细|详情|全文|更多)"
+_CHINESE_INVITATION = (
+    r"(?:点击|點擊)?(?:阅读|閱讀|查看|浏览|展开)(?:全文|更多|详情|全部)(?: \w{2,6}[)）])?"
+    r"|继续阅读|繼續閱讀|続きを読む|[\[【(（](?:详细|详情|全文|更多)"
+)
 # An invitation opens a paragraph or follows a sentence; "children should read more." is none.
 _READ_MORE = re.compile(
-    rf"(?:(?:^|(?<=[\n.!?…。！？\]»”\"]))[ \[(]*+(?i:{_INVITATION})\b(?:[^\n.!?]{{0,150}}+|[^\n]{{0,150}}[→»›])"
-    rf"|(?<= )(?:Read [Mm]ore|READ MORE|Continue [Rr]eading)|[\[【(（]?(?:{_CHINESE_INVITATION}))[\W_]{{0,12}}$"
+    rf"(?:(?:^|(?<=[\n.!?…。！？\]»”\"]))[ \[(]*+(?i:{_INVITATION})\b"
+    r"(?:[^\n.!?]{0,150}+|[^\n]{0,150}[→»›])|(?<= )(?:Read [Mm]ore|READ MORE|Continue [Rr]eading)"
+    rf"|[\[【(（]?(?:{_CHINESE_INVITATION}))[\W_]{{0,12}}$"
 )
 _ELLIPSIS = re.compile(r"(?:…|⋯|\.\.\.|\. \. \.|。。。|[\[(]more\W?)(?: ?more)?[\s\])】）>»→]*+$")
 _FOOTER = re.compile(
-    r"\s(?:The post [^\n]{1,250} (?:appeared first|first appeared) on |Der Beitrag [^\n]{1,250} erschien zuerst auf )"
+    r"\s(?:The post|Der Beitrag) [^\n]{1,250} (?:appeared first on|first appeared on|erschien zuerst auf) "
     r"[^\n]{1,100}$"
 )
 _POINTER = re.compile(r"Article URL: |submitted by /u/|Comments$|https?://\S++$")

@@ -1,0 +1,130 @@
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import pytest
+
+from config.samples import FEED_PATHS, sample_site
+from pipeline.collect.extract import extract_page
+from pipeline.collect.parse import parse_feed
+from pipeline.collect.unreadable import Unreadable
+
+URL = "https://site.example/story"
+ENGLISH = [
+    f"On day {n} of the inquiry, the council heard that the harbour wall had been moving for years."
+    for n in range(6)
+]
+CHINESE = [
+    f"调查进入第{n}天，市议会得知港口的防波堤多年来一直在缓慢移动，但是没有人向上级报告。" for n in range(6)
+]
+COOKIES = [f"We use cookies for purpose {n}, as do our many partners in advertising." for n in range(6)]
+MENU = "".join(f"<li><a href='/{n}'>Section number {n}</a></li>" for n in range(30))
+OTHER = "Something else entirely happened in another town, and people there are talking about it."
+
+
+def html(paragraphs):
+    return "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+
+
+def page(article, after=""):
+    return (
+        f"<title>Wall | Site</title><ul>{MENU}</ul><article class='tag-cookies has-comments'><h1>Wall</h1>"
+        f"{article}</article>{after}<footer>{html([OTHER])}</footer>"
+    ).encode()
+
+
+@pytest.mark.parametrize("paragraphs", [ENGLISH, CHINESE])
+@pytest.mark.parametrize(
+    "after",
+    [
+        f"<div id='comments'>{html([OTHER] * 20)}</div>",
+        f"<div class='consentDialog'>{html([OTHER] * 20)}</div>",
+        f"<div><p>{OTHER}</p></div>" * 20,
+    ],
+    ids=["comments", "consent", "teasers"],
+)
+def test_the_article_alone_is_taken_though_other_text_outweighs_it(paragraphs, after):
+    inserts = (
+        "<p>Advertisement</p><div class='share-bar'>Tell a friend</div><p><a href='/x'>Also: a story</a></p>"
+    )
+    found = extract_page(page(html(paragraphs[:3]) + inserts + html(paragraphs[3:]), after), URL)
+    assert (found.title, found.text, found.suspect) == ("Wall", "\n\n".join(paragraphs), None)
+
+
+@pytest.mark.parametrize(
+    "article",
+    [
+        f"{html(ENGLISH[:1])}<div class='rest'>{html(ENGLISH[1:])}</div>",
+        f"<div class='part'>{html(ENGLISH[:5])}</div><div class='part'>{html(ENGLISH[5:])}</div>",
+        f"<div>{'<br><br>'.join(ENGLISH)}</div>",
+    ],
+    ids=["opening apart", "in parts", "line breaks"],
+)
+def test_no_paragraph_is_lost_to_the_layout(article):
+    assert extract_page(page(article), URL).text == "\n\n".join(ENGLISH)
+
+
+def test_an_article_that_tidying_would_remove_is_still_found():
+    body = f"<html><body><div hidden id='streamed'><article>{html(ENGLISH)}</article></div></body></html>"
+    assert ENGLISH[3] in extract_page(body.encode(), URL).text
+
+
+def test_a_plain_page_needs_no_heavy_library():
+    script = (
+        "import sys; from pipeline.collect.extract import extract_page\n"
+        f"extract_page({page(html(ENGLISH))!r}, '')\n"
+        "print([name for name in ('trafilatura', 'newspaper', 'dateparser') if name in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(
+    ("article", "reason"),
+    [
+        (html(ENGLISH[:1]), "short"),
+        (html([*ENGLISH[:4], "Subscribe now to continue reading."]), "boilerplate"),
+        (html(ENGLISH[:4]) + "<div class='subscribe'>Already a subscriber? Log in.</div>", "boilerplate"),
+        (html([*CHINESE[:5], "登录后继续阅读"]), "boilerplate"),
+        (html(COOKIES), "boilerplate"),
+        (html(f"{line} <a href='/{n}'>{OTHER} {n}</a>" for n, line in enumerate(ENGLISH)), "links"),
+    ],
+    ids=["short", "paywall", "paywall box", "Chinese paywall", "cookies", "links"],
+)
+def test_suspect_text_is_kept_with_its_reason(article, reason):
+    found = extract_page(page(article), URL)
+    assert found.suspect == reason
+    assert found.text
+
+
+def test_an_article_about_paywalls_is_not_suspect():
+    paragraphs = ["Readers must now subscribe to read the paper, its owner said.", *ENGLISH]
+    assert extract_page(page(html(paragraphs)), URL).suspect is None
+
+
+@pytest.mark.parametrize("text", [ENGLISH[0], CHINESE[0]])
+def test_a_short_page_that_finishes_the_feeds_teaser_is_a_whole_post(text):
+    teaser = f"{text[:30]}…"
+    found = extract_page(page(html([text])), URL, excerpt=teaser)
+    assert (found.text, found.suspect) == (text, None)
+    assert extract_page(page(html([teaser])), URL, excerpt=teaser).suspect == "short"
+
+
+@pytest.mark.parametrize("body", [b"", b"%PDF-1.7 stream", b"<frameset></frameset>", b"<div id=app></div>"])
+def test_a_page_with_no_text(body):
+    found = extract_page(body, URL)
+    assert (found.text, found.suspect) == ("", "short")
+
+
+def test_deep_nesting_is_refused():
+    with pytest.raises(Unreadable, match="nested"):
+        extract_page(b"<div>" * 100_000, URL)
+
+
+def test_the_samples_need_no_address_but_their_own():
+    base = "http://127.0.0.1:1"
+    site = sample_site(base, datetime.now(UTC))
+    items = [item for path in FEED_PATHS for item in parse_feed(site[path][1], base + path).items]
+    teasers = [item for item in items if not item.is_complete]
+    pages = [site[item.url.removeprefix(base)] for item in teasers]
+    assert len(items) > 20
+    assert [extract_page(body, base, kind).suspect for kind, body in pages] == [None] * 4 + ["short"]
