@@ -75,6 +75,19 @@ def newest(session: Session, bounds: Bounds, limit: int) -> list[int]:
     return list(session.exec(query.order_by(col(Article.fresh_at).desc(), col(Article.id)).limit(limit)))
 
 
+def holds_any(session: Session, bounds: Bounds) -> bool:
+    return session.exec(select(col(Article.id)).where(bounds.clause()).limit(1)).first() is not None
+
+
+def most_reported(session: Session, bounds: Bounds, limit: int) -> list[int]:
+    """The stories that the most feeds carried, among the newest articles."""
+    query = select(story_of(bounds.chat_id).label("story"), Article.feed_id, Article.fresh_at)
+    query = query.where(bounds.clause(), col(Article.story_id).is_not(None), Article.junk == "")
+    rows = query.order_by(col(Article.fresh_at).desc()).limit(2000).subquery()
+    order = func.count(rows.c.feed_id.distinct()).desc(), func.max(rows.c.fresh_at).desc()
+    return list(session.exec(select(rows.c.story).group_by(rows.c.story).order_by(*order).limit(limit)))
+
+
 def with_content(session: Session, bounds: Bounds, hashes: Sequence[str]) -> list[int]:
     """One article for each of these texts, in their order."""
     query = select(Article.content_hash, col(Article.id)).where(col(Article.content_hash).in_(hashes))
@@ -108,13 +121,6 @@ def documents(session: Session, chat_id: int, ids: Collection[int]) -> list[Docu
         for article, story_id, name, feed_title in session.exec(query)
     }
     return [found[article_id] for article_id in dict.fromkeys(ids) if article_id in found]
-
-
-def outlets(session: Session, chat_id: int) -> dict[int, str]:
-    """The name of each feed that the chat follows."""
-    query = select(col(Feed.id), Subscription.name, Feed.title).join(Subscription, col(Subscription.feed_id) == Feed.id)
-    rows = session.exec(query.where(Subscription.chat_id == chat_id))
-    return {feed_id: name or title for feed_id, name, title in rows}
 
 
 def last_id(session: Session) -> int:

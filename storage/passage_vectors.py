@@ -33,7 +33,9 @@ def release_old(session: Session, collection: str, newest: int) -> set[int]:
 
 
 def in_slots(session: Session, slots: Collection[int]) -> dict[int, PassageVector]:
-    return {row.slot: row for row in session.exec(select(PassageVector).where(col(PassageVector.slot).in_(slots)))}
+    return {
+        row.slot: row for row in session.exec(select(PassageVector).where(col(PassageVector.slot).in_(slots)))
+    }
 
 
 def collection_in_use(session: Session) -> str | None:

@@ -32,8 +32,10 @@ class Answer:
     # The best passages with their neighbouring sentences, best first, even when nothing was found:
     # what a language model reads.
     evidence: tuple[Citation, ...] = ()
+    related: tuple[Citation, ...] = ()  # The articles behind an overview, or the nearest stories.
     background: str = ""  # General knowledge from a language model, shown apart and never cited.
     notes: tuple[str, ...] = ()  # String keys of remarks, such as that the search was widened.
+    is_overview: bool = False  # Its statements are about different stories.
 
     @property
     def found(self) -> bool:

@@ -21,7 +21,8 @@ _SIGNS = {
         re.IGNORECASE,
     ),
     "reason": re.compile(
-        r"\b(?:because|due to|caus(?:e|ed|es)|reason|in order to|citing|blamed?|result of|so that)\b|因|由于|为了|导致|旨在"
+        r"\b(?:because|due to|caus(?:e|ed|es)|reason|in order to|citing|blamed?|result of|so that|amid|after|follow(?:s|ed|ing)|in response|thanks to|to (?:avoid|prevent|protect|allow))\b"
+        r"|因|由于|为了|导致|旨在"
     ),
     "name": re.compile(r"(?<=[\w,] )[A-Z][a-z]+|^[A-Z][a-z]+ [A-Z]|\w·\w|《[^》]{1,20}》"),
 }
@@ -36,13 +37,9 @@ FEATURES = (
     "with_surroundings",
     "in_article",
     "in_headline",
-    "pairs",
     "by_words",
     "by_meaning",
     "article_meaning",
-    "foreign",
-    "foreign_held",
-    "foreign_surroundings",
     "place",
     "is_headline",
     "length",
@@ -70,6 +67,10 @@ def describe(question: Question, pool: Pool) -> tuple[list[Passage], Table]:
     return passages, np.concatenate(rows)
 
 
+def column(rows: Table, feature: str) -> Table:
+    return rows[:, FEATURES.index(feature)]
+
+
 def _rows(
     question: Question, pool: Pool, document: Document, sentences: Sentences, held: Table, distinctive: Table
 ) -> Table:
@@ -82,10 +83,9 @@ def _rows(
     padded = np.pad(held, ((2, 2), (0, 0)))
     surroundings = np.maximum.reduce([padded[at : at + len(held)] for at in range(5)])
     around = share(np.maximum(surroundings, held[0]))
-    foreign = float(document.language != question.language)
+    worth_a_look = ((around > 0.15) | pool.is_subject).tolist()
     lengths = np.array([len(found) for found in sentences.terms])
     places = np.arange(len(held))
-    pairs = [len(question.pairs.intersection(zip(found, found[1:]))) for found in sentences.terms]
     meaning = np.zeros(len(held))
     for near in pool.near:
         if near.content_hash == document.content_hash:
@@ -100,28 +100,24 @@ def _rows(
         "with_surroundings": around,
         "in_article": share(held.max(axis=0)),
         "in_headline": share(held[0]),
-        "pairs": np.array(pairs) / max(len(question.pairs), 1),
         "by_words": pool.by_words.get(document.id, 0.0),
         "by_meaning": meaning,
         "article_meaning": meaning.max(),
-        "foreign": foreign,
-        "foreign_held": foreign * share(held),
-        "foreign_surroundings": foreign * around,
         "place": np.log1p(places) / 3,
         "is_headline": (places == 0) & sentences.has_headline,
         "length": np.log1p(np.minimum(lengths, 80)) / 3,
         "is_fragment": lengths < 5,
         "asks": [text.endswith(("?", "？")) for text in sentences.texts],
-        "kind": _offers(question, question.kind, sentences, around),
-        "new_name": _offers(question, "name", sentences, around),
+        "kind": _offers(question, question.kind, sentences, worth_a_look),
+        "new_name": _offers(question, "name", sentences, worth_a_look),
     }
     return np.column_stack([np.broadcast_to(columns[name], len(held)) for name in FEATURES]).astype(float)
 
 
-def _offers(question: Question, kind: str, sentences: Sentences, around: Table) -> list[bool]:
+def _offers(question: Question, kind: str, sentences: Sentences, looked_at: list[bool]) -> list[bool]:
     """Whether each sentence has something of that kind which the question does not already say."""
     sign = _SIGNS.get(kind)
     return [
         bool(sign and near and any(found[0] not in question.text for found in sign.finditer(text)))
-        for text, near in zip(sentences.texts, around > 0.15, strict=True)
+        for text, near in zip(sentences.texts, looked_at, strict=True)
     ]

@@ -49,7 +49,9 @@ def _definition(room: Newsroom, chat_id: int, term: str) -> Passage | None:
     with room.db.read() as session:
         ids = archive.matching(session, Bounds(chat_id), [[phrase]], MOST_ARTICLES)
         documents = archive.documents(session, chat_id, ids)
-    words = r"[\s-]?".join(map(re.escape, re.split(r"[\s-]+", re.sub(r"(?<=[a-z]{3})s$", "", simplified(term)))))
+    words = r"[\s-]?".join(
+        map(re.escape, re.split(r"[\s-]+", re.sub(r"(?<=[a-z]{3})s$", "", simplified(term))))
+    )
     written = re.compile(rf"[“\"‘「]?(?<![a-z]){words}(?:e?s)?(?![a-z])[”\"’」]?", re.IGNORECASE)
 
     def defining() -> Iterator[tuple[int, Passage]]:
@@ -58,6 +60,8 @@ def _definition(room: Newsroom, chat_id: int, term: str) -> Passage | None:
                 marked, count = written.subn("§", simplified(sentence))
                 if count and not sentence.endswith(("?", "？")):
                     marked = marked.lower().replace("（", "(").replace("）", ")")
-                    yield from ((n, Passage(document, at, at)) for n, p in enumerate(_PATTERNS) if p.search(marked))
+                    yield from (
+                        (n, Passage(document, at, at)) for n, p in enumerate(_PATTERNS) if p.search(marked)
+                    )
 
     return min(defining(), key=lambda pair: pair[0], default=(0, None))[1]

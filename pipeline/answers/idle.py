@@ -9,10 +9,12 @@ def index_idle(room: Newsroom, progress: Progress, stop: Callable[[], bool]) -> 
     """Returns how many articles got passage vectors. What `stop` cuts short goes on at the next call."""
     from pipeline.answers.meaning import PassageIndex
     from pipeline.answers.reranker import Reranker
+    from pipeline.stories import vector_index
     from pipeline.text import glossary
 
     if stop():
         return 0
     glossary.prepare()
+    vector_index.fill(room, progress, stop)
     room.part(Reranker).fetch(stop)
     return 0 if stop() else room.part(PassageIndex).fill(progress, stop)

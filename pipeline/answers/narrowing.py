@@ -43,13 +43,25 @@ def _monday(day: datetime) -> datetime:
 
 # From the start of today. On a Monday or the 1st, "this week" and "this month" still reach some days back.
 _NAMED: dict[str, Callable[[datetime], Period]] = {
-    r"(?:the )?day before yesterday|(?<![目当此之提])前天(?![气然津])": lambda day: (day - 2 * _DAY, day - _DAY),
+    r"(?:the )?day before yesterday|(?<![目当此之提])前天(?![气然津])": lambda day: (
+        day - 2 * _DAY,
+        day - _DAY,
+    ),
     r"last night|overnight|昨[晚夜]": lambda day: (day - _DAY / 2, None),
     r"yesterday|昨[天日]": lambda day: (day - _DAY, day),
-    r"today|tonight|this (?:morning|afternoon|evening)|今[天早晚]|今日(?!头条|俄罗斯|美国)": lambda day: (day, None),
+    r"today|tonight|this (?:morning|afternoon|evening)|今[天早晚]|今日(?!头条|俄罗斯|美国)": lambda day: (
+        day,
+        None,
+    ),
     r"(?:this|last|over the) weekend|[上本这]个?周末": lambda day: (_monday(day + 2 * _DAY) - 2 * _DAY, None),
-    r"this week|(?<![日基资成根])本周|这[个一]?(?:周|星期|礼拜)": lambda day: (min(_monday(day), day - 3 * _DAY), None),
-    r"(?<!the )last week|(?<![以加线网晚早])上[个一]?(?:周|星期|礼拜)": lambda day: (_monday(day) - _WEEK, _monday(day)),
+    r"this week|(?<![日基资成根])本周|这[个一]?(?:周|星期|礼拜)": lambda day: (
+        min(_monday(day), day - 3 * _DAY),
+        None,
+    ),
+    r"(?<!the )last week|(?<![以加线网晚早])上[个一]?(?:周|星期|礼拜)": lambda day: (
+        _monday(day) - _WEEK,
+        _monday(day),
+    ),
     r"this month|(?<![日基资成根])本月|这个月": lambda day: (min(_month(day), day - _WEEK), None),
     r"(?<!the )last month|上个月|(?<![登飞送踏])上月(?![球面])": lambda day: (_month(day, 1), _month(day)),
     r"this year|今年": lambda day: (day.replace(month=1, day=1), None),
@@ -114,7 +126,11 @@ def _dated(text: str, now: datetime) -> tuple[int, int, Period] | None:
             with suppress(ValueError):  # No such day.
                 first = today.replace(year, date.month or today.month, date.day or 1)
                 if first <= today:
-                    return date.start, date.end, (first, first + _DAY if date.day else _month(first + 31 * _DAY))
+                    return (
+                        date.start,
+                        date.end,
+                        (first, first + _DAY if date.day else _month(first + 31 * _DAY)),
+                    )
     return None
 
 

@@ -1,7 +1,7 @@
 """An article as sentences, and how much of a question each of them holds."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -98,3 +98,22 @@ class Passage:
 def cite(document: Document, quote: str) -> Citation:
     d = document
     return Citation(d.id, d.story_id, d.url, d.title, d.outlet, d.published, quote, d.is_excerpt)
+
+
+def in_runs(passages: Iterable[Passage]) -> list[Passage]:
+    """Passages that touch are joined, in the place of the first of them."""
+    runs: list[Passage] = []
+    for passage in passages:
+        touching = [run for run in runs if _touch(run, passage)]
+        together = [*touching, passage]
+        joined = Passage(passage.document, min(p.first for p in together), max(p.last for p in together))
+        place = runs.index(touching[0]) if touching else len(runs)
+        runs = [run for run in runs if run not in touching]
+        runs.insert(place, joined)
+    return runs
+
+
+def _touch(one: Passage, other: Passage) -> bool:
+    if one.document.id != other.document.id or one.is_headline != other.is_headline:
+        return False
+    return one.first <= other.last + 1 and other.first <= one.last + 1

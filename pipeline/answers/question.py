@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from pipeline.text.facts import normalised
 from pipeline.text.glossary import LONGEST_PHRASE, translations_of_key
@@ -17,7 +16,7 @@ Form = tuple[str, ...]
 
 _ASKING_EN = re.compile(
     r"\b(?:[Ww]ho(?:['’]s)?|[Hh]ow (?:many|much)|(?:kind|type|sort) of|(?:tell|show|give) (?:me|us)|[Pp]lease"
-    r"|[Cc]an you|recently|lately|reportedly|exactly)\b"
+    r"|[Cc]an you|[Hh]ow come|anyone|anybody|recently|lately|reportedly|exactly)\b"
 )
 _ASKING_ZH = re.compile(
     r"为什么|为何|什么时候|什么样|什么|怎么样|怎么|怎样|如何|多少|多久|哪一?[个些里儿位家年天种部项]?|何时|何地|是否"
@@ -57,7 +56,6 @@ class Question:
     text: str
     language: str
     concepts: tuple[Concept, ...]
-    pairs: frozenset[tuple[str, str]]  # Its neighbouring terms.
     kind: str  # "date", "number", "reason", "name" or "".
 
 
@@ -72,7 +70,6 @@ def read_question(text: str) -> Question:
         text,
         "zh" if is_chinese else "en",
         tuple(found.values())[:MOST_CONCEPTS],
-        frozenset(pairwise(terms(subject))),
         kind,
     )
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,6 +27,7 @@ class Pool:
     weights: dict[str, Table]  # How telling each concept is, among the articles of each language.
     by_words: dict[int, float]  # Reciprocal ranks, by article id.
     near: list[Near]
+    is_subject: bool
 
 
 class Census:
@@ -42,7 +44,7 @@ class Census:
         return self._sizes
 
 
-def retrieve(room: Newsroom, bounds: Bounds, question: Question) -> Pool:
+def retrieve(room: Newsroom, bounds: Bounds, question: Question, quoted: Sequence[int] = ()) -> Pool:
     """A story or an article is read whole, whether or not it has the question's words."""
     near = room.part(PassageIndex).nearest(question.text)
     by_words: dict[int, float] = {}
@@ -62,8 +64,17 @@ def retrieve(room: Newsroom, bounds: Bounds, question: Question) -> Pool:
         ids = [found for found, _ in (Counter(by_words) + Counter(by_meaning)).most_common(2 * MOST_ARTICLES)]
         if bounds.is_subject:
             ids += archive.newest(session, bounds, MOST_ARTICLES)
-        documents = without_reprints(archive.documents(session, bounds.chat_id, ids))
-    return Pool(documents[:MOST_ARTICLES], weights, by_words, near)
+        documents = without_reprints(archive.documents(session, bounds.chat_id, [*quoted, *ids]))
+    return Pool(documents[:MOST_ARTICLES], weights, by_words, near, bounds.is_subject)
+
+
+def related_articles(room: Newsroom, bounds: Bounds, subject: Question) -> tuple[int, ...]:
+    """Those that share a subject's rarest words, other than the words that only its own article has."""
+    forms = [(*concept.forms["en"][:2], *concept.forms["zh"][:2]) for concept in subject.concepts]
+    with room.db.read() as session:
+        counted = sorted((fulltext.frequency(session, *found), found) for found in forms if found)
+        shared = [found for count, found in counted if count > 1][:3]
+        return tuple(archive.matching(session, bounds, shared, MOST_ARTICLES)) if len(shared) > 1 else ()
 
 
 def _telling(forms: list[tuple[Form, ...]], counts: list[int], size: int) -> list[Form]:

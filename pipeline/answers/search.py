@@ -45,7 +45,9 @@ def search(room: Newsroom, chat_id: int, query: str, limit: int) -> list[Citatio
     wanted = _PHRASE_CANDIDATES if phrases else limit + limit // 2
     with room.db.read() as session:
         as_typed, by_word, translated = [
-            archive.matching(session, Bounds(chat_id), groups, wanted) if groups and groups not in readings[:at] else []
+            archive.matching(session, Bounds(chat_id), groups, wanted)
+            if groups and groups not in readings[:at]
+            else []
             for at, groups in enumerate([*readings, [], []][:3])
         ]
         # Every third place goes to the other language, so that it is never crowded out.

@@ -60,7 +60,11 @@ def letters(text: str) -> str:
 
 def passages_of(excerpt: Excerpt, document: Document) -> list[Passage]:
     """The sentences of an excerpt, wherever they now stand. None if a correction removed them."""
-    start = excerpt.start if document.text.startswith(excerpt.text, excerpt.start) else document.text.find(excerpt.text)
+    start = (
+        excerpt.start
+        if document.text.startswith(excerpt.text, excerpt.start)
+        else document.text.find(excerpt.text)
+    )
     if start < 0 or not excerpt.text:
         return [Passage(document, 0, 0)] if excerpt.text == document.title != "" else []
     spans = split(document.title, document.text).spans
@@ -98,7 +102,9 @@ def _as_shown(shown: Shown, documents: dict[int, Document]) -> _Haystack:
     haystack = _Haystack(letters(shown.text or "".join([shown.title, *(e.text for e in shown.excerpts)])), [])
     pieces = []
     for excerpt in shown.excerpts:
-        for passage in passages_of(excerpt, documents[excerpt.article_id]) if excerpt.article_id in documents else ():
+        for passage in (
+            passages_of(excerpt, documents[excerpt.article_id]) if excerpt.article_id in documents else ()
+        ):
             haystack.behind.append(passage)
             # An excerpt may be less than its sentence, as when a dateline was left off.
             pieces.append((passage.text if passage.text in excerpt.text else excerpt.text, passage))

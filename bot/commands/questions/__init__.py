@@ -1,3 +1,9 @@
-from bot.commands.spec import Command
+from bot.commands.spec import Command, Option, Role, Where
 
-COMMANDS: list[Command] = []
+_STORY = Option("story", suggest="bot.commands.news.reference:suggest_stories")
+
+COMMANDS = [
+    Command("ask", "bot.commands.questions.ask:ask", "question", (_STORY, Option("quote"))),
+    Command("search", "bot.commands.questions.search:search", "words", (Option("limit"),)),
+    Command("index", "bot.commands.questions.index:index", role=Role.OWNER, where=Where.TERMINAL),
+]

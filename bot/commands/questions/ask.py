@@ -1,0 +1,136 @@
+"""`/ask`, and every reply and plain message: works out what is being asked about."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot import sent
+from bot.commands.news.reference import story_named
+from bot.commands.questions.layout import WAITING, answer_message, choice_message
+from bot.commands.request import Request
+from bot.message import Message, Subject
+from config.errors import DaybriefError
+from pipeline.answers import intent
+from pipeline.answers.asking import Asked, Unclear, answer
+from pipeline.answers.question import read_question
+from pipeline.answers.reranker import Reranker
+from pipeline.answers.tracing import Shown, trace
+from pipeline.text.terms import terms
+from storage import archive
+from storage.archive import Bounds
+
+LONGEST_QUESTION = 2000
+_PASTED_TERMS = 10
+
+_LINK = re.compile(r"<?(https?://[^\s<>\"“”，。；！？、（）]+)>?", re.IGNORECASE)
+_NAMED = re.compile(
+    r"(?:\b(?:(?:in|on|about|for|of) )?(?:story|item|number) #?|(?<!\S)(?:(?:in|on|about) )?(?:#|(?=s\d)))(s?\d{1,9})\b[:：,，]?"
+    r"|(?:关于)?第 ?(\d{1,3}|[一二三四五六七八九十]) ?[条條则則](?:新[闻聞])?[里裡中的]?[:：,，]?"
+    r"|^(\d{1,3})(?:[:：](?!\d)|[.。?？]?$)|(?:(?<=more on )|(?<=about )|(?<=details on ))(\d{1,2})[.?!]?$",
+    re.IGNORECASE,
+)
+_INLINE_QUOTE = re.compile(r"[\"“「]([^\"“”「」]{2,})[\"”」]")
+
+
+def ask(request: Request) -> Message:
+    text, quote = request.text.strip(), request.option("quote") or request.quote
+    if len(text) > LONGEST_QUESTION:
+        raise DaybriefError("questions.too_long", most=LONGEST_QUESTION)
+    text, chosen = _named_subject(request, text)
+    if chosen and not text:
+        text = next((subject.question for subject in request.subjects if subject.title == WAITING), "")
+    if not (text or quote or chosen or request.is_reply):
+        if request.command_line:
+            raise DaybriefError("questions.ask_what")
+        return Message.of(request.say("questions.ask_what"), awaits="ask")
+    if not quote:
+        text, quote = _pasted_quote(request, text)
+
+    nearby = [subject for subject in request.subjects if subject.story_id or subject.article_ids]
+    about = [chosen] if chosen else nearby if request.is_reply or _goes_on(text) else []
+    earlier = next((s.question for s in request.subjects if about and s.title != WAITING), "")
+    asked = Asked(
+        text, request.now, quote, _shown(request, about), _shown(request, nearby) if quote else (), earlier
+    )
+    try:
+        found = answer(request.room, request.chat, asked, request.progress)
+    except Unclear:
+        return choice_message(request, text, about)
+    if request.command_line and not found.found and request.room.part(Reranker).is_missing:
+        found = replace(found, notes=(*found.notes, "questions.run_index"))
+    return answer_message(request, found, text, about[0] if len(about) == 1 else None)
+
+
+def _named_subject(request: Request, text: str) -> tuple[str, Subject | None]:
+    """The link or the story that it names, and the question without it."""
+    if link := _LINK.search(text):
+        from pipeline.collect.links import read_link
+
+        url = link[1].rstrip(".,;:!?'")
+        request.progress("questions.reading", 0, 1)
+        article = read_link(request.room, request.chat, url if "(" in url else url.rstrip(")"))
+        return _without(text, link), Subject(title=article.title, article_ids=[article.id])
+    if typed := request.option("story"):
+        return text, _story(request, typed)
+    if named := _NAMED.search(text):
+        typed = next(filter(None, named.groups()))
+        rest = _without(text, named)
+        try:
+            return rest, _story(request, str("一二三四五六七八九十".find(typed) + 1 or typed))
+        except DaybriefError:
+            # "Who reached #1?" and "the S24" name no story.
+            if not read_question(intent.overview_topic(rest) or "").concepts and not intent.asks(rest):
+                raise
+    return text, None
+
+
+def _without(text: str, part: re.Match[str]) -> str:
+    return f"{text[: part.start()].strip()} {text[part.end() :].strip()}".strip()
+
+
+def _story(request: Request, typed: str) -> Subject:
+    """As it was shown, if it was, so that "more" does not repeat that."""
+    story_id = story_named(request, typed)
+    with request.room.db.read() as session:
+        shown = [*request.subjects, *sent.latest_numbered(session, request.chat.id)]
+        ids = archive.newest(session, Bounds(request.chat.id, story_ids=(story_id,)), 1)
+        titles = [document.title for document in archive.documents(session, request.chat.id, ids)]
+    unshown = Subject(story_id, title="".join(titles), article_ids=ids)
+    return next((subject for subject in shown if subject.story_id == story_id), unshown)
+
+
+def _pasted_quote(request: Request, text: str) -> tuple[str, str]:
+    """Words in quotation marks with a bare question beside them, or a passage pasted with no question."""
+    if inline := _INLINE_QUOTE.search(text):
+        rest = _without(text, inline)
+        is_bare = intent.term_to_explain(rest) == "" or not read_question(rest).concepts
+        if is_bare and len(terms(inline[1])) > 3:
+            return rest, inline[1]
+    is_prose = len(terms(text)) >= _PASTED_TERMS and text.endswith((".", "。", "”", '"')) and "?" not in text
+    if is_prose and not intent.asks(text[:12]) and trace(request.room, request.chat.id, text):
+        return "", text
+    return text, ""
+
+
+def _goes_on(text: str) -> bool:
+    """Whether plain text carries on from the last briefing or answer."""
+    if intent.overview_topic(text) is not None or intent.term_to_explain(text) is not None:
+        return intent.wants_more(text) or intent.term_to_explain(text) == ""
+    return intent.leans_on_subject(read_question(text))
+
+
+def _shown(request: Request, subjects: Sequence[Subject]) -> list[Shown]:
+    """A story is where its first article now is, since stories can be merged and split after they are sent."""
+    with request.room.db.read() as session:
+        leads = archive.documents(session, request.chat.id, [i for s in subjects for i in s.article_ids[:1]])
+    now_in = {lead.id: lead.story_id for lead in leads}
+    return [
+        Shown(
+            s.text,
+            s.title,
+            s.story_id and next((now_in[i] for i in s.article_ids[:1] if i in now_in), s.story_id),
+            s.article_ids,
+            s.excerpts,
+        )
+        for s in subjects
+    ]

@@ -1,0 +1,125 @@
+"""Lays out an answer as a neutral message."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from bot.commands.news.layout import Layout
+from bot.commands.request import Request
+from bot.message import Block, Button, Line, Message, Span, Subject, in_rows
+from pipeline.answers.answer import Answer, Citation, Statement
+from pipeline.answers.fragments import link_to
+from pipeline.briefing.entry import story_label
+from pipeline.text.excerpt import Excerpt
+
+# As the title of a subject, it marks a question that waits for its story to be chosen.
+WAITING = "?"
+_LABEL_CHARACTERS = 40
+_A_YEAR_NEARLY = timedelta(days=300)
+
+
+def answer_message(request: Request, answer: Answer, question: str, about: Subject | None) -> Message:
+    """`about` is the subject that an unanswered question keeps, for the next one."""
+    said = [note for note in answer.notes if answer.found or not note.startswith("questions.beyond")]
+    remarks = [request.say(note) for note in said]
+    if any(citation.is_excerpt for citation in answer.citations):
+        remarks.append(request.say("questions.cites_excerpt"))
+    blocks = [Block([[Span(remark, style="italic")] for remark in remarks])] if remarks else []
+    if answer.found:
+        groups = [[one] for one in answer.statements] if answer.is_overview else [list(answer.statements)]
+        blocks += [_statements(request, answer, group, question) for group in groups]
+    else:
+        subject = (
+            replace(about, question=question, number=None, text="") if about else Subject(question=question)
+        )
+        blocks.append(Block([[Span(request.say("questions.not_found"))]], subject=subject))
+    if answer.background:
+        label = Span(request.say("models.background"), style="italic")
+        blocks.append(Block([[label], [Span(answer.background)]]))
+    related = answer.related if answer.is_overview or not answer.found else ()
+    if related:
+        heading = request.say("questions.articles" if answer.found else "questions.nearest")
+        lines = [[Span(c.title, c.url), Span(f" · {_credit(request, c)}")] for c in related]
+        blocks.append(Block(lines, title=[Span(heading)]))
+    buttons = [] if answer.found else story_buttons(related)
+    return Message(blocks, buttons, data=_data(request, answer, remarks), askable=True)
+
+
+def choice_message(request: Request, question: str, subjects: Sequence[Subject]) -> Message:
+    """The question waits in the message, since a button has no room for it."""
+    text = request.say("questions.which_story")
+    buttons = [
+        Button(
+            _label(f"{s.number}. {s.title}" if s.number else s.title),
+            f"ask --story {story_label(s.story_id)}",
+        )
+        for s in subjects
+        if s.story_id
+    ][:25]
+    block = Block([[Span(text)]], subject=Subject(question=question, title=WAITING))
+    data = {"found": False, "text": text, "citations": []}
+    return Message([block], in_rows(buttons, -(-len(buttons) // 5) or 1), data=data, askable=True)
+
+
+def source_line(request: Request, citation: Citation, number: str = "") -> Line:
+    return [Span(f"{number}{_credit(request, citation)}", link_to(citation.url, citation.quote))]
+
+
+def story_buttons(citations: Sequence[Citation]) -> list[list[Button]]:
+    return [[Button(_label(c.title), f"story {story_label(c.story_id)}")] for c in citations if c.story_id]
+
+
+def _statements(request: Request, answer: Answer, statements: list[Statement], question: str) -> Block:
+    lines = []
+    for statement in statements:
+        line = [Span(statement.text)]
+        for citation in statement.citations:
+            line += [Span(" "), *source_line(request, citation, f"[{answer.citations.index(citation) + 1}] ")]
+        lines.append(line)
+    citations = [citation for statement in statements for citation in statement.citations]
+    subject = Subject(
+        citations[0].story_id,
+        title=citations[0].title,
+        article_ids=list(dict.fromkeys(citation.article_id for citation in citations)),
+        excerpts=[Excerpt(c.article_id, 0, len(c.quote), c.quote) for c in citations],
+        question=question,
+    )
+    return Block(lines, subject=subject)
+
+
+def _credit(request: Request, citation: Citation) -> str:
+    """Reports of the last day or two show the hour, which tells the later figure from the earlier."""
+    age = request.now - citation.published
+    form = "year" if age > _A_YEAR_NEARLY else "time" if age < timedelta(days=2) else "day"
+    credit = f"{citation.outlet}, {Layout(request.chat).date(citation.published, form)}"
+    return request.say("questions.excerpt_of", source=credit) if citation.is_excerpt else credit
+
+
+def _label(title: str) -> str:
+    return title if len(title) <= _LABEL_CHARACTERS else f"{title[: _LABEL_CHARACTERS - 1].rstrip()}…"
+
+
+def _data(request: Request, answer: Answer, remarks: list[str]) -> dict[str, Any]:
+    citations = answer.citations
+    lines = [
+        f"{statement.text} {''.join(f'[{citations.index(c) + 1}]' for c in statement.citations)}"
+        for statement in answer.statements
+    ]
+    background = [f"{request.say('models.background')}: {answer.background}"] if answer.background else []
+    return {
+        "found": answer.found,
+        "text": "\n".join([*(lines or [request.say("questions.not_found")]), *remarks, *background]),
+        "citations": [_source(c) | {"url": link_to(c.url, c.quote), "quote": c.quote} for c in citations],
+        "related": [_source(citation) for citation in answer.related],
+    }
+
+
+def _source(citation: Citation) -> dict[str, Any]:
+    return {
+        "url": citation.url,
+        "title": citation.title,
+        "outlet": citation.outlet,
+        "published": citation.published.isoformat(),
+        "story": story_label(citation.story_id) if citation.story_id else None,
+    }

@@ -1,0 +1,221 @@
+"""Answers a question within its scope, and widens the scope when the answer is not there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from pipeline.answers import intent
+from pipeline.answers.answer import Answer
+from pipeline.answers.composing import answer_from, cited, quoted
+from pipeline.answers.definitions import define
+from pipeline.answers.finding import find, is_near
+from pipeline.answers.narrowing import Narrowing, read_narrowing
+from pipeline.answers.overview import overview, retell
+from pipeline.answers.passages import Passage, in_runs
+from pipeline.answers.question import Question, read_question
+from pipeline.answers.retrieval import related_articles
+from pipeline.answers.tracing import Shown, trace
+from pipeline.llm.answering import compose, rewrite
+from pipeline.newsroom import Newsroom, Progress, no_progress
+from storage import archive, subscriptions
+from storage.archive import Bounds
+from storage.tables.chats import Chat
+
+RECENT = timedelta(days=90)
+MOST_CONTEXT = 3  # Passages shown for one quote.
+_ONE_STORY = 0.75
+
+
+@dataclass(frozen=True)
+class Asked:
+    text: str
+    now: datetime
+    quote: str = ""
+    about: Sequence[Shown] = ()  # The stories, or the article, that it is asked of. None means the archive.
+    nearby: Sequence[Shown] = ()  # Where else its quote may come from.
+    earlier: str = ""  # The question that it follows.
+
+
+class Unclear(Exception):
+    """The question could be about any of several stories."""
+
+
+def answer(room: Newsroom, chat: Chat, asked: Asked, progress: Progress = no_progress) -> Answer:
+    term = intent.term_to_explain(asked.text)
+    found = _Inquiry(room, chat, asked).answer(term)
+    explain = term is not None and bool(term or asked.quote)
+    return compose(
+        room,
+        chat,
+        asked.text,
+        found,
+        quote=asked.quote,
+        earlier=asked.earlier,
+        explain=explain,
+        progress=progress,
+    )
+
+
+class _Inquiry:
+    def __init__(self, room: Newsroom, chat: Chat, asked: Asked) -> None:
+        self._room, self._chat, self._asked = room, chat, asked
+        self._everything = Bounds(chat.id)
+        with room.db.read() as session:
+            self._outlets = {
+                followed.feed.id: followed.name for followed in subscriptions.of_chat(session, chat.id)
+            }
+
+    def answer(self, term: str | None) -> Answer:
+        asked = self._asked
+        if asked.quote:
+            return self._of_quote(term)
+        if term and (defined := self._explained([], term)).found:
+            return defined
+        if asked.about:
+            return self._of_subject(asked.about, [], "" if term == "" else intent.overview_topic(asked.text))
+        return self._of_archive()
+
+    def _of_quote(self, term: str | None) -> Answer:
+        asked = self._asked
+        traced = trace(self._room, self._chat.id, asked.quote, [*asked.about, *asked.nearby])
+        if term is not None or intent.overview_topic(asked.text) == "":
+            found = self._explained(traced, term or asked.quote)
+        elif traced:
+            about = [
+                Shown(title=asked.quote, story_id=p.document.story_id, article_ids=[p.document.id])
+                for p in traced
+            ]
+            found = self._of_subject(about, traced, None)
+        else:
+            found = self._of_subject(asked.about, [], None) if asked.about else self._of_archive()
+        return found if traced else _noting(found, "questions.quote_unknown")
+
+    def _explained(self, traced: list[Passage], term: str) -> Answer:
+        """A quote among its neighbours, and what the archive says that its terms mean."""
+        runs = in_runs(traced)[:MOST_CONTEXT]
+        context = in_runs(run.widened(1, 1) for run in runs)
+        # A headline is explained by the sentences under it.
+        context += [
+            Passage(r.document, 1, 1).widened(0, 1) for r in runs if r.is_headline and r.document.text
+        ]
+        shown = in_runs([*context, *define(self._room, self._chat.id, term)])
+        return Answer(quoted(shown), cited(in_runs(passage.widened(1, 1) for passage in shown)))
+
+    def _of_subject(self, about: Sequence[Shown], focus: list[Passage], topic: str | None) -> Answer:
+        asked, is_one = self._asked, bool(focus) or len(about) == 1
+        bounds = _bounds_of(self._chat.id, about)
+        if topic == "":
+            if not is_one:
+                raise Unclear
+            return retell(self._room, bounds, self._chat.language, " ".join(shown.text for shown in about))
+        narrowing = self._narrowing(topic or asked.text, dates=False)
+        question = read_question(narrowing.rest)
+        leans = topic is None and intent.leans_on_subject(question)
+        if not (is_one or question.concepts):
+            raise Unclear
+        if topic and not is_one:
+            found = overview(self._room, bounds, question)
+            if len(found.statements) == 1:
+                story_id = found.citations[0].story_id
+                return self._of_subject([s for s in about if s.story_id == story_id] or about[:1], [], "")
+            return found if found.found else self._widened(self._of_archive(), found)
+
+        subject = " ".join(dict.fromkeys(shown.title for shown in about)) if is_one else ""
+        finding = find(self._room, replace(bounds, feed_ids=narrowing.feed_ids), question, subject, focus)
+        if leans and not is_one and not (finding.found and finding.share_of_best_story >= _ONE_STORY):
+            raise Unclear
+        found = answer_from(question, finding)
+        if found.found:
+            is_beyond = focus and not is_near(finding.ranked[0].passage, focus)
+            return _noting(found, "questions.beyond_quote" if is_beyond else "")
+        wider = self._in_related(question, subject, bounds) if leans else self._of_archive()
+        if not wider.found and found.evidence and all(citation.is_excerpt for citation in found.evidence):
+            found = _noting(found, "questions.only_excerpt")
+        return self._widened(wider, found)
+
+    def _in_related(self, question: Question, subject: str, tried: Bounds) -> Answer:
+        """ "How many died?" can widen only to other articles on its subject: any disaster would answer it."""
+        ids = related_articles(self._room, self._everything, read_question(subject))
+        with self._room.db.read() as session:
+            read = archive.newest(session, replace(tried, article_ids=tried.article_ids or ids), len(ids))
+        if not (ids := tuple(found for found in ids if found not in read)):
+            return Answer()
+        return answer_from(
+            question, find(self._room, replace(self._everything, article_ids=ids), question, subject)
+        )
+
+    def _widened(self, wider: Answer, narrow: Answer) -> Answer:
+        if wider.found:
+            return _noting(wider, "questions.beyond_story")
+        evidence = tuple(dict.fromkeys([*narrow.evidence[:5], *wider.evidence]))
+        return replace(narrow, evidence=evidence, related=wider.related)
+
+    def _of_archive(self) -> Answer:
+        text = self._asked.text
+        narrowing = self._narrowing(text, dates=False)
+        topic = intent.overview_topic(narrowing.rest)
+        if topic is None and not intent.asks(text) and _is_topic(read_question(narrowing.rest)):
+            topic = narrowing.rest
+        if topic is not None and not narrowing.since:
+            dated = self._narrowing(topic, dates=True)
+            narrowing, topic = narrowing._replace(since=dated.since, until=dated.until), dated.rest
+        question = read_question(narrowing.rest if topic is None else topic)
+        if topic is None and not question.concepts:
+            return Answer()
+
+        tries = []
+        for bounds, note in self._scopes(narrowing):
+            if topic is None:
+                tries.append(answer_from(question, find(self._room, bounds, question)))
+            else:
+                tries.append(overview(self._room, bounds, question))
+            if tries[-1].found:
+                return _noting(tries[-1], note)
+        return self._last_try(question, next((tried for tried in tries if tried.evidence), Answer()))
+
+    def _last_try(self, question: Question, unanswered: Answer) -> Answer:
+        if (term := intent.term_asked_about(question.text)) and (defined := self._explained([], term)).found:
+            return defined
+        for wording in map(read_question, rewrite(self._room, self._chat, self._asked.text)):
+            found = answer_from(wording, find(self._room, self._everything, wording))
+            # A model's wording only gathers passages for that model to read: it may ask something else.
+            evidence = tuple(dict.fromkeys([*found.evidence[:3], *unanswered.evidence]))
+            unanswered = replace(unanswered, evidence=evidence)
+        return unanswered
+
+    def _scopes(self, narrowing: Narrowing) -> Iterator[tuple[Bounds, str]]:
+        """Ever wider, each with the note that says so."""
+        recent = replace(self._everything, since=self._asked.now - RECENT)
+        older = replace(self._everything, until=recent.since)
+        note = ""
+        if narrowing.since:
+            yield Bounds(self._chat.id, narrowing.since, narrowing.until, narrowing.feed_ids), ""
+            note = "questions.beyond_period"
+        if narrowing.feed_ids:
+            yield replace(self._everything, feed_ids=narrowing.feed_ids), note
+            note = "questions.beyond_outlet"
+        yield recent, note
+        with self._room.db.read() as session:
+            has_older = archive.holds_any(session, older)
+        if has_older:
+            yield older, note or "questions.beyond_recent"
+
+    def _narrowing(self, text: str, dates: bool) -> Narrowing:
+        return read_narrowing(
+            text, self._asked.now.astimezone(ZoneInfo(self._chat.zone)), self._outlets, dates=dates
+        )
+
+
+def _bounds_of(chat_id: int, about: Sequence[Shown]) -> Bounds:
+    if all(shown.story_id for shown in about):
+        return Bounds(chat_id, story_ids=tuple(shown.story_id or 0 for shown in about))
+    return Bounds(chat_id, article_ids=tuple(i for shown in about for i in shown.article_ids) or (0,))
+
+
+def _is_topic(question: Question) -> bool:
+    return len(question.concepts) <= 2 and not question.kind
+
+
+def _noting(found: Answer, note: str) -> Answer:
+    return replace(found, notes=(note, *found.notes)) if note else found

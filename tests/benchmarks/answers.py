@@ -1,0 +1,121 @@
+"""Right answers and rightly declined questions: of the archive, and of one story.
+
+follow_ups.csv holds short questions on the demo's articles. They are model-written and model-labelled.
+"""
+
+import csv
+import gzip
+import json
+import re
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import mean, median
+
+from sqlmodel import select
+
+from bot.access import ensure_terminal
+from bot.commands.spec import Role
+from bot.conversation import respond
+from bot.incoming import Incoming
+from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL
+from config.settings import Settings
+from pipeline.answers.idle import index_idle
+from pipeline.collect.intake import fetch
+from pipeline.newsroom import Newsroom, no_progress
+from storage import chats
+from storage.tables.articles import Article
+from tests.stand_ins.sites import Post, Sites
+
+SETS = ("questions-en-realtime", "questions-zh-rgb", "questions-cross-xquad")
+CHARACTERS_READ = 700
+
+
+def run(data: Path, **settings) -> dict:
+    results = {}
+    for name in SETS:
+        with archive(rows(data, name, "articles"), **settings) as room:
+            results[name] = figures(room, rows(data, name, "questions"))
+    with archive(None, **settings) as room:
+        results["follow_ups"] = figures(room, follow_ups(room))
+    return results
+
+
+def rows(data, name, kind):
+    with gzip.open(data / "corpora" / name / f"{kind}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def follow_ups(room):
+    with room.db.read() as session, (Path(__file__).parent / "follow_ups.csv").open(encoding="utf-8") as file:
+        stories = dict(session.exec(select(Article.title, Article.story_id)).all())
+        return [
+            {
+                "question": row["question"],
+                "story": next(story for title, story in stories.items() if row["headline"] in title),
+                "answerable": bool(row["answer"]),
+                "answers": [row["answer"]],
+                "evidence": [],
+            }
+            for row in csv.DictReader(file)
+        ]
+
+
+@contextmanager
+def archive(articles, indexed=True, **settings):
+    """A home that has read these articles, or else the demo's, from loopback feeds."""
+    sites = Sites()
+    if articles is None:
+        urls = sites.samples()
+    else:
+        posts = [Post(row["title"], row["text"], slug=row["id"]) for row in articles]
+        urls = [sites.feed(f"Outlet {at}", posts[at : at + 50]) for at in range(0, len(posts), 50)]
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Newsroom(Settings(home=Path(home), allow_private_hosts=True, **settings)) as room,
+    ):
+        ensure_terminal(room)
+        say(room, f"/add {' '.join(urls)}")
+        fetch(room, None)
+        sites.close()
+        if indexed:
+            index_idle(room, no_progress, lambda: False)
+        yield room
+
+
+def say(room, text, **options):
+    with room.db.read() as session:
+        chat = chats.terminal(session)
+    incoming = Incoming(TERMINAL, AT_THE_TERMINAL, text=text, options=options)
+    message = respond(room, chat, incoming, Role.OWNER).message
+    assert not message.failed, message.text()
+    return message
+
+
+def holds(text, question):
+    """Whether a gold answer or evidence sentence stands in the text, whatever the case and punctuation."""
+
+    def spaced(text):
+        words = re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+", text.lower())
+        return f" {' '.join(words)} "
+
+    whole = spaced(text)
+    return any(
+        gold.strip() and gold in whole for gold in map(spaced, question["answers"] + question["evidence"])
+    )
+
+
+def figures(room, questions):
+    right, declined, seconds = [], [], []
+    for question in questions:
+        options = {"story": f"s{question['story']}"} if "story" in question else {}
+        start = time.perf_counter()
+        answer = say(room, f"/ask {question['question']}", **options).data
+        seconds.append(time.perf_counter() - start)
+        if question["answerable"]:
+            shown = re.sub(r"\[\d+\]", "", answer["text"])[:CHARACTERS_READ]
+            right.append(answer["found"] and holds(shown, question))
+        else:
+            declined.append(not answer["found"])
+    return {"right": mean(right), "declined": mean(declined), "median_s": median(seconds)}
