@@ -4,7 +4,8 @@ import re
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-from pipeline.llm.name_check import english_terms, missing_name
+from pipeline.llm.dictionary import english_terms
+from pipeline.llm.name_check import missing_name
 from pipeline.llm.number_check import wrong_figure
 from pipeline.text.facts import facts_of, normalised
 from pipeline.text.glossary import translations

@@ -1,17 +1,21 @@
 """Whether the names in a sentence are in its evidence, in either language."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, pairwise
 
+from pipeline.llm.dictionary import (
+    english_terms,
+    has_everyday_translation,
+    is_chinese_place,
+    is_everyday,
+    name_runs,
+)
 from pipeline.text.glossary import translations
-from pipeline.text.language import HAN
 from pipeline.text.names import (
     SOUND_CHARACTERS,
     SURNAMES,
     Name,
-    find_names,
     is_ordinary,
     known_names,
     plain_key,
@@ -40,19 +44,18 @@ _SHORT = {
 _COUNTRY = f"[{''.join(_SHORT)}]"
 _SHORTENED = re.compile(f"{_COUNTRY}{{2,4}}|(?<=[访对驻赴在来]){_COUNTRY}|{_COUNTRY}(?=[方媒军企股政总国])")
 _STRAYS = "理明加法日道比本因根提申布易达当登任赛士林金海夫席得益易"
-_HAN_WORD = re.compile(f"[{HAN}]{{2,}}")
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’](?!s\b)[A-Za-zÀ-ɏ]+)?")
 
 
 def missing_name(sentence: str, evidence: str, context: str = "") -> str | None:
     """Both texts are normalised. "Joe Biden" may cite a bare "Biden" if `context` has the full name."""
     source = _Source(evidence)
-    for run in _runs(sentence):
+    for run in name_runs(sentence):
         whole = sentence[run[0].start : run[-1].end]
         missing = [name for name in run if not source.has(name, sentence[name.start : name.end])]
         if not missing and not source.mixes_up(sentence, run):
             continue
-        if source.has_pinyin(whole) or source.abbreviates(whole):
+        if source.abbreviates(whole) or (source.has_pinyin(whole) and not run[0].known):
             continue
         # Translated by meaning, as China International Import Expo is.
         words = [word for word in whole.split() if is_ordinary(word)]
@@ -65,42 +68,22 @@ def missing_name(sentence: str, evidence: str, context: str = "") -> str | None:
     return None
 
 
-def english_terms(text: str) -> set[str]:
-    """The terms of every dictionary meaning of the Chinese words in a text."""
-    words = {text[start : start + size] for start in range(len(text)) for size in (2, 3, 4)}
-    chinese = (word for word in words if _HAN_WORD.fullmatch(word))
-    return {term for word in chinese for meaning in translations(word) for term in meaning.split()}
-
-
-def _runs(sentence: str) -> Iterator[list[Name]]:
-    """The names that stand side by side, as the words of one full name do."""
-    run: list[Name] = []
-    for name in find_names(sentence):
-        if run and sentence[run[-1].end : name.start] not in (" ", "-", "·"):
-            yield run
-            run = []
-        run.append(name)
-    if run:
-        yield run
-
-
 class _Source:
     def __init__(self, text: str) -> None:
         self.text = text
         self.is_chinese = has_unspaced(text)
         self.words = _LATIN_WORD.findall(text)
-        self.keys = {plain_key(word) for word in self.words}
+        self.keys = {plain_key(word).rstrip("s") for word in self.words}
         self.terms = set(terms(text))
         known = known_names(text)
-        self.known = {name.key for name in known} | {
-            _SHORT[c] for run in _SHORTENED.findall(text) for c in run
-        }
         # 伊拉克 is Iraq, so it is no evidence of Iran, however alike they sound.
         rest = list(text)
         for name in known:
             rest[name.start : name.end] = "|" * (name.end - name.start)
         self.unknown = "".join(rest)
-        self._compact = self.unknown.replace(" ", "")
+        shortened = "".join(_SHORTENED.findall(self.unknown) + re.findall(f"{_COUNTRY}俄|俄{_COUNTRY}", text))
+        self.known = {name.key for name in known} | {_SHORT[char] for char in shortened}
+        self._compact = text.replace(" ", "")
 
     def has(self, name: Name, written: str) -> bool:
         if name.key in self.known or (name.known and name.key in _GENERIC):
@@ -140,12 +123,12 @@ class _Source:
 
     def _has_latin(self, name: Name, written: str) -> bool:
         stems = set(terms(written))
-        if name.key in self.keys or (stems and stems <= _GENERIC):
+        if name.key.rstrip("s") in self.keys or (stems and stems <= _GENERIC):
             return True
         if re.search(rf"(?<![A-Za-z]){re.escape(written)}(?![a-z])", self.text):
             return True
         ordinary = is_ordinary(written)
-        if not name.known and stems <= self.terms and (ordinary or name.key.rstrip("s") in self.keys):
+        if not name.known and ordinary and stems <= self.terms:
             return True
         if len(written) > 4 and re.search(
             rf"\b{re.escape(written.rstrip('aeo'))}(?:i?ans?|ese)\b", self.text
@@ -160,24 +143,24 @@ class _Source:
         # The words of a translated title, such as National Health Commission, cannot be checked.
         return (
             (ordinary and not name.known)
+            or (not name.known and has_everyday_translation(written))
             or (bool(stems) and stems <= self._translated)
             or (not name.known and self.has_pinyin(written))
-            or any(sounds_like(piece, written) for piece in self._sounded)
+            or (not is_chinese_place(written) and any(sounds_like(p, written) for p in self._sounded))
         )
 
     def _has_chinese(self, name: Name, written: str) -> bool:
         bare = written.rstrip("省市州县区镇村岛") if len(written) > 2 else written
-        if bare in self.text:
+        if bare in self.text or all(_SHORT.get(char) in self.known for char in written):
             return True
         meanings = translations(written) or translations(bare)
         spelled = "".join(pinyin(bare))
-        everyday = any(is_ordinary(m) and not spelled.startswith(m.replace(" ", "")) for m in meanings[:2])
-        if everyday and not name.known and len(bare) > 1:
+        if not name.known and is_everyday(written):
             return True  # The tagger takes many everyday words for names.
         there = set(terms(self.unknown))
         if any(there.issuperset(meaning.split()) for meaning in meanings):
             return True
-        runs = [[self.unknown[name.start : name.end] for name in run] for run in _runs(self.unknown)]
+        runs = [[self.unknown[name.start : name.end] for name in run] for run in name_runs(self.unknown)]
         words = [word for run in runs for word in run if not has_unspaced(word)]
         pairs = [first + second for run in runs for first, second in pairwise(run)]
         if spelled in map(str.lower, words + pairs):
@@ -185,11 +168,15 @@ class _Source:
         # A neighbouring character is easily taken for part of a foreign name.
         trimmed = (bare, bare[bare[0] in _STRAYS :], bare[:-1] if bare[-1] in _STRAYS else bare)
         pieces = {piece for piece in trimmed if len(piece) > 1}
-        is_native = name.known or spelled in (meaning.replace(" ", "") for meaning in meanings)
-        return not is_native and (
-            any(piece in self.text for piece in pieces if set(bare) <= set(SOUND_CHARACTERS))
+        is_native = name.known or any(spelled.startswith(meaning.replace(" ", "")) for meaning in meanings)
+        if is_native:
+            return False
+        is_foreign = set(bare) <= set(SOUND_CHARACTERS)
+        partly = len(bare) > 2 and not meanings
+        return (
+            (is_foreign and any(piece in self.text for piece in pieces))
             or any(sounds_like(bare, pair) for pair in pairs)
-            or any(sounds_like(piece, word, partly=len(piece) > 2) for piece in pieces for word in words)
+            or any(sounds_like(p, word, partly=partly and len(p) > 2) for p in pieces for word in words)
         )
 
     @cached_property

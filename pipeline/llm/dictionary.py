@@ -1,0 +1,75 @@
+"""What the dictionary tells the checker: which words are names, and what the others mean."""
+
+import re
+from collections.abc import Iterator
+
+from pipeline.text.glossary import is_proper, translations
+from pipeline.text.language import HAN
+from pipeline.text.names import (
+    SOUND_CHARACTERS,
+    SURNAMES,
+    Name,
+    find_names,
+)
+from pipeline.text.sounds import pinyin
+from pipeline.text.terms import has_unspaced
+
+# The dictionary capitalises weekdays, currencies and institutions too.
+_CAPITALISED_BY_CUSTOM = re.compile("^(?:周|星期).$|[月元镑里尺币方文语部院局会节人分教桥网]$")
+_HAN_WORD = re.compile(f"[{HAN}]{{2,}}")
+
+
+def english_terms(text: str) -> set[str]:
+    """The terms of every dictionary meaning of the Chinese words in a text."""
+    words = {text[start : start + size] for start in range(len(text)) for size in (2, 3, 4)}
+    chinese = (word for word in words if _HAN_WORD.fullmatch(word))
+    return {term for word in chinese for meaning in translations(word) for term in meaning.split()}
+
+
+def _names(sentence: str) -> list[Name]:
+    """With the dictionary's proper nouns, which outrank the tagger's guesses."""
+    guessed = find_names(sentence)
+    if not has_unspaced(sentence):
+        return guessed
+    import rjieba
+
+    listed = [
+        Name(start, end, word)
+        for word, start, end in rjieba.tokenize(sentence)
+        if len(word) > 1 and is_proper(word) and not _CAPITALISED_BY_CUSTOM.search(word)
+    ]
+    found: list[Name] = []
+    for name in sorted([*guessed, *listed], key=lambda name: (not name.known, name.start - name.end)):
+        if all(name.end <= other.start or other.end <= name.start for other in found):
+            found.append(name)
+    return sorted(found)
+
+
+def is_everyday(word: str) -> bool:
+    """A dictionary word, or one with a character added: 每加仑 is 每 and 加仑."""
+    proper = is_proper(word)
+    if len(word) < 2 or proper is not None:
+        return len(word) > 1 and (not proper or bool(_CAPITALISED_BY_CUSTOM.search(word)))
+    may_be_a_name = word[0] in SURNAMES or set(word) <= set(SOUND_CHARACTERS)
+    return len(word) > 2 and not may_be_a_name and False in (is_proper(word[1:]), is_proper(word[:-1]))
+
+
+def has_everyday_translation(word: str) -> bool:
+    found = translations(word)
+    return bool(found) and not any(map(is_proper, found))
+
+
+def is_chinese_place(word: str) -> bool:
+    return any("".join(pinyin(chinese)).startswith(word.lower()) for chinese in translations(word))
+
+
+def name_runs(sentence: str) -> Iterator[list[Name]]:
+    """The names that stand side by side, as the words of one full name do."""
+    run: list[Name] = []
+    for name in _names(sentence):
+        if run and sentence[run[-1].end : name.start] not in (" ", "-", "·"):
+            yield run
+            run = []
+        run.append(name)
+    if run:
+        yield run
