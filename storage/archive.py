@@ -28,6 +28,7 @@ class Document:
     published: datetime
     language: str
     is_excerpt: bool
+    keywords: tuple[str, ...]
     text: str
 
 
@@ -116,6 +117,7 @@ def documents(session: Session, chat_id: int, ids: Collection[int]) -> list[Docu
             article.published or article.fresh_at,
             article.language,
             article.extent != Extent.FULL,
+            tuple(article.keywords),
             article.text,
         )
         for article, story_id, name, feed_title in session.exec(query)

@@ -23,7 +23,8 @@ SHORT_QUESTION = 3  # Concepts.
 FOCUS_REACH = 2  # Sentences on either side of a quote.
 # These are set by judgement: the labelled questions have no dates or quotes, and no story in two languages.
 _AGE_PENALTY, _FOCUS_BONUS, _TRANSLATION_PENALTY = 0.25, 1.5, 1.5
-_ON_TOPIC = 0.3
+_ON_TOPIC = 0.4
+_HEADLINE_HELPS = 0.2
 
 
 class Scored(NamedTuple):
@@ -58,7 +59,7 @@ def find(
     room: Newsroom, bounds: Bounds, question: Question, subject: str = "", focus: Sequence[Passage] = ()
 ) -> Finding:
     """`subject` is the headline or quote that it is asked of, and `focus` the quoted passages."""
-    is_follow_up = bounds.is_subject and len(question.concepts) <= SHORT_QUESTION
+    is_follow_up = bounds.is_subject and 0 < len(question.concepts) <= SHORT_QUESTION
     is_bare = not question.concepts
     if is_bare:
         # "And why?" asks it of the subject, and only a sentence that gives a reason can answer.
@@ -73,10 +74,9 @@ def find(
     reranker = room.part(Reranker)
     verdict = "follow_up" if is_follow_up else "verdict"
     if reranker.is_ready:
-        read = np.zeros(0)
+        read, pairs = np.zeros(0), to_read(question, look, is_follow_up)
         for count in (FIRST_READ, SHORTLIST):
-            texts = [passage.text for passage in look.passages[len(read) : count]]
-            read = np.concatenate([read, reranker.score(question.text, texts)])
+            read = np.concatenate([read, reranker.score(pairs[len(read) : count])])
             scores, odds = _judge(question, look, with_reading(look.rows[: len(read)], read), "read", verdict)
             if odds >= SURE:
                 break
@@ -114,6 +114,22 @@ def shortlisted(look: Look) -> Look:
         if len(places) == MOST_KEPT:
             break
     return look.only(list(places.values()))
+
+
+def to_read(question: Question, look: Look, is_follow_up: bool) -> list[tuple[str, str]]:
+    """The reranker knows only questions and passages that stand alone, so each gets the context it lacks."""
+    gains = column(look.rows, "with_headline") - column(look.rows, "held")
+    pairs = []
+    for passage, gain in zip(look.passages, gains, strict=True):
+        if is_follow_up:
+            topic = " ".join(passage.document.keywords[:2])
+            pairs.append((f"{topic} {question.text}", f"{topic} {passage.text}"))
+        elif gain >= _HEADLINE_HELPS:
+            headline = passage.sentences.texts[0][: 40 if passage.document.language == "zh" else 100]
+            pairs.append((question.text, f"{headline} {passage.text}"))
+        else:
+            pairs.append((question.text, passage.text))
+    return pairs
 
 
 def is_near(passage: Passage, focus: Sequence[Passage]) -> bool:

@@ -15,20 +15,20 @@ MOST_CONCEPTS = 40
 Form = tuple[str, ...]
 
 _ASKING_EN = re.compile(
-    r"\b(?:[Ww]ho(?:['’]s)?|[Hh]ow (?:many|much)|(?:kind|type|sort) of|(?:tell|show|give) (?:me|us)|[Pp]lease"
-    r"|[Cc]an you|[Hh]ow come|anyone|anybody|recently|lately|reportedly|exactly)\b"
+    r"\b(?:[Ww]ho(?:['’]s)?|[Hh]ow (?:many|much|come|long|big|large|far|fast|old|high|tall|deep|soon)|"
+    r"(?:kind|type|sort) of|(?:tell|show|give) (?:me|us)|[Pp]lease"
+    r"|[Cc]an you|(?:right )?now|currently|anyone|anybody|recently|lately|reportedly|exactly)\b"
 )
 _ASKING_ZH = re.compile(
-    r"为什么|为何|什么时候|什么样|什么|怎么样|怎么|怎样|如何|多少|多久|哪一?[个些里儿位家年天种部项]?|何时|何地|是否"
+    r"为什么|为何|什么时候|什么样|什么|怎么样|怎么|怎样|如何|多[少久大长高远深]|哪一?[个些里儿位家年天种部项]?|何时|何地|是否"
     r"|有没有|请问|告诉我|最近|[谁啥吗呢]"
 )
 _PARTICLES = frozenset(
-    re.findall(
-        r"\w+",
-        """的 了 是 在 有 和 与 及 或 被 把 对 为 从 到 于 以 由 将 会 都 也 还 又 就 而 这 那 它 他 她 其 之 个 些 几 一
-        中 上 下 里 时 着 过 得 地 所 等 叫 要 能 可 给 向 让 使 来 去 做 用 第 年 月 日 我 你 该 种 次 名 位 何 啊 呀 吧 后 前
-        一个 一种 这个 那个 这些 这样 他们 它们 我们 可以 关于 以及 进行 时候 一下 其中""",
-    )
+    [
+        *"的了是在有和与及或被把对为从到于以由将会都也还又就而这那它他她其之个些几一中上下里时着过得地所等叫",
+        *"要能可给向让使来去做用第年月日我你该种次名位何啊呀吧后前",
+        *re.findall("..", "一个一种这个那个这些这样他们它们我们可以关于以及进行时候一下其中现在目前有人"),
+    ]
 )
 _KINDS = {
     "date": r"\bwhen\b(?: (?:was|is|did|does|do|will|were|are|has)\b|\W*$)|\b(?:what|which) (?:year|date|day|month)"

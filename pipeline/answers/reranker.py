@@ -51,12 +51,12 @@ class Reranker:
         while self._fetching and self._fetching.is_alive() and not stop():
             self._fetching.join(0.2)
 
-    def score(self, question: str, passages: Sequence[str]) -> Table:
-        """The log-odds that each passage answers the question."""
+    def score(self, pairs: Sequence[tuple[str, str]]) -> Table:
+        """The log-odds that each passage answers its question."""
         assert self._head is not None
         inner, inner_bias, outer, outer_bias = self._head
-        tokens = self._encoder.tokenize([(question, passage) for passage in passages], MOST_TOKENS)
-        scores = np.zeros(len(passages))
+        tokens = self._encoder.tokenize(pairs, MOST_TOKENS)
+        scores = np.zeros(len(pairs))
         for at, states in self._encoder.states(tokens):
             scores[at] = (outer @ np.tanh(inner @ states[0] + inner_bias) + outer_bias)[0]
         return scores

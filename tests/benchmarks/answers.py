@@ -1,6 +1,6 @@
 """Right answers and rightly declined questions: of the archive, and of one story.
 
-follow_ups.csv holds short questions on the demo's articles. They are model-written and model-labelled.
+demo_questions.csv holds everyday questions on the demo's articles. They are model-written and model-labelled.
 """
 
 import csv
@@ -38,7 +38,7 @@ def run(data: Path, **settings) -> dict:
         with archive(rows(data, name, "articles"), **settings) as room:
             results[name] = figures(room, rows(data, name, "questions"))
     with archive(None, **settings) as room:
-        results["follow_ups"] = figures(room, follow_ups(room))
+        results |= {part: figures(room, questions) for part, questions in demo_questions(room).items()}
     return results
 
 
@@ -47,19 +47,19 @@ def rows(data, name, kind):
         return [json.loads(line) for line in lines]
 
 
-def follow_ups(room):
-    with room.db.read() as session, (Path(__file__).parent / "follow_ups.csv").open(encoding="utf-8") as file:
+def demo_questions(room):
+    """By part: those asked of the archive, and those asked of one story."""
+    with room.db.read() as session:
         stories = dict(session.exec(select(Article.title, Article.story_id)).all())
-        return [
-            {
-                "question": row["question"],
-                "story": next(story for title, story in stories.items() if row["headline"] in title),
-                "answerable": bool(row["answer"]),
-                "answers": [row["answer"]],
-                "evidence": [],
-            }
-            for row in csv.DictReader(file)
-        ]
+    parts = {"demo": [], "follow_ups": []}
+    with (Path(__file__).parent / "demo_questions.csv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            asked = {"question": row["question"], "answers": [row["answer"]], "evidence": []}
+            asked["answerable"] = bool(row["answer"])
+            if row["headline"]:
+                asked["story"] = next(story for title, story in stories.items() if row["headline"] in title)
+            parts["follow_ups" if row["headline"] else "demo"].append(asked)
+    return parts
 
 
 @contextmanager

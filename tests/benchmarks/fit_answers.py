@@ -14,13 +14,13 @@ from scipy.special import expit
 
 from pipeline.answers import scoring
 from pipeline.answers.candidates import FEATURES
-from pipeline.answers.finding import SHORTLIST, Look, first_look, shortlisted
+from pipeline.answers.finding import SHORTLIST, Look, first_look, shortlisted, to_read
 from pipeline.answers.narrowing import read_narrowing
 from pipeline.answers.question import Question, read_question
 from pipeline.answers.reranker import Reranker
 from storage.archive import Bounds
 from storage.tables.row import utc_now
-from tests.benchmarks.answers import SETS, archive, follow_ups, holds, rows
+from tests.benchmarks.answers import SETS, archive, demo_questions, holds, rows
 
 FOLDS = 5
 # What a wrongly answered question costs, where a wrongly declined one costs 1, were both equally common.
@@ -49,7 +49,7 @@ def examples(room, part, questions):
         look = first_look(room, Bounds(1, story_ids=(asked["story"],) if "story" in asked else ()), question)
         short = shortlisted(look)
         short = short.only(range(min(SHORTLIST, len(short.passages))))
-        read = room.part(Reranker).score(question.text, [passage.text for passage in short.passages])
+        read = room.part(Reranker).score(to_read(question, short, "story" in asked))
         if look.passages:
             right, short_right = (np.array([is_right(p, asked) for p in x.passages]) for x in (look, short))
             both = scoring.with_reading(short.rows, read)
@@ -57,7 +57,7 @@ def examples(room, part, questions):
 
 
 def is_right(passage, asked):
-    in_article = "story" in asked or passage.document.url.rpartition("/")[2] in asked["articles"]
+    in_article = "articles" not in asked or passage.document.url.rpartition("/")[2] in asked["articles"]
     return in_article and holds(passage.text, asked)
 
 
@@ -146,7 +146,8 @@ def main(data: Path) -> None:
         with archive(rows(data, name, "articles")) as room:
             found += examples(room, name, rows(data, name, "questions"))
     with archive(None) as room:
-        found += examples(room, "follow_ups", follow_ups(room))
+        for part, questions in demo_questions(room).items():
+            found += examples(room, part, questions)
     validate(found)
     Path(scoring.__file__).with_name("weights.json").write_text(json.dumps(fit(found), indent=1) + "\n")
 
