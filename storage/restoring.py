@@ -1,5 +1,6 @@
 """Checks a backup, and puts it in the place of a home's data."""
 
+import errno
 import os
 import shutil
 import sqlite3
@@ -44,7 +45,10 @@ def unpack(path: Path, folder: Path) -> None:
                 (folder / name).touch(mode=0o600)
                 with archive.open(name) as packed, (folder / name).open("wb") as file:
                     shutil.copyfileobj(packed, file)
-    except _UNREADABLE as error:
+    except (*_UNREADABLE, OSError) as error:
+        # A damaged directory makes zipfile seek to a place before the file's start.
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:
+            raise
         raise BadBackup(path, "upkeep.backup_unreadable") from error
     try:
         with engine_for(Settings(home=folder)) as engine, changing_tables(engine) as connection:

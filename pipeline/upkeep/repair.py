@@ -45,7 +45,7 @@ def _refill_fulltext(room: Newsroom, progress: Progress) -> int:
         with room.db.read() as session:
             rows = clustering.texts(session, missing[start : start + _ARTICLES_A_BATCH])
         entries = [fulltext.Entry(row.id, terms(row.title), terms(row.text)) for row in rows]
-        hashes = {row.id: row.content_hash for row in rows}
+        hashes = {row.id: row.key for row in rows}
         with room.db.write() as session:
             # One that has changed meanwhile is indexed by the pipeline.
             same = set[int]().union(

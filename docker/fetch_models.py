@@ -1,0 +1,16 @@
+"""Fills the cache with all that Daybrief would otherwise fetch or build at first use."""
+
+import sys
+
+from config.settings import Settings
+from pipeline.stories.embedding import prepare_embedding_model
+from pipeline.stories.model_files import ModelRefused, prepare_model
+from pipeline.text import glossary
+
+settings = Settings()
+print("Embedding model:", prepare_embedding_model(settings))
+try:
+    print("Reranker:", prepare_model(settings.reranker_model).name)
+except ModelRefused as refusal:  # Some mirrors lack it, and answers work without it.
+    print(refusal, file=sys.stderr)
+print("Glossary:", glossary.prepare().name)
