@@ -71,9 +71,9 @@ def compose(
             known = "".join(rest) if explain else ""
             background = general_knowledge(known, question, quote, prompt.passages, language)
             if _DECLINED.match(body):
-                # It can overrule the built-in answer only if it saw what that stands on.
-                overruled = all(any(c.quote in e.quote for e in evidence) for c in answer.citations)
-                kept = () if overruled and not explain else answer.statements
+                # Nothing can check a "no", so it is not taken from a local model, which may be a weak one.
+                saw_all = all(any(c.quote in e.quote for e in evidence) for c in answer.citations)
+                kept = () if model.place == "cloud" and saw_all and not explain else answer.statements
                 return replace(answer, statements=kept, background=background)
             claims = read_claims(body)
             sound = supported(claims, prompt.passages, language)[:MOST_STATEMENTS]

@@ -48,9 +48,10 @@ def test_a_link_lands_on_the_sentence_that_bears_the_statement_out(bench):
     ]
 
 
-def test_a_model_may_say_that_the_sources_do_not_answer(bench):
-    bench.serve().lines["answer"] = "NOT FOUND"
-    assert not ask(bench, "Who was the captain?", bench.answer(bench.entry("ferry"))).found
+@pytest.mark.parametrize(("flavour", "found"), [("cloud", False), ("llama.cpp", True)])
+def test_only_a_cloud_model_may_overrule_the_built_in_answer_with_a_no(bench, flavour, found):
+    bench.serve(flavour).lines["answer"] = "NOT FOUND"
+    assert ask(bench, "Who was the captain?", bench.answer(bench.entry("ferry"))).found == found
 
 
 def test_the_question_is_no_evidence(bench):
