@@ -34,7 +34,8 @@ class Answer:
     evidence: tuple[Citation, ...] = ()
     related: tuple[Citation, ...] = ()  # The articles behind an overview, or the nearest stories.
     background: str = ""  # General knowledge from a language model, shown apart and never cited.
-    notes: tuple[str, ...] = ()  # String keys of remarks, such as that the search was widened.
+    notes: tuple[str, ...] = ()  # String keys of remarks.
+    widened: str = ""  # The string key that says where it came from, if that is beyond what was asked of.
     is_overview: bool = False  # Its statements are about different stories.
 
     @property

@@ -128,14 +128,14 @@ class _Inquiry:
         found = answer_from(question, finding)
         if found.found:
             is_beyond = focus and not is_near(finding.ranked[0].passage, focus)
-            return _noting(found, "questions.beyond_quote" if is_beyond else "")
+            return replace(found, widened="questions.beyond_quote" if is_beyond else "")
         wider = self._in_related(question, subject, bounds) if leans else self._of_archive()
         if not wider.found and found.evidence and all(citation.is_excerpt for citation in found.evidence):
             found = _noting(found, "questions.only_excerpt")
         return self._widened(wider, found)
 
     def _in_related(self, question: Question, subject: str, tried: Bounds) -> Answer:
-        """ "How many died?" can widen only to other articles on its subject: any disaster would answer it."""
+        """Any disaster would answer "how many died?", so that widens only to articles on its subject."""
         ids = related_articles(self._room, self._everything, read_question(subject))
         with self._room.db.read() as session:
             read = archive.newest(session, replace(tried, article_ids=tried.article_ids or ids), len(ids))
@@ -147,7 +147,7 @@ class _Inquiry:
 
     def _widened(self, wider: Answer, narrow: Answer) -> Answer:
         if wider.found:
-            return _noting(wider, "questions.beyond_story")
+            return replace(wider, widened="questions.beyond_story")
         evidence = tuple(dict.fromkeys([*narrow.evidence[:5], *wider.evidence]))
         return replace(narrow, evidence=evidence, related=wider.related)
 
@@ -171,7 +171,7 @@ class _Inquiry:
             else:
                 tries.append(overview(self._room, bounds, question))
             if tries[-1].found:
-                return _noting(tries[-1], note)
+                return replace(tries[-1], widened=note)
         return self._last_try(question, next((tried for tried in tries if tried.evidence), Answer()))
 
     def _last_try(self, question: Question, unanswered: Answer) -> Answer:
@@ -218,4 +218,4 @@ def _is_topic(question: Question) -> bool:
 
 
 def _noting(found: Answer, note: str) -> Answer:
-    return replace(found, notes=(note, *found.notes)) if note else found
+    return replace(found, notes=(note, *found.notes))

@@ -11,17 +11,21 @@ from storage.archive import Document
 
 _SIGNS = {
     "date": re.compile(
-        r"\b(?:1\d|20)\d\d\b|\d+ ?(?:[年月日]|世纪)|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d"
-        r"|\d (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|\b[A-Z][a-z]{2,5}day\b|\bcentury|[周週][一二三四五六日]",
+        r"\b(?:1\d|20)\d\d\b|\d+ ?(?:[年月日]|世纪)"
+        r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d"
+        r"|\d (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|\b[A-Z][a-z]{2,5}day\b|\bcentury"
+        r"|[周週][一二三四五六日]",
         re.ASCII,
     ),
     "number": re.compile(
-        r"(?<![\d,.])(?!(?:19|20)\d\d(?!\d))\d[\d,.]*+(?! ?[月日])|[两二三四五六七八九十][十百千万亿个名位次种家年]"
+        r"(?<![\d,.])(?!(?:19|20)\d\d(?!\d))\d[\d,.]*+(?! ?[月日])"
+        r"|[两二三四五六七八九十][十百千万亿个名位次种家年]"
         r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|hundred|thousand|million|half)",
         re.IGNORECASE,
     ),
     "reason": re.compile(
-        r"\b(?:because|due to|caus(?:e|ed|es)|reason|in order to|citing|blamed?|result of|so that|amid|after|follow(?:s|ed|ing)|in response|thanks to|to (?:avoid|prevent|protect|allow))\b"
+        r"\b(?:because|due to|caus(?:e|ed|es)|reason|in order to|citing|blamed?|result of|so that|amid|after"
+        r"|follow(?:s|ed|ing)|in response|thanks to|to (?:avoid|prevent|protect|allow))\b"
         r"|因|由于|为了|导致|旨在"
     ),
     "name": re.compile(r"(?<=[\w,] )[A-Z][a-z]+|^[A-Z][a-z]+ [A-Z]|\w·\w|《[^》]{1,20}》"),

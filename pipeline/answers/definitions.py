@@ -17,10 +17,12 @@ _LONGEST_TERM = 5  # In terms.
 _MARKED = re.compile(r"\b[A-Z][A-Z\d]{1,7}(?=s?\b)|(?<=[“「\"])[^“”「」\"]{2,24}(?=[”」\"])", re.ASCII)
 # The surest wording first. "§" stands for the term.
 _WORDINGS = [
-    r"§ (?:refers? to|means?|stands? for|is short for|(?:is|are) defined as|is (?:a|the) term)\b|§(?:是指|指的是|的意思是|全称|即(?![将使便日可刻]))|所谓的?§[，是就]",
+    r"§ (?:refers? to|means?|stands? for|is short for|(?:is|are) defined as|is (?:a|the) term)\b"
+    r"|§(?:是指|指的是|的意思是|全称|即(?![将使便日可刻]))|所谓的?§[，是就]",
     r"(?:^|[,.] )(?:an? |the )?§ (?:is|are) (?:an?|the|when|what|\w+s)\b|§(?:是一[种类项个款家门]|就是)",
     r"(?:known as|called|dubbed|termed|, or) (?:an? |the )?§|(?:[称叫][为作做之]|[简又俗]称)为?§|\w ?\(§\)",
-    r"§(?:,| [—–-]) (?:an?|the|or|which (?:is|are|means?|\w+s))\b|§ ?\((?![\d§])[^()]{6,}\)|§，(?:即|也就是|一种)",
+    r"§(?:,| [—–-]) (?:an?|the|or|which (?:is|are|means?|\w+s))\b|§ ?\((?![\d§])[^()]{6,}\)"
+    r"|§，(?:即|也就是|一种)",
 ]
 _PATTERNS = [re.compile(wording) for wording in _WORDINGS]
 

@@ -7,10 +7,14 @@ from pipeline.text.facts import normalised
 
 _ARTICLE = r"(?:this|that|it|the)(?: (?:story|article|one|page|link|piece|post))?"
 _EXPLAIN = re.compile(
-    r"(?:(?:and|so|but|please|can you) )*(?:what (?:does|do|did) (.{1,60}?) (?:mean|stand for|refer to)(?: here| exactly)?"
-    r"|what(?: is|['’]s) (?:meant by|the meaning of) (.{1,60})|(?:define|explain) ?(.{0,60}?)(?: please| to me)?"
-    r"|what(?: is|['’]s| are) (?:this|that|it|these)|meaning|context|huh|what|i don['’]?t understand(?: this| that)?)"
-    r"|请?问?(.{0,20}?)(?:是?(?:什么|啥)意思|指的?是?什么|怎么理解|的(?:意思|含义)是什么)[呢啊呀]?|请?解释(?:一?下)?(.{0,20})"
+    r"(?:(?:and|so|but|please|can you) )*(?:what (?:does|do|did) (.{1,60}?) (?:mean|stand for"
+    r"|refer to)(?: here| exactly)?"
+    r"|what(?: is|['’]s) (?:meant by|the meaning of) (.{1,60})"
+    r"|(?:define|explain) ?(.{0,60}?)(?: please| to me)?"
+    r"|what(?: is|['’]s| are) (?:this|that|it|these)|meaning|context|huh|what"
+    r"|i don['’]?t understand(?: this| that)?)"
+    r"|请?问?(.{0,20}?)(?:是?(?:什么|啥)意思|指的?是?什么|怎么理解|的(?:意思|含义)是什么)[呢啊呀]?"
+    r"|请?解释(?:一?下)?(.{0,20})"
     r"|[这那]是(?:什么|啥)|没?看不?懂",
     re.IGNORECASE,
 )
@@ -22,14 +26,21 @@ _POINTER = re.compile(
     re.I,
 )
 _OVERVIEW = re.compile(
-    r"\bwhat(?: has| have|['’]s| was| is| did| does| do| are)?(?: been| being| they| people| anyone| my (?:sources|feeds))*"
-    r" +(?:sa(?:id|y|ying)|writ(?:ten|e)|report(?:ed|ing)?|publish(?:ed)?)(?: (?:lately|recently))?(?: +(?:about|on)\b|\W*$)"
-    r"|\bwhat(?: is|['’]s| was)? (?:new|the latest|the news|going on|happening|happened(?! to))(?: +(?:with|on|in|about|at)\b|\W*$)"
-    r"|^(?:any|the|latest|recent|the latest)? ?(?:news|updates?|latest|anything(?: new)?|coverage|overview)(?: +(?:on|about|of)\b|\W*$)"
-    r"|^(?:(?:tell|show|give) me )?(?:more|(?:more )?details)(?: +(?:on|about|of)\b|\W*$)|^(?:tell me about|catch me up(?: on)?)"
+    r"\bwhat(?: has| have|['’]s| was| is| did| does| do| are)?(?: been| being| they| people| anyone"
+    r"| my (?:sources|feeds))*"
+    r" +(?:sa(?:id|y|ying)|writ(?:ten|e)|report(?:ed|ing)?"
+    r"|publish(?:ed)?)(?: (?:lately|recently))?(?: +(?:about|on)\b|\W*$)"
+    r"|\bwhat(?: is|['’]s| was)? (?:new|the latest|the news|going on|happening"
+    r"|happened(?! to))(?: +(?:with|on|in|about|at)\b|\W*$)"
+    r"|^(?:any|the|latest|recent|the latest)? ?(?:news|updates?|latest|anything(?: new)?|coverage"
+    r"|overview)(?: +(?:on|about|of)\b|\W*$)"
+    r"|^(?:(?:tell|show|give) me )?(?:more|(?:more )?details)(?: +(?:on|about|of)\b|\W*$)"
+    r"|^(?:tell me about|catch me up(?: on)?)"
     rf"|^(?:please )?(?:summari[sz]e|summary(?: of)?|tl;?dr|go on)\b|^what(?: is|['’]s) {_ARTICLE} about\W*$"
-    r"|(?:都?有(?:什么|哪些|啥|没有)|的?(?:最新|相关))(?:关于(?P<topic>.{1,20}?)的)?新?的?(?:消息|新闻|进展|动态|报道|说法|情况)[吗呢]?(?:是什么)?\W*$"
-    r"|(?:发生|报道|说|讲)[了的]是?些?(?:什么|啥)事?\W*$|^(?:请|再)?(?:详细[说讲]{1,2}|展开[说讲]{0,2}|多说一?[点些]|总结|概括|介绍一下|[说讲]{2})(?:一?下)?"
+    r"|(?:都?有(?:什么|哪些|啥|没有)|的?(?:最新|相关))(?:关于(?P<topic>.{1,20}?)的)?新?的?(?:消息|新闻|进展"
+    r"|动态|报道|说法|情况)[吗呢]?(?:是什么)?\W*$"
+    r"|(?:发生|报道|说|讲)[了的]是?些?(?:什么|啥)事?\W*$"
+    r"|^(?:请|再)?(?:详细[说讲]{1,2}|展开[说讲]{0,2}|多说一?[点些]|总结|概括|介绍一下|[说讲]{2})(?:一?下)?"
     r"|^(?:更多|详情)|(?:的?详情|最近怎么样了?)\W*$",
     re.IGNORECASE,
 )
@@ -37,13 +48,15 @@ _MORE = re.compile(
     r"\b(?:more|details|go on|summar\w+|tl;?dr|it|that)\b|详细|展开|多说|更多|详情|总结|概括|这[篇条]", re.I
 )
 _LEANING = re.compile(
-    r"^(?:and|but|so|then|also|what about|how about)\b|\b(?:[Hh]e|[Ss]he|they|them|him|there(?=\W*$)|it|this|these|those)\b"
+    r"^(?:and|but|so|then|also|what about|how about)\b"
+    r"|\b(?:[Hh]e|[Ss]he|they|them|him|there(?=\W*$)|it|this|these|those)\b"
     r"|\b(?:is|was|does|did|will|do|about|of|for|after|before) (?:that|his|her|its|their)\b"
     r"|^(?:那|还有|然后|所以|而且)|(?<!其)[他她它]|[这那该此][个件事次些样里]|呢\W*$",
     re.IGNORECASE,
 )
 _ASKS = re.compile(
-    r"[?？]|\b(?:who|whom|what|when|where|which|why|how)\b|^(?:is|are|was|were|do|does|did|can|will|has|have)\b"
+    r"[?？]|\b(?:who|whom|what|when|where|which|why|how)\b"
+    r"|^(?:is|are|was|were|do|does|did|can|will|has|have)\b"
     r"|[谁哪吗呢啥几]|什么|怎么|多少|如何|为何|是否",
     re.IGNORECASE,
 )
@@ -81,7 +94,7 @@ def overview_topic(text: str) -> str | None:
 
 
 def wants_more(text: str) -> bool:
-    """ "Tell me more" goes on from what was shown, while "what's new?" starts afresh."""
+    """Whether it goes on from what was shown, as "tell me more" does and "what's new?" does not."""
     return _MORE.search(normalised(text)) is not None
 
 

@@ -110,7 +110,7 @@ class PassageIndex:
 
 
 def _windows(sentences: list[str]) -> Iterator[tuple[int, int]]:
-    """The first and last sentence of each passage. There is always one, so that an empty text counts as done."""
+    """The first and last sentence of each passage. An empty text gets one, so that it counts as done."""
     first = size = 0
     for at, sentence in enumerate(sentences):
         if size and size + length(sentence) > PASSAGE_LENGTH:

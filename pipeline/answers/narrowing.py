@@ -21,9 +21,13 @@ _UNITS = {
     **dict.fromkeys(["year", "年"], 365 * _DAY),
 }
 _UNIT = "|".join(_UNITS)
-_COUNT = r"\d{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|few|couple of|[一二两三四五六七八九十几]{1,3}"
+_COUNT = (
+    r"\d{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|few|couple of"
+    r"|[一二两三四五六七八九十几]{1,3}"
+)
 _LAST_FEW = re.compile(
-    rf"\b(?:(?:in|over|during|within) )?(?:the )?(?:past|(?<=the )last|last(?= (?:{_COUNT}) )) (?:({_COUNT}) )?({_UNIT})s?\b(?! of)"
+    rf"\b(?:(?:in|over|during|within) )?(?:the )?(?:past|(?<=the )last"
+    rf"|last(?= (?:{_COUNT}) )) (?:({_COUNT}) )?({_UNIT})s?\b(?! of)"
     rf"|(?:过去|最近|近|这(?=[两几]))的? ?({_COUNT}) ?个?({_UNIT})[内里来]?",
     re.IGNORECASE,
 )
@@ -150,9 +154,12 @@ def _without_outlets(text: str, outlets: Mapping[int, str]) -> tuple[str, tuple[
     for name in sorted(named, key=len, reverse=True):
         outlet = rf"(?:the )?{re.escape(name)}(?![a-z])"
         as_source = (
-            rf"\b(?:according to|from|reported (?:by|in)|per) {outlet}|\b(?:in|on|at) {outlet}(?=\W*$| about| on )"
-            rf"|(?<![a-z]){outlet}(?:['’]s)?(?= (?:have to |been )?(?:sa(?:y|id)|report|wr[io]te?|cover|publish|think))"
-            rf"|(?:根?据|来自) ?{outlet}(?:的?报道|消息)?|(?<![a-z]){outlet}(?= ?(?:[的上]|是?怎么|如何|最近|有)?(?:报道|说|称|写|关于|对))"
+            rf"\b(?:according to|from|reported (?:by|in)|per) {outlet}"
+            rf"|\b(?:in|on|at) {outlet}(?=\W*$| about| on )"
+            rf"|(?<![a-z]){outlet}(?:['’]s)?(?= (?:have to |been )?(?:sa(?:y|id)|report|wr[io]te?|cover"
+            rf"|publish|think))"
+            rf"|(?:根?据|来自) ?{outlet}(?:的?报道|消息)?"
+            rf"|(?<![a-z]){outlet}(?= ?(?:[的上]|是?怎么|如何|最近|有)?(?:报道|说|称|写|关于|对))"
         )
         text, count = re.subn(as_source, " ", text, flags=re.IGNORECASE)
         feed_ids += named[name] if count else ()
@@ -160,7 +167,7 @@ def _without_outlets(text: str, outlets: Mapping[int, str]) -> tuple[str, tuple[
 
 
 def _short_names(title: str) -> set[str]:
-    """ "BBC News - World" is also "BBC News" and "BBC"."""
+    """The feed "BBC News - World" is also "BBC News" and "BBC"."""
     whole = normalised(title).casefold().removeprefix("the ").strip()
     first = re.split(r" [-–—>»] |[|:：·_]", whole)[0].strip()
     short = re.sub(r"(?: (?:news|blog|online|top stories)|\.com|中文网|新闻网?|网)$", "", first)

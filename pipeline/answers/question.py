@@ -20,7 +20,8 @@ _ASKING_EN = re.compile(
     r"|[Cc]an you|(?:right )?now|currently|anyone|anybody|recently|lately|reportedly|exactly)\b"
 )
 _ASKING_ZH = re.compile(
-    r"为什么|为何|什么时候|什么样|什么|怎么样|怎么|怎样|如何|多[少久大长高远深]|哪一?[个些里儿位家年天种部项]?|何时|何地|是否"
+    r"为什么|为何|什么时候|什么样|什么|怎么样|怎么|怎样|如何|多[少久大长高远深]"
+    r"|哪一?[个些里儿位家年天种部项]?|何时|何地|是否"
     r"|有没有|请问|告诉我|最近|[谁啥吗呢]"
 )
 _PARTICLES = frozenset(
@@ -31,9 +32,11 @@ _PARTICLES = frozenset(
     ]
 )
 _KINDS = {
-    "date": r"\bwhen\b(?: (?:was|is|did|does|do|will|were|are|has)\b|\W*$)|\b(?:what|which) (?:year|date|day|month)"
+    "date": r"\bwhen\b(?: (?:was|is|did|does|do|will|were|are|has)\b|\W*$)"
+    r"|\b(?:what|which) (?:year|date|day|month)"
     r"|什么时[候间]|何时|哪一?[年天]|几月|几号|(?:时间|日期)\W*(?:是|$)",
-    "number": r"\bhow (?:many|much|long|old|far|big|large|high|fast)|\bwhat (?:percent|share|age)|多[少久大长高远]"
+    "number": r"\bhow (?:many|much|long|old|far|big|large|high|fast)|\bwhat (?:percent|share|age)"
+    r"|多[少久大长高远]"
     r"|几(?!乎)|\b(?:price|cost|number|percentage|amount) of|(?:价格|售价|数量|人数|收入|票房|销量)\W*$",
     "reason": r"\bwhy\b|\bwhat caus|\breason|为什么|为何|原因",
     "name": r"\bwho(?:m|se)?\b|\bwhich\b|\bwhere\b|\bname\b|\bcalled\b|谁|哪|叫什么",

@@ -45,7 +45,7 @@ def verdict_signs(question: Question, rows: Table, is_foreign: bool) -> dict[str
         "held": 2 * float(column(rows, "held").max()),
         "surroundings": 2 * surroundings,
         "in_article": 2 * float(column(rows, "in_article")[0]),
-        "kind_missing": float(question.kind in ("date", "number") and not column(rows, "kind")[:3].any()),
+        "kind": float(question.kind != "name" and column(rows, "kind")[0]),
         "words": math.log1p(len(question.concepts)),
         "foreign": 3.0 * is_foreign,
         "chinese": 3.0 * (question.language == "zh" and not is_foreign),

@@ -81,8 +81,10 @@ def _haystacks(room: Newsroom, chat_id: int, quote: str, shown: Sequence[Shown])
     yield [_as_shown(one, behind) for one in shown]
 
     words = terms(quote)
-    # Runs of three terms survive a slip or a cut elsewhere in the quote.
-    phrases = [words[at : at + 3] for at in range(0, max(1, len(words) - 2), 1 + len(words) // 30) if words]
+    # Short runs of terms survive a slip or a cut elsewhere in the quote.
+    size = 3 if len(words) > 12 else 2
+    starts = range(0, max(1, len(words) - size + 1), 1 + len(words) // 30)
+    phrases = [words[at : at + size] for at in starts if words]
     stories = tuple(one.story_id for one in shown if one.story_id)
     articles = tuple(article_id for one in shown for article_id in one.article_ids)
     scopes = [Bounds(chat_id, story_ids=stories)] * bool(stories) + [
@@ -111,13 +113,14 @@ def _as_shown(shown: Shown, documents: dict[int, Document]) -> _Haystack:
     named = [documents[i] for i in (*shown.article_ids[:1], *_cited(shown)) if i in documents]
     lead = next((d for d in named if d.title == shown.title), named[0] if named else None)
     if lead and split(lead.title, lead.text).texts:
-        pieces.insert(0, (shown.title, Passage(lead, 0, 0)))
+        # A post with no headline is titled with its opening, which may be more than a sentence.
+        opening = passages_of(Excerpt(lead.id, 0, 0, shown.title), lead) if lead.text.startswith(shown.title) else []
+        pieces += [(passage.text, passage) for passage in opening[1:]]
+        pieces.insert(0, (opening[0].text if len(opening) > 1 else shown.title, Passage(lead, 0, 0)))
         haystack.behind = haystack.behind or [Passage(lead, 0, 0)]
-    position = 0
     for text, passage in pieces:
-        if (piece := letters(text)) and (start := haystack.letters.find(piece, position)) >= 0:
-            position = start + len(piece)
-            haystack.parts.append((start, position, passage))
+        if (piece := letters(text)) and (start := haystack.letters.find(piece)) >= 0:
+            haystack.parts.append((start, start + len(piece), passage))
     return haystack
 
 

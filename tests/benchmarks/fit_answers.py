@@ -27,7 +27,7 @@ FOLDS = 5
 CAUTION = {"verdict": 0.7, "follow_up": 0.8}
 SIGNS = {
     "verdict": ["bias", "read", "held", "surroundings", "in_article", "words", "foreign", "chinese"],
-    "follow_up": ["bias", "read", "held", "in_article", "kind_missing", "foreign", "chinese"],
+    "follow_up": ["bias", "read", "held", "in_article", "kind"],
 }
 
 

@@ -24,7 +24,8 @@ _PASTED_TERMS = 10
 
 _LINK = re.compile(r"<?(https?://[^\s<>\"“”，。；！？、（）]+)>?", re.IGNORECASE)
 _NAMED = re.compile(
-    r"(?:\b(?:(?:in|on|about|for|of) )?(?:story|item|number) #?|(?<!\S)(?:(?:in|on|about) )?(?:#|(?=s\d)))(s?\d{1,9})\b[:：,，]?"
+    r"(?:\b(?:(?:in|on|about|for|of) )?(?:story|item|number) #?"
+    r"|(?<!\S)(?:(?:in|on|about) )?(?:#|(?=s\d)))(s?\d{1,9})\b[:：,，]?"
     r"|(?:关于)?第 ?(\d{1,3}|[一二三四五六七八九十]) ?[条條则則](?:新[闻聞])?[里裡中的]?[:：,，]?"
     r"|^(\d{1,3})(?:[:：](?!\d)|[.。?？]?$)|(?:(?<=more on )|(?<=about )|(?<=details on ))(\d{1,2})[.?!]?$",
     re.IGNORECASE,
@@ -120,17 +121,12 @@ def _goes_on(text: str) -> bool:
 
 
 def _shown(request: Request, subjects: Sequence[Subject]) -> list[Shown]:
-    """A story is where its first article now is, since stories can be merged and split after they are sent."""
+    """A story is where its first article now is, since it may have been merged or split since."""
     with request.room.db.read() as session:
         leads = archive.documents(session, request.chat.id, [i for s in subjects for i in s.article_ids[:1]])
     now_in = {lead.id: lead.story_id for lead in leads}
-    return [
-        Shown(
-            s.text,
-            s.title,
-            s.story_id and next((now_in[i] for i in s.article_ids[:1] if i in now_in), s.story_id),
-            s.article_ids,
-            s.excerpts,
-        )
-        for s in subjects
-    ]
+    shown = []
+    for s in subjects:
+        story_id = now_in.get(s.article_ids[0], s.story_id) if s.story_id and s.article_ids else s.story_id
+        shown.append(Shown(s.text, s.title, story_id, s.article_ids, s.excerpts))
+    return shown

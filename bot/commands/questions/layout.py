@@ -21,8 +21,7 @@ _A_YEAR_NEARLY = timedelta(days=300)
 
 def answer_message(request: Request, answer: Answer, question: str, about: Subject | None) -> Message:
     """`about` is the subject that an unanswered question keeps, for the next one."""
-    said = [note for note in answer.notes if answer.found or not note.startswith("questions.beyond")]
-    remarks = [request.say(note) for note in said]
+    remarks = [request.say(note) for note in (answer.found * answer.widened, *answer.notes) if note]
     if any(citation.is_excerpt for citation in answer.citations):
         remarks.append(request.say("questions.cites_excerpt"))
     blocks = [Block([[Span(remark, style="italic")] for remark in remarks])] if remarks else []

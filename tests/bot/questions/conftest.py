@@ -1,0 +1,37 @@
+import pytest
+
+from bot.access import ensure_terminal
+from config.settings import Settings
+from pipeline.answers.reranker import Reranker
+from pipeline.newsroom import Newsroom
+from tests.stand_ins.reader import Reader
+from tests.stand_ins.sites import Sites
+
+
+@pytest.fixture(scope="module", params=["reranked", "words alone"])
+def demo_room(request, tmp_path_factory):
+    """The demo's articles, read once for a module, with and without the reranker."""
+    settings = Settings(home=tmp_path_factory.mktemp("demo") / "home", allow_private_hosts=True)
+    if request.param == "words alone":
+        settings.reranker_model = "off"
+    sites = Sites()
+    with Newsroom(settings) as room:
+        room.part(Reranker).fetch(lambda: False)
+        if room.part(Reranker).is_missing:
+            pytest.skip("The reranker could not be downloaded")
+        ensure_terminal(room)
+        Reader(room)(f"/add {' '.join(sites.samples())}")
+        yield room
+    sites.close()
+
+
+@pytest.fixture
+def reader(demo_room):
+    return Reader(demo_room)
+
+
+@pytest.fixture
+def me(monkeypatch, request):
+    """A reader with an empty home and no reranker, so that a result does not depend on a download."""
+    monkeypatch.setenv("DAYBRIEF_RERANKER_MODEL", "off")
+    return Reader(request.getfixturevalue("room"))

@@ -1,0 +1,175 @@
+"""Each scope of a question, on the demo's articles."""
+
+import pytest
+
+from config.samples import QUESTIONS
+from config.strings import say
+from pipeline.answers.reranker import Reranker
+from tests.stand_ins.reader import buttons
+
+
+def briefing(reader):
+    return reader("/brief --dry-run --limit 20")
+
+
+def block_on(message, words):
+    return next(block for block in message.blocks if block.subject and words in block.text())
+
+
+def reply(reader, text, **fields):
+    return reader(text, reply_to=reader.last_id, **fields)
+
+
+def first_quote(message):
+    assert message.data["found"], message.text()
+    return message.data["citations"][0]["quote"]
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        (QUESTIONS["en"], "412 million"),
+        (QUESTIONS["zh"], "42公里"),
+        ("青嵐地鐵四號線總投資多少？", "286亿"),
+        ("Who is the governor of the Bank of Tessaly?", "Odile Marchbank"),
+        ("What is the range of the Tern S2 battery?", "520 kilometres"),
+        ("Who won the Yunting marathon?", "叶星澜"),
+    ],
+)
+def test_the_archive_answers_with_a_link_to_the_passage(reader, question, fact):
+    message = reader(f"/ask {question}")
+    assert fact in first_quote(message)
+    texts = {article["url"]: f"{article['title']}\n{article['text']}" for article in reader("/articles").data}
+    links = [span for line in message.blocks[-1].lines for span in line if span.url]
+    for number, (citation, link) in enumerate(zip(message.data["citations"], links, strict=True), 1):
+        page, _, fragment = citation["url"].partition("#")
+        assert citation["quote"] in texts[page]
+        assert fragment.startswith(":~:text=")
+        assert link.url == citation["url"]
+        assert link.text.startswith(f"[{number}] {citation['outlet']}, ")
+
+
+@pytest.mark.parametrize(
+    "question", ["Who won the football world cup?", "火星上有水吗？", "???", "the of and"]
+)
+def test_what_no_article_says_is_declined(reader, question):
+    message = reader(f"/ask {question}")
+    assert (message.data["found"], message.data["citations"]) == (False, [])
+    assert say("en", "questions.not_found") in message.text()
+
+
+def test_being_on_the_topic_is_not_an_answer_and_the_nearest_story_is_offered(reader):
+    message = reader("/ask What is the average salary of a nurse in Tessaly?")
+    assert not message.data["found"]
+    assert "Nurses call off strike" in reader.press(message, "Nurses").text()
+
+
+def test_reprints_count_once(reader):
+    citations = reader("/ask Who was the leader of the squid expedition?").data["citations"]
+    assert "Nerys Okonde" in citations[0]["quote"]
+    assert len({citation["outlet"] for citation in citations}) == 1
+
+
+def test_more_on_a_number_says_what_the_briefing_did_not(reader):
+    shown = block_on(briefing(reader), "Skerrow")
+    for text in (f"more on {shown.subject.number}", f"第{shown.subject.number}条详细说说"):
+        citations = reader(text).data["citations"]
+        assert citations
+        assert all("Skerrow" in citation["title"] for citation in citations)
+        assert not any(citation["quote"] in shown.text() for citation in citations)
+
+
+def test_a_number_that_the_briefing_lacks_is_refused(reader):
+    briefing(reader)
+    assert "99" in reader.refused("more on 99")
+
+
+def test_a_reply_finds_its_story_from_the_question(reader):
+    briefing(reader)
+    assert "conveyor belt" in reply(reader, "Where did the Dunmarrow blaze begin?").data["text"]
+
+
+def test_an_unclear_reply_gets_buttons_that_keep_the_question(reader):
+    briefing(reader)
+    choice = reply(reader, "when?")
+    [button] = [button for button in buttons(choice) if "Nurses" in button.label]
+    answer = reply(reader, f"/{button.command}", pressed=True)
+    assert "Friday" in answer.data["text"]
+
+
+def test_a_follow_up_keeps_its_subject(reader):
+    reader("/ask Who is the governor of the Bank of Tessaly?")
+    assert "2.1%" in first_quote(reply(reader, "And what is inflation?"))
+    reader("/ask What is the toll on the Skerrow bridge?")
+    assert "soft rock" in first_quote(reader("why was it over budget?"))
+
+
+def test_a_bare_why_finds_the_reason(reader):
+    briefing(reader)
+    answer = reply(reader, "why?", quote="The 2.4-kilometre bridge came in 27 million crowns over its budget")
+    assert "because of soft rock" in first_quote(answer)
+
+
+def test_a_story_that_lacks_the_answer_widens_and_says_so(reader):
+    story = block_on(briefing(reader), "Skerrow").subject.number
+    message = reader(f"/ask Who is the governor of the Bank of Tessaly? --story {story}")
+    assert "Marchbank" in first_quote(message)
+    assert say("en", "questions.beyond_story") in message.text()
+
+
+def test_a_vague_question_does_not_widen_to_another_event(reader):
+    story = block_on(briefing(reader), "Nurses").subject.number
+    assert not reader(f"/ask Was it arson? --story {story}").data["found"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "> SIXTY firefighters kept it\n> from reaching a fuel-depot\nwhat does this mean?",
+        "“Sixty firefighters kept it from reaching a fuel depot” 什么意思？",
+        "Dunmarrow fire chief Tobias Wrenfield said the blaze began in an overheated conveyor belt. Sixty "
+        "firefighters kept it from reaching a fuel depot next door.",
+    ],
+)
+def test_text_pasted_from_an_article_is_shown_among_its_neighbours(reader, text):
+    quote = first_quote(reader(text))
+    assert "overheated conveyor belt" in quote
+    assert "Harrowgate Milling" in quote
+
+
+def test_a_quote_may_span_two_stories(reader):
+    one, two = [block for block in briefing(reader).blocks if block.subject][:2]
+    quote = f"{one.text()[-400:]}\n\n{two.title[-1].text}\n{two.lines[0][0].text}"
+    stories = {c["story"] for c in reply(reader, "explain", quote=quote).data["citations"]}
+    assert {f"s{one.subject.story_id}", f"s{two.subject.story_id}"} <= stories
+
+
+def test_a_quote_from_nowhere_is_said_to_be_so(reader):
+    message = reader("/ask what does this mean?", quote="Purple elephants negotiated a treaty with the moon")
+    assert not message.data["found"]
+    assert say("en", "questions.quote_unknown") in message.text()
+
+
+def test_an_overview_gives_a_sentence_for_each_story_and_the_articles(reader):
+    message = reader("/ask What has been said about warehouse fires lately?")
+    assert len(message.data["citations"]) == 2
+    assert {"Dunmarrow", "Vale"} == {article["title"].split()[-1] for article in message.data["related"]}
+
+
+def test_another_chat_learns_nothing(reader):
+    stranger = reader.elsewhere()
+    for text in (
+        QUESTIONS["en"],
+        "what's new?",
+        "> The bridge cost 412 million crowns\nexplain",
+        "/search bridge",
+    ):
+        message = stranger(text)
+        assert "Skerrow" not in f"{message.text()} {message.data}"
+
+
+def test_the_reranker_reads_a_question_that_shares_no_word_with_its_answer(reader):
+    if not reader.room.part(Reranker).is_ready:
+        pytest.skip("Words alone cannot")
+    story = block_on(briefing(reader), "Calder Vale").subject.number
+    assert "taken to hospital" in first_quote(reader(f"/ask Was anyone injured? --story {story}"))

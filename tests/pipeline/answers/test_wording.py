@@ -1,0 +1,98 @@
+"""What a question's own words say of its period, outlet and purpose, and of figures that differ."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from pipeline.answers import intent
+from pipeline.answers.disagreement import disagree
+from pipeline.answers.narrowing import read_narrowing
+from pipeline.answers.question import read_question
+
+NOW = datetime(2027, 3, 10, 9, tzinfo=ZoneInfo("Asia/Shanghai"))  # A Wednesday.
+OUTLETS = {1: "BBC News - World", 2: "USA Today", 3: "Apple", 4: "青岚日报"}
+
+
+@pytest.mark.parametrize(
+    ("text", "since", "until"),
+    [
+        ("Yesterday, who won?", "2027-03-09", "2027-03-10"),
+        ("前天谁赢了", "2027-03-08", "2027-03-09"),
+        ("上週的芯片新聞", "2027-03-01", "2027-03-08"),
+        ("chips last month", "2027-02-01", "2027-03-01"),
+        ("去年的台风", "2026-01-01", "2027-01-01"),
+        ("chips in the past three days", "2027-03-07", None),
+        ("最近两周的芯片", "2027-02-24", None),
+        ("chips two days ago", "2027-03-07", "2027-03-09"),
+        ("chips since Monday", "2027-03-08", None),
+        ("chips in December", "2026-12-01", "2027-01-01"),
+        ("3月5日的芯片", "2027-03-05", "2027-03-06"),
+        ("the 2024 election", None, None),
+        ("2024年3月的选举", None, None),
+        ("Who owns USA Today?", None, None),
+        ("目前天然气价格", None, None),
+        ("谁登上月球", None, None),
+    ],
+)
+def test_periods(text, since, until):
+    narrowing = read_narrowing(text, NOW, OUTLETS, dates=True)
+    assert [moment and f"{moment:%F}" for moment in (narrowing.since, narrowing.until)] == [since, until]
+
+
+@pytest.mark.parametrize(
+    ("text", "feed_ids"),
+    [
+        ("What did the BBC say about chips?", (1,)),
+        ("According to USA Today, who won?", (2,)),
+        ("青岚日报怎么报道台风的？", (4,)),
+        ("What does Apple charge for the phone?", ()),
+        ("Who founded the BBC?", ()),
+    ],
+)
+def test_an_outlet_narrows_only_as_a_source(text, feed_ids):
+    assert read_narrowing(text, NOW, OUTLETS, dates=False).feed_ids == feed_ids
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("What has been said about solid-state batteries lately?", "solid-state batteries lately"),
+        ("any news on Nvidia?", "Nvidia"),
+        ("有什么关于固态电池的新闻？", "固态电池"),
+        ("tell me more", ""),
+        ("What did the minister say about tolls?", None),
+        ("What happened to the ferry?", None),
+        ("Who reported on the fire?", None),
+    ],
+)
+def test_overviews(text, topic):
+    assert intent.overview_topic(text) == topic
+
+
+@pytest.mark.parametrize(
+    ("text", "leans"),
+    [
+        ("and why?", True),
+        ("How many people died?", True),
+        ("他说了什么？", True),
+        ("Who is the mayor of Orrin?", False),
+        ("青岚地铁全长多少公里？", False),
+    ],
+)
+def test_follow_ups(text, leans):
+    assert intent.leans_on_subject(read_question(text)) == leans
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "differ"),
+    [
+        ("The bridge cost $412 million.", "Officials say it cost $450 million.", True),
+        ("事故造成12人死亡。", "目前事故已造成19人死亡。", True),
+        ("The bridge cost $1.2 billion.", "It cost $1,200 million.", False),
+        ("12 people died and 40 were hurt.", "The storm left 40 hurt.", False),
+        ("Shares rose 2% in 2025.", "The toll is $4.", False),
+    ],
+)
+def test_figures_that_differ(one, other, differ):
+    assert disagree(one, other) == differ
