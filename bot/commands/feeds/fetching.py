@@ -10,8 +10,8 @@ from pipeline.upkeep.routine import Routine
 
 
 def fetch_now(request: Request) -> Message:
-    report = fetch(request.room, None, request.progress)
     request.room.part(Routine).run(request.progress)  # For those who fetch from cron, and run no service.
+    report = fetch(request.room, None, request.progress)
     feeds = followed(request)
     counts = {"new": report.new, "updated": report.updated, "failed": len(report.failures)}
     total = len(report.polled | set(report.failures))
