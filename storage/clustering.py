@@ -38,8 +38,9 @@ def sole_clusterer(db: Database) -> Iterator[None]:
         yield
 
 
-def waiting(session: Session, stage: Stage) -> Sequence[int]:
-    return session.exec(select(Article.id).where(Article.stage == stage).order_by(col(Article.id))).all()
+def waiting(session: Session, stage: Stage, among: Collection[int] | None = None) -> list[int]:
+    found = set(session.exec(select(Article.id).where(Article.stage == stage)))
+    return sorted(found if among is None else found.intersection(among))
 
 
 def texts(session: Session, article_ids: Collection[int]) -> list[Any]:

@@ -27,10 +27,10 @@ class Clusterer:
         self._window = Window()
         self._keys: dict[int, str] = {}  # The text that the window holds for each article.
 
-    def fold(self, progress: Progress) -> int:
+    def fold(self, progress: Progress, ids: Collection[int] | None) -> int:
         with self._open_reports() as settled:
             with self._room.db.read() as session:
-                waiting = clustering.waiting(session, Stage.INDEXED)
+                waiting = clustering.waiting(session, Stage.INDEXED, ids)
                 pending = [Report.of(row) for row in clustering.reports(session, waiting)]
             exact = originals.same_text(self._room, pending)
             unseen = [report for report in pending if report.id not in exact]

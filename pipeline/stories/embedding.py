@@ -86,6 +86,10 @@ class Embedder:
         """Cosines on one scale for any model: 0 is unrelated, about 0.5 the same event, 1 the same text."""
         return np.maximum((cosines - self._unrelated) / (1 - self._unrelated), 0)
 
+    def rest(self) -> None:
+        """Unmaps the word table, whose pages count as this process's memory once touched."""
+        self.__dict__.pop("_words", None)
+
     @cached_property
     def _unrelated(self) -> np.float32:
         vectors = self.embed(_UNRELATED)

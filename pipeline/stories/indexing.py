@@ -23,14 +23,14 @@ def index_pending(
 ) -> int:
     """Indexes the articles that wait for it, or those of them among `ids`. Returns how many."""
     with room.db.read() as session:
-        waiting = clustering.waiting(session, Stage.TEXT)
-    if ids is not None:
-        waiting = sorted(set(waiting).intersection(ids))
+        waiting = clustering.waiting(session, Stage.TEXT, ids)
     for start in range(0, len(waiting), _BATCH):
         if room.stopping.is_set():
             return start
         _index(room, waiting[start : start + _BATCH])
         progress("stories.indexing", min(start + _BATCH, len(waiting)), len(waiting))
+    if waiting:
+        room.part(Embedder).rest()
     return len(waiting)
 
 

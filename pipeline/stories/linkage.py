@@ -14,7 +14,8 @@ from pipeline.stories.encoder import Vectors
 # Outside this range of average likeness the answer is plain, and the model is not asked.
 NEVER, ALWAYS = 0.1, 0.55
 _TWIN = 0.8  # Reports this alike are nearly copies, and say nothing of how close true neighbours come.
-_SURE_AT, _SURE_SLOPE = 0.2, 25
+# Under this likeness to the earlier reports, about one report in four is in the wrong story.
+_SURE_AT, _SURE_SLOPE = 0.27, 25
 
 
 class Signs(NamedTuple):
@@ -29,7 +30,7 @@ class Signs(NamedTuple):
 
 
 # Printed by tests/benchmarks/fit_stories.py.
-WEIGHTS = Signs(bias=5.04, mean=4.98, best=4.66, centres=-1.79, nearest=-4.51, imbalance=1.5)
+WEIGHTS = Signs(bias=4.98, mean=5.32, best=4.17, centres=-1.59, nearest=-4.55, imbalance=1.59)
 
 
 @dataclass(frozen=True)
@@ -83,5 +84,5 @@ def proposals(likeness: Vectors) -> Iterator[Merge]:
 
 def confidences(likeness: Vectors, group: Sequence[int]) -> list[float]:
     """For each row of a group, how sure it is to belong with those before it."""
-    means = np.array([likeness[row, group[:place]].mean() for place, row in enumerate(group) if place])
-    return [1.0, *(1 / (1 + np.exp(_SURE_SLOPE * (_SURE_AT - means)))).round(2).tolist()]
+    means = [float(likeness[row, group[:place]].mean()) for place, row in enumerate(group) if place]
+    return [1.0, *(round(1 / (1 + math.exp(_SURE_SLOPE * (_SURE_AT - mean))), 2) for mean in means)]

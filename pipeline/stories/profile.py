@@ -12,16 +12,19 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.text.dates import find_dates
 from pipeline.text.facts import facts_of
 from pipeline.text.language import language_of
 
 # Raise this when profiles are made differently, so that the stored ones are made again.
-METHOD = 1
+METHOD = 2
 HASH_BITS = 20
 _FEW_TERMS = 26
+_OPENING_CHARACTERS = 900
+_DIGIT = re.compile(r"[\d第]")
 _HEADER = struct.Struct("<??HHH")
 # Chinese takes about twice as many terms, and a third as many characters, to say the same.
-_TERMS_READ, _MOST_WORDS, _FACT_CHARACTERS = 300, 160, 900
+_TERMS_READ, _MOST_WORDS, _FACT_CHARACTERS = 300, 160, 600
 # An issue, episode or version number. A bare number is none: a death toll rises within one story.
 _EDITION = re.compile(
     r"(?:#|\b(?:no|issue|vol|volume|episode|ep|week|part|day|edition)\b\.? ?#?|第|\bv(?=\d+\.\d))(\d[\d.]*)"
@@ -71,7 +74,7 @@ class Profile:
 
 def opening(title: str, text: str) -> str:
     """The headline and what follows it. Some feeds have no headlines, and repeat the first sentence."""
-    return f"{title[:300]}\n{text.removeprefix(title)[:_FACT_CHARACTERS]}".strip()
+    return f"{title[:300]}\n{text.removeprefix(title)[:_OPENING_CHARACTERS]}".strip()
 
 
 def make_profile(
@@ -88,13 +91,13 @@ def make_profile(
     words = list(counts)[: _MOST_WORDS * scale]
 
     title = start.partition("\n")[0]
-    facts = facts_of(start[: len(title) + _FACT_CHARACTERS // 3] if chinese else start)
+    facts = facts_of(start[: _FACT_CHARACTERS // (3 if chinese else 1)])
     others = {
         Channel.LETTERS: _letters(read[: 25 * scale]),
         Channel.NAMES: facts.names,
         Channel.NUMBERS: map(repr, facts.numbers),
         Channel.DATES: facts.dates,
-        Channel.EDITIONS: _editions(title, bool(facts.dates)),
+        Channel.EDITIONS: _editions(title) if _DIGIT.search(title) else (),
     }
     features = _hashed(Channel.WORDS, words)
     for channel, found in others.items():
@@ -120,10 +123,9 @@ def _letters(terms: Sequence[str]) -> set[str]:
     return runs
 
 
-def _editions(title: str, has_dates: bool) -> set[str]:
+def _editions(title: str) -> set[str]:
     numbered = {match[match.lastindex or 0].rstrip(".") for match in _EDITION.finditer(title)}
-    dates = facts_of(title).dates if has_dates and not numbered else ()
-    return numbered or {date for date in dates if "-" in date}
+    return numbered or {f"{date.month}-{date.day}" for date in find_dates(title) if date.month and date.day}
 
 
 # The first words of a report say the most about its event.

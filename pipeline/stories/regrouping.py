@@ -15,7 +15,7 @@ from pipeline.stories.window import Link, Window
 
 _FAINTEST_LINK = 0.06
 # A block is compared all against all. Its size bounds that work, so the whole grows linearly.
-_SMALL_BLOCK, _BLOCK, _LARGEST_BLOCK = 200, 1000, 1400
+_SMALL_BLOCK, _BLOCK, _LARGEST_BLOCK = 200, 1000, 1200
 # How alike the words of a headline, or the facts across languages, must be for the whole model to be asked.
 _HEADLINE_LINK, _FACTS_LINK = 0.1, 0.1
 # In a large batch the model reads only the likeliest translations; the second look catches the rest.

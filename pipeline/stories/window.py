@@ -14,6 +14,7 @@ from pipeline.stories.profile import HASH_BITS, Channel, Profile
 FEATURES = len(Channel) << HASH_BITS
 NEIGHBOURS = 10
 _KEY_WORDS = 48
+_MARGIN = 100  # Articles assumed beyond those seen.
 # Commoner features find no neighbours. This bounds the work for an article, however many there are.
 _MOST_SHARERS = 400
 _QUERIES_AT_ONCE = 500
@@ -64,9 +65,9 @@ class Window:
             self.short.discard(article)
 
     def rarity(self, features: NDArray[Any], chinese: NDArray[np.intp]) -> Vectors:
-        """Inverse document frequency. The margins keep it sensible in a home with a handful of articles."""
+        """Inverse document frequency. The margin keeps it sensible in a home with a handful of articles."""
         sharers = np.maximum(self._sharers[chinese, features], 1)
-        rarity: Vectors = np.log((self._sizes[chinese] + 5) / (sharers + 0.5)).astype(np.float32)
+        rarity: Vectors = np.log((self._sizes[chinese] + _MARGIN) / (sharers + 0.5)).astype(np.float32)
         return rarity
 
     def centred_sketches(self, profiles: Sequence[Profile]) -> Vectors:

@@ -76,7 +76,9 @@ class Newsdesk:
 
     def _feed(self, session, outlet):
         if outlet not in self._feeds:
-            session.add(feed := Feed(key=digest(outlet), url=f"https://{digest(outlet)}.example", title=outlet))
+            session.add(
+                feed := Feed(key=digest(outlet), url=f"https://{digest(outlet)}.example", title=outlet)
+            )
             session.flush()
             self._feeds[outlet] = feed.id
         return self._feeds[outlet]

@@ -1,0 +1,120 @@
+"""Fits the six weights of pipeline/stories/linkage.py, and scores each set with weights fitted on the others.
+
+python -m tests.benchmarks.fit_stories DATA
+"""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from config.settings_file import load_settings
+from pipeline.stories import linkage, regrouping
+from pipeline.stories.analysis import analyse
+from pipeline.stories.embedding import Embedder
+from pipeline.stories.library import MEANING_TOKENS
+from pipeline.stories.profile import opening
+from pipeline.stories.report import Meanings, Report
+from pipeline.stories.window import Window
+from tests.benchmarks.stories import b_cubed, labelled_sets
+
+# The share of a set's articles, whether the whole model has read them all, and the weight in the fit.
+# Thinned sets keep the fit from learning how many reports a story has in these samples.
+THINNINGS = [(1, False, 1), (1, True, 0.4), (0.75, False, 0.5), (0.5, False, 0.4), (0.35, True, 0.3)]
+PRECISION_WORTH = 0.9
+RIDGE = 0.03
+
+
+@dataclass
+class Shelf:
+    embedder: Embedder
+    stored: list
+    vectors: np.ndarray
+    known: np.ndarray
+
+    def profiles(self, reports):
+        return [self.stored[report.id] for report in reports]
+
+    def read(self, reports):
+        self.known[[report.id for report in reports]] = True
+
+    def meanings(self, reports):
+        ids = [report.id for report in reports]
+        return Meanings(self.embedder.likeness(self.vectors[ids] @ self.vectors[ids].T), self.known[ids])
+
+
+@dataclass
+class Case:
+    gold: np.ndarray
+    merges: list
+    gains: np.ndarray  # What each merge adds to precision and recall, for each article.
+    weight: float
+
+
+def case_of(shelf, rows, weight):
+    window, ids = Window(), list(range(len(rows)))
+    for article, profile in enumerate(shelf.stored):
+        window.add(article, profile)
+    reports = {at: Report(at, str(at), hash(row["outlet"]), str(at), 0) for at, row in enumerate(rows)}
+    gold = np.unique([row["story"] for row in rows], return_inverse=True)[1]
+    sizes = np.bincount(gold)[gold]
+
+    def worth(group):
+        right = np.bincount(gold[group])[gold[group]]
+        return PRECISION_WORTH * right.sum() / len(group) + (right / sizes[group]).sum()
+
+    merges = [
+        linkage.Merge(*([block.reports[row].id for row in side] for side in (m.left, m.right)), m.signs)
+        for block in regrouping.blocks(window, shelf, reports, ids, window.neighbours(ids), 7)
+        for m in linkage.proposals(block.likeness)
+    ]
+    gains = np.array([worth(m.left + m.right) - worth(m.left) - worth(m.right) for m in merges]) / len(rows)
+    return Case(gold, merges, gains.clip(-0.02, 0.02), weight)
+
+
+def cases_of(embedder, rows, profiles, vectors):
+    random = np.random.default_rng(0)
+    for share, all_read, weight in THINNINGS:
+        kept = np.flatnonzero(random.random(len(rows)) < share)
+        shelf = Shelf(embedder, [profiles[at] for at in kept], vectors[kept], np.full(len(kept), all_read))
+        yield case_of(shelf, [rows[at] for at in kept], weight)
+
+
+def fit(cases):
+    """Logistic regression, in which a merge counts by how much it changes the score."""
+    signs = np.array([merge.signs for case in cases for merge in case.merges])
+    gains = np.concatenate([case.gains * case.weight for case in cases]) * 500
+
+    def loss(weights):
+        misses = np.logaddexp(0, -np.sign(gains) * (signs @ weights))
+        return np.abs(gains) @ misses + 10 * RIDGE * weights[1:] @ weights[1:]
+
+    return linkage.Signs(*minimize(loss, np.zeros(signs.shape[1])).x.round(2).tolist())
+
+
+def score(case, weights):
+    got = np.zeros(len(case.gold), int)
+    for group in linkage.joined(len(got), (merge for merge in case.merges if merge.is_accepted(weights))):
+        got[group] = group[0]
+    return b_cubed(got.tolist(), case.gold.tolist())
+
+
+def main(data):
+    embedder = Embedder(SimpleNamespace(settings=load_settings()))
+    cases = {}
+    for name, rows in labelled_sets(data).items():
+        profiles = [analyse(embedder, row["title"], row["text"]).profile for row in rows]
+        vectors = embedder.embed([opening(row["title"], row["text"]) for row in rows], MEANING_TOKENS)
+        cases[name] = list(cases_of(embedder, rows, profiles, vectors))
+    weights = fit([case for each in cases.values() for case in each])
+    print(f"WEIGHTS = {weights}")
+    for name, (whole, *_) in cases.items():
+        others = fit([case for other, each in cases.items() if other != name for case in each])
+        print(name, "fitted on all:", score(whole, weights), "left out:", score(whole, others))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,121 @@
+"""Story clustering on the labelled sets: in one batch, over 20 fetches, in small homes and in a crowded one."""
+
+import gzip
+import hashlib
+import json
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import mean
+
+from config.settings_file import load_settings
+from pipeline.newsroom import Newsroom, no_progress
+from pipeline.stories import vector_index
+from tests.stand_ins.newsdesk import Newsdesk
+
+
+def rows_of(folder: Path) -> list[dict]:
+    """Each with an outlet: its own if the whole set has them, or else one of 40 that says nothing."""
+    with gzip.open(folder / "articles.jsonl.gz", "rt", encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    named = all(row.get("source") for row in rows)
+    for row in rows:
+        scattered = int.from_bytes(hashlib.sha1(f"scatter {row['id']}".encode()).digest()[:4])
+        row["outlet"] = row["source"] if named else f"Outlet {scattered % 40}"
+    return rows
+
+
+def labelled_sets(data: Path) -> dict[str, list[dict]]:
+    return {folder.name: rows_of(folder) for folder in sorted((data / "corpora").glob("stories-*"))}
+
+
+def b_cubed(got: list, gold: list) -> dict:
+    pairs = list(zip(got, gold, strict=True))
+    both, ours, theirs = Counter(pairs), Counter(got), Counter(gold)
+    precision = mean(both[pair] / ours[pair[0]] for pair in pairs)
+    recall = mean(both[pair] / theirs[pair[1]] for pair in pairs)
+    return {"f1": round(2 * precision * recall / (precision + recall), 3), "precision": round(precision, 3)}
+
+
+@contextmanager
+def new_desk():
+    with tempfile.TemporaryDirectory() as home, Newsroom(load_settings(Path(home))) as room:
+        yield Newsdesk(room)
+
+
+def arrive(desk: Newsdesk, rows: list[dict]) -> list[int]:
+    ids = desk.file_all([(row["outlet"], row["title"], row["text"]) for row in rows])
+    desk.fold()
+    return ids
+
+
+def scored(rows: list[dict], fetches: int = 1, crowd: list[dict] = (), second_look: bool = False) -> dict:
+    rows = random.Random(0).sample(rows, len(rows))
+    with new_desk() as desk:
+        arrive(desk, crowd)
+        size = -(-len(rows) // fetches)
+        ids = [new for start in range(0, len(rows), size) for new in arrive(desk, rows[start : start + size])]
+        if second_look:
+            vector_index.fill(desk.room, no_progress, lambda: False)
+        stories = desk.stories()
+    return b_cubed([stories[article] for article in ids], [row["story"] for row in rows])
+
+
+def few_stories(rows: list[dict], count: int) -> list[dict]:
+    """A day in a home with five feeds: some stories, and at most one report of each from any feed."""
+    chance = random.Random(count)
+    chosen = set(chance.sample(sorted({row["story"] for row in rows}), count))
+    kept = {}
+    for row in rows:
+        if row["story"] in chosen:
+            outlet = f"Outlet {chance.randrange(5)}"
+            kept.setdefault((row["story"], outlet), row | {"outlet": outlet})
+    return list(kept.values())
+
+
+def cost(rows: list[dict]) -> dict:
+    """CPU time of indexing and folding a batch, and then of a poll that brings five more articles."""
+    with new_desk() as desk:
+        desk.file_all([(row["outlet"], row["title"], row["text"]) for row in rows[5:]])
+        start = time.process_time()
+        desk.fold()
+        middle = time.process_time()
+        arrive(desk, rows[:5])
+        poll = time.process_time() - middle
+    return {"ms_an_article": round(1000 * (middle - start) / len(rows), 2), "poll_s": round(poll, 3)}
+
+
+def run(data: Path, only: list[str] = ()) -> dict:
+    sets, load = labelled_sets(data), rows_of(data / "corpora" / "load-mixed")
+    random.Random(0).shuffle(load)
+    titles = {row["title"] for rows in sets.values() for row in rows}
+    crowd = [row for row in load if row["title"] not in titles][:3000]
+    ways = {
+        "one_batch": scored,
+        "20_fetches": lambda rows: scored(rows, fetches=20),
+        "second_look": lambda rows: scored(rows, second_look=True),
+        "5_feeds_8_stories": lambda rows: scored(few_stories(rows, 8), fetches=4),
+        "5_feeds_40_stories": lambda rows: scored(few_stories(rows, 40), fetches=10),
+        "among_3000_others": lambda rows: scored(rows, crowd=crowd),
+    }
+    figures = {}
+    for way, measure in ways.items():
+        if way in only or not only:
+            by_set = {name: measure(rows) for name, rows in sets.items()}
+            means = {
+                key: round(mean(each[key] for each in by_set.values()), 3) for key in ("f1", "precision")
+            }
+            figures[way] = means | {name: each["f1"] for name, each in by_set.items()}
+    for count in (2000, 20_000):
+        if f"cost_{count}" in only or not only:
+            figures[f"cost_{count}"] = cost(load[:count])
+    return figures
+
+
+if __name__ == "__main__":
+    for name, figure in run(Path(sys.argv[1]), sys.argv[2:]).items():
+        print(name, json.dumps(figure))

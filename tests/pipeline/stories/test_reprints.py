@@ -1,0 +1,101 @@
+import pytest
+
+from pipeline.stories.reprints import is_reprint
+from storage import stories
+from storage.tables.articles import Extent
+from tests.pipeline.stories.reports import BAKERY, FERRY, RATES, file
+
+TITLE, TEXT = FERRY[0]
+LONG = f"{TEXT}\n\n{BAKERY[1]}\n\n{RATES[0][1]}"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (TEXT, f"PORT ELSMERE (Harbour Wire) - {TEXT}\n\nReporting by Ada Quill."),
+        (f"By Tom Reed\n\n{TEXT}", f"By Mia Holt\n\n{TEXT}"),
+        (TEXT, TEXT.replace(", ", " , ").upper()),
+        (RATES[1][1], f"海港通讯社电 {RATES[1][1]}（编辑：林舟）"),
+    ],
+)
+def test_credits_and_formatting_make_no_new_text(first, second):
+    assert is_reprint((TITLE, "Ferry drama"), (first, second))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (TEXT, FERRY[1][1]),
+        (LONG, LONG.replace("9.25%", "9.75%")),
+        (LONG, LONG.replace("Skerry", "Fulmar")),
+        (LONG, LONG.replace("Wednesday", "Friday")),
+        (f"March 3. {LONG}", f"March 4. {LONG}"),
+        (TEXT, f"{TEXT}\n\n{FERRY[2][1]}"),
+        (RATES[1][1], RATES[1][1].replace("3.8", "4.1")),
+        ("Read the full story on our site.", "Read the full story on our site."),
+    ],
+)
+def test_other_facts_more_facts_or_a_mere_notice_are_no_reprint(first, second):
+    assert not is_reprint((TITLE, TITLE), (first, second))
+    assert not is_reprint((TITLE, TITLE), (second, first))
+
+
+def test_reprints_share_a_group_and_a_story_in_one_poll_or_many(desk):
+    first, exact, edited, independent = file(
+        desk, [FERRY[0], FERRY[0], ("Ferry drama", f"(Wire) {TEXT}"), FERRY[1]]
+    )
+    desk.fold()
+    late = desk.file("Late", TITLE, f"{TEXT}\n\nCopyright Harbour Wire.")
+    desk.fold()
+    assert [desk.article(a).original_id for a in (first, exact, edited, late)] == [first] * 4
+    assert desk.article(independent).original_id == independent
+    assert len(desk.groups()) == 1
+
+
+def test_many_reprints_do_not_hide_the_story_from_their_original(desk):
+    desk.file("Local", *FERRY[1])
+    desk.fold()
+    file(desk, [(TITLE, f"{TEXT}\n\nFrom desk {letter * 3}.") for letter in "abcdefghijklmn"])
+    desk.fold()
+    assert len(desk.groups()) == 1
+
+
+def test_the_very_same_text_is_a_reprint_even_of_a_closed_story(desk):
+    old = desk.file("One", *FERRY[0], days_ago=30)
+    desk.fold()
+    new = desk.file("Two", *FERRY[0])
+    desk.fold()
+    assert desk.article(new).original_id == old
+
+
+@pytest.mark.parametrize(
+    ("text", "extent"), [("", Extent.HEADLINE), (TEXT, Extent.SUSPECT), ("Comments", Extent.FULL)]
+)
+def test_sharing_an_empty_or_suspect_text_makes_no_reprint(desk, text, extent):
+    articles = [desk.file(outlet, "Live updates", text, extent=extent) for outlet in ("One", "Two")]
+    desk.fold()
+    assert [desk.article(article).original_id for article in articles] == articles
+
+
+def test_a_reprint_that_is_rewritten_is_a_reprint_no_more(desk):
+    first, second = file(desk, [FERRY[0], FERRY[0]])
+    desk.fold()
+    desk.revise(second, *FERRY[1])
+    desk.fold()
+    assert desk.article(second).original_id == second
+    assert desk.groups() == [[first, second]]
+
+
+def test_a_chat_that_follows_only_the_reprint_is_briefed_on_it_and_sees_no_other(desk, room):
+    from bot.commands.news.scheduled import briefing
+    from storage import chats
+
+    chat = desk.chat("Outlet 1")
+    _, reprint = file(desk, [FERRY[0], ("Ferry drama", TEXT)])
+    desk.fold()
+    with room.db.read() as session:
+        seen = stories.articles(session, chat, desk.stories()[reprint])
+        shown = briefing(room, chats.get(session, chat)).text()
+    assert [article.id for article in seen] == [reprint]
+    assert "Ferry drama" in shown
+    assert TITLE not in shown and "Outlet 0" not in shown
