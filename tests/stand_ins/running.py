@@ -1,6 +1,7 @@
 """The real service, in this process, connected to stand-ins."""
 
 import asyncio
+import os
 import re
 from contextlib import AsyncExitStack
 
@@ -22,6 +23,10 @@ class Running:
     def __init__(self, home, *servers, **settings):
         self.servers = servers
         self.settings = {"home": home, "allow_private_hosts": True, "tick_seconds": 0.2}
+        # An idle service would download the reranker, and answers would depend on whether it had.
+        self.settings["reranker_model"] = "off"
+        if model := os.environ.get("DAYBRIEF_EMBEDDING_MODEL"):
+            self.settings["embedding_model"] = model
         self.settings["owners"] = ",".join(f"{server.name}:{OWNER}" for server in servers)
         for server in servers:
             self.settings |= server.settings

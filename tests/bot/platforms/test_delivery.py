@@ -156,7 +156,7 @@ async def test_a_command_that_has_arrived_survives_a_kill(home, server):
         writer.close()
 
     async def run():
-        settings = server.settings | {"owners": f"{server.name}:42"}
+        settings = server.settings | {"owners": f"{server.name}:42", "reranker_model": "off"}
         environment = os.environ | {f"DAYBRIEF_{name.upper()}": value for name, value in settings.items()}
         command = [sys.executable, "-c", "from bot.cli.main import main; main()", "run"]
         return await asyncio.create_subprocess_exec(*command, env=environment)
