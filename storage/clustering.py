@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Select, bindparam, func, insert, or_, update
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from storage.database import Database
@@ -56,9 +57,7 @@ def reports(session: Session, article_ids: Collection[int]) -> list[Any]:
 
 def open_reports(session: Session, since: datetime) -> list[Any]:
     """The same, of the articles that are in a story and were news since then, in order of arrival."""
-    query: Select[Any] = Select(*_REPORT).where(
-        col(Article.fresh_at) >= since, col(Article.stage) == Stage.READY
-    )
+    query: Any = Select(*_REPORT).where(col(Article.fresh_at) >= since, col(Article.stage) == Stage.READY)
     return sorted(session.connection().execute(query), key=lambda row: row.id)
 
 
@@ -68,7 +67,7 @@ def any_open(session: Session, since: datetime) -> bool:
 
 def same_texts(session: Session, keys: Collection[str]) -> list[Any]:
     """The same, of articles of any age that are in a story and have one of these texts, newest first."""
-    query: Select[Any] = Select(*_REPORT).where(
+    query: Any = Select(*_REPORT).where(
         col(Article.extent) != Extent.SUSPECT, col(Article.story_id).is_not(None)
     )
     parts = (query.where(col(Article.content_hash).in_(part)) for part in in_parts(keys))
@@ -89,6 +88,15 @@ def change(session: Session, changes: Sequence[Mapping[str, Any]]) -> None:
         session.connection().execute(update(Article).where(col(Article.id) == bindparam("article")), changes)
 
 
+def share_confidence(session: Session, reprint_ids: Collection[int]) -> None:
+    """A reprint is as sure of its story as its original is."""
+    original = aliased(Article)
+    theirs = select(original.story_confidence).where(original.id == Article.original_id).scalar_subquery()
+    statement = update(Article).values(story_confidence=func.coalesce(theirs, 1.0))
+    for part in in_parts(reprint_ids):
+        session.connection().execute(statement.where(col(Article.id).in_(part)))
+
+
 def new_stories(session: Session, count: int) -> list[int]:
     if not count:
         return []
@@ -105,6 +113,6 @@ def merge_stories(session: Session, old: int, new: int) -> None:
 
 
 def _with_ids(session: Session, columns: Sequence[Any], article_ids: Collection[int]) -> list[Any]:
-    query: Select[Any] = Select(*columns).order_by(col(Article.id))
+    query: Any = Select(*columns).order_by(col(Article.id))
     parts = (query.where(col(Article.id).in_(part)) for part in in_parts(sorted(article_ids)))
     return [row for part in parts for row in session.connection().execute(part)]

@@ -36,6 +36,7 @@ class VectorStore:
         self._url = settings.chroma_url
         self._root = settings.home / FOLDER
         self._ownership = FileLock(settings.home / f"{FOLDER}.lock", thread_local=False)
+        self._in_call = self._root / "in-call"
         self._turn = threading.RLock()
         self._client: Any = None
         self._open: dict[str, Any] = {}
@@ -71,13 +72,28 @@ class VectorStore:
     def use(self, name: str, model: str, action: Callable[[Any], Result]) -> Result:
         with self._turn:
             try:
-                return self._guarded(lambda: action(self._collection(name, model)))
+                return self._attempt(name, model, action)
             except IndexUnavailable as error:
                 if self._url or not _is_damage(error.__cause__):
                     raise
                 log.warning("The vector index is damaged and will be rebuilt: %s", error.__cause__)
                 self.reset()
-                return self._guarded(lambda: action(self._collection(name, model)))
+                return self._attempt(name, model, action)
+
+    def _attempt(self, name: str, model: str, action: Callable[[Any], Result]) -> Result:
+        """Some damage crashes the process inside Chroma. A mark left behind tells the next one to rebuild."""
+
+        def marked() -> Result:
+            self._connected()
+            if self._url:
+                return action(self._collection(name, model))
+            self._in_call.touch()
+            try:
+                return action(self._collection(name, model))
+            finally:
+                self._in_call.unlink(missing_ok=True)
+
+        return self._guarded(marked)
 
     def _guarded(self, action: Callable[[], Result]) -> Result:
         try:
@@ -108,9 +124,13 @@ class VectorStore:
         if self._client is None:
             if not self._url:
                 self._own_files()
+                if self._in_call.exists():
+                    log.warning("The last process ended inside the vector index, which will be rebuilt.")
+                    shutil.rmtree(self._root)
             import chromadb
+            import chromadb.config
 
-            options = chromadb.Settings(anonymized_telemetry=False)
+            options = chromadb.config.Settings(anonymized_telemetry=False)
             if self._url:
                 self._client = chromadb.HttpClient(self._url, settings=options)
             else:

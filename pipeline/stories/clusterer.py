@@ -90,6 +90,7 @@ class Clusterer:
     def _settle(self, reports: Sequence[Report]) -> None:
         with self._room.db.write() as session:
             _make_ready(session, reports)
+            clustering.share_confidence(session, [r.id for r in reports if r.original_id != r.id])
         corrections.follow(self._room, {report.story_id for report in reports if report.story_id})
 
     def _regroup(

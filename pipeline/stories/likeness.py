@@ -48,7 +48,7 @@ def compare(
         likeness = np.where(read & abroad, np.maximum(blend(_ACROSS_LANGUAGES), likeness * terse), likeness)
     likeness[abroad & ~read] = 0
 
-    _weigh_origins(likeness, shared, reports, profiles, open_days)
+    _weigh_origins(likeness, shared, reports, profiles, terse, open_days)
     np.fill_diagonal(likeness, 1)
     return likeness
 
@@ -93,12 +93,15 @@ def _weigh_origins(
     shared: dict[str, Any],
     reports: Sequence[Report],
     profiles: Sequence[Profile],
+    terse: Marks,
     open_days: float,
 ) -> None:
     """What the feeds, links and dates say, whatever the texts do."""
     days = np.array([report.day - reports[0].day for report in reports], np.float32)
     gap = np.abs(days[:, None] - days)
     same_feed = _equal([report.feed_id for report in reports])
+    # A feed that puts an unrelated text behind another's link must not drag that article along.
+    same_link = _equal([report.identity for report in reports]) & (terse | (shared["words"] > 0.1))
     likeness *= 1 - 0.03 * np.clip(gap - 1, 0, 6)
     likeness[same_feed] *= 0.85  # An outlet's style and footers are no sign of one event.
 
@@ -109,7 +112,6 @@ def _weigh_origins(
     series = same_feed & (other_edition | from_template | (same_title & (gap > 0.5)))
     roundup = np.array([profile.roundup for profile in profiles])
     likeness[series | (gap > open_days) | roundup[:, None] | roundup] = APART
-    same_link = _equal([report.identity for report in reports])
     likeness[same_link] = np.maximum(likeness[same_link], 0.8)
 
 

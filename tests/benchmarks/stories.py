@@ -1,4 +1,4 @@
-"""Story clustering on the labelled sets: in one batch, over 20 fetches, in small homes and in a crowded one."""
+"""Story clustering on the labelled sets: in one batch, over 20 fetches, and in small and crowded homes."""
 
 import gzip
 import hashlib

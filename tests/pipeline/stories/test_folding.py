@@ -99,6 +99,13 @@ def test_one_link_in_two_feeds_is_one_story(desk):
     assert len(desk.groups()) == 1
 
 
+def test_a_feed_that_borrows_a_link_does_not_move_the_real_article(desk):
+    ferry, real = file(desk, FERRY[:1]), desk.file("Village", *BAKERY, identity="same")
+    rogue = desk.file("Rogue", *FERRY[1], identity="same")
+    desk.fold()
+    assert desk.groups() == [[*ferry, rogue], [real]]
+
+
 def test_a_closed_story_takes_no_new_reports(desk):
     old = desk.file("One", *FERRY[0], days_ago=9)
     new = desk.file("Two", *FERRY[1])

@@ -52,6 +52,14 @@ def test_reprints_share_a_group_and_a_story_in_one_poll_or_many(desk):
     assert len(desk.groups()) == 1
 
 
+def test_a_reprint_is_no_surer_of_its_story_than_its_original(desk):
+    first = desk.file("One", *FERRY[0], story_id=7, story_confidence=0.2)
+    desk.fold()
+    second = desk.file("Two", *FERRY[0])
+    desk.fold()
+    assert desk.article(second).story_confidence == desk.article(first).story_confidence == 0.2
+
+
 def test_many_reprints_do_not_hide_the_story_from_their_original(desk):
     desk.file("Local", *FERRY[1])
     desk.fold()

@@ -67,7 +67,8 @@ def test_the_second_look_joins_translations_that_share_no_name_or_number(desk, r
 
 def overwrite(pattern):
     def damage(folder):
-        assert (files := list(folder.rglob(pattern)))
+        files = list(folder.rglob(pattern))
+        assert files
         for path in files:
             path.write_bytes(b"\x07damaged" * 500)
 
@@ -81,6 +82,16 @@ def test_a_missing_or_damaged_index_comes_back_by_itself(closed_home, damage):
         filled(room)
         collection = room.part(open_vectors).collection("articles", room.part(Library).recipe)
         assert len(collection.nearest(np.ones(384, np.float32), 5)) == 3
+
+
+def test_an_index_that_crashed_a_process_is_not_opened_again(closed_home):
+    crash = (
+        "import os, sys; from config.settings import Settings; from storage.vectors import VectorStore;"
+        "VectorStore(Settings(home=sys.argv[1])).use('daybrief-other', 'any', lambda _: os._exit(9))"
+    )
+    assert subprocess.run([sys.executable, "-c", crash, closed_home]).returncode == 9
+    with Newsroom(load_settings(closed_home)) as room:
+        assert (held(room), filled(room), held(room)) == (0, 3, 3)
 
 
 def test_after_a_change_of_method_or_model_stories_go_on_and_the_index_is_refilled(closed_home, monkeypatch):
