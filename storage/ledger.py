@@ -1,10 +1,12 @@
 """What each chat has received. Written only after delivery."""
 
-from collections.abc import Sequence
-from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+import logging
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, String, and_, cast, exists, func, insert, or_
+from pydantic import AfterValidator, TypeAdapter, ValidationError
+from sqlalchemy import ColumnElement, Select, String, and_, cast, exists, func, insert, or_, type_coerce
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, delete, select
 
@@ -15,7 +17,10 @@ from storage.tables.articles import Article, Extent
 from storage.tables.briefings import LedgerRow, Received
 from storage.visibility import visible_to
 
+log = logging.getLogger(__name__)
+
 DETAILS_KEPT = timedelta(days=90)
+_TRIED = 20
 
 
 def digests(identity: str, content_hash: str, extent: str, reprint_group: int) -> tuple[str, ...]:
@@ -51,16 +56,10 @@ def record(
     insert_new(session, Received, [{"chat_id": chat_id, "digest": digest} for digest in known])
 
 
-def last_briefing_at(session: Session, chat_id: int) -> datetime | None:
-    query = select(LedgerRow.sent_at).where(
-        LedgerRow.chat_id == chat_id, LedgerRow.occasion == Occasion.BRIEFING
-    )
-    return session.exec(query.order_by(col(LedgerRow.sent_at).desc()).limit(1)).first()
-
-
 class Sent(NamedTuple):
     """A ledger row, beside what has since become of its article."""
 
+    row_id: int
     sent_id: int
     sent_version: int
     quoted: bool
@@ -68,19 +67,41 @@ class Sent(NamedTuple):
     occasion: str
     told: str
     message_url: str
-    sent_at: datetime
+    sent_at: Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
     story_id: int
     article_id: int | None  # None if the chat no longer has the article.
     version: int | None
     reprint_group: int | None
 
 
+_SENT = TypeAdapter(Sent)
+
+
+def last_briefing_at(session: Session, chat_id: int) -> datetime | None:
+    latest = _query(chat_id).where(col(LedgerRow.occasion) == Occasion.BRIEFING)
+    found = _readable(session, latest.order_by(col(LedgerRow.sent_at).desc()).limit(_TRIED))
+    return next((row.sent_at for row in found), None)
+
+
 def sent_since(session: Session, chat_id: int, since: datetime) -> list[Sent]:
-    """Oldest first. Articles are found by identity, since a feed that is added again brings new rows."""
+    """Oldest first."""
+    query = _query(chat_id).where(col(LedgerRow.sent_at) >= since)
+    return list(_readable(session, query.order_by(col(LedgerRow.id))))
+
+
+def rows_of(session: Session, chat_id: int, identity: str) -> list[Sent]:
+    query = _query(chat_id).where(col(LedgerRow.identity) == identity)
+    found = _readable(session, query.order_by(col(LedgerRow.id)))
+    return list({row.row_id: row for row in found}.values())
+
+
+def _query(chat_id: int) -> Select[Any]:
+    """Articles are found by identity, since a feed that is added again brings new rows."""
     row, twin = LedgerRow, aliased(Article)
     # The ids are found first, or SQLite would try each of the chat's feeds for each row.
     same = col(Article.id).in_(select(twin.id).where(twin.identity == row.identity).correlate(row))
     then = (
+        row.id,
         row.article_id,
         row.version,
         row.quoted,
@@ -88,23 +109,20 @@ def sent_since(session: Session, chat_id: int, since: datetime) -> list[Sent]:
         row.occasion,
         row.told,
         row.message_url,
-        row.sent_at,
     )
     now = (func.coalesce(story_of(chat_id), row.story_id), Article.id, Article.version, Article.original_id)
-    columns: tuple[Any, ...] = (*then, *now)
-    query: Select[Any] = (
-        Select(*columns)
-        .select_from(row)
-        .outerjoin(Article, and_(same, visible_to(chat_id)))
-        .where(col(row.chat_id) == chat_id, col(row.sent_at) >= since)
-        .order_by(col(row.id))
-    )
-    return list(map(Sent._make, session.connection().execute(query)))
+    columns: tuple[Any, ...] = (*then, type_coerce(row.sent_at, String), *now)
+    joined = Select(*columns).select_from(row).outerjoin(Article, and_(same, visible_to(chat_id)))
+    return joined.where(col(row.chat_id) == chat_id)
 
 
-def rows_of(session: Session, chat_id: int, identity: str) -> Sequence[LedgerRow]:
-    query = select(LedgerRow).where(LedgerRow.chat_id == chat_id, LedgerRow.identity == identity)
-    return session.exec(query.order_by(col(LedgerRow.id))).all()
+def _readable(session: Session, query: Select[Any]) -> Iterator[Sent]:
+    """A damaged row costs only its own details: the digests still stop a repeat."""
+    for values in session.connection().execute(query).all():
+        try:
+            yield _SENT.validate_python(tuple(values))
+        except ValidationError:
+            log.warning("Skipped ledger row %s, which cannot be read", values[0])
 
 
 def prune(session: Session, now: datetime, open_days: int) -> int:

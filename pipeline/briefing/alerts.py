@@ -8,9 +8,9 @@ from pipeline.briefing.desk import Desk
 from pipeline.briefing.entry import Entry
 from pipeline.collect.freshness import BRIEFABLE
 from pipeline.newsroom import Newsroom
-from storage import listings
+from storage import listings, rules
 from storage.receipt import Occasion
-from storage.tables.briefings import Rule
+from storage.tables.briefings import Rule, RuleKind
 from storage.tables.chats import Chat
 
 MOST_AN_HOUR = 5  # A broad subject must not flood a chat. The rest wait, for the briefing at the latest.
@@ -23,7 +23,7 @@ def is_quiet(chat: Chat, now: datetime) -> bool:
 
 
 class Watch:
-    """Remembers when a chat last had nothing to hear, so that most looks cost two small queries."""
+    """Remembers when a chat last had nothing to hear, so that most looks cost a few small queries."""
 
     def __init__(self, room: Newsroom) -> None:
         self.room = room
@@ -34,6 +34,8 @@ class Watch:
         if chat.paused or is_quiet(chat, now):
             return []
         with self.room.db.read() as session:
+            if not any(rule.alerts for rule in rules.of_chat(session, chat.id, RuleKind.FOLLOW)):
+                return []
             state = listings.last_id(session), listings.count_unfinished(session, chat.id)
             if self._empty_at.get(chat.id) == state:
                 return []

@@ -37,7 +37,8 @@ class History:
 
     def candidates(self, story_id: int, story: list[Listing]) -> Iterator[Candidate]:
         """A sent story may yield an update, a follow-up, and news that only looks like it."""
-        if story_id not in self.stories:
+        # Only the first to arrive was compared with the sent reports alone. The others may resemble just it.
+        if story_id not in self.stories or min(story, key=lambda a: a.id).confidence < DOUBTFUL:
             yield Candidate(story_id, story)
             return
         parts: dict[Role, list[Listing]] = defaultdict(list)

@@ -74,7 +74,8 @@ class Selection:
         headings = list(dict.fromkeys(entry.heading for entry in entries))
         if self.tag or len(headings) < 2:
             entries = [replace(entry, heading="") for entry in entries]
-        entries = sorted(entries, key=lambda e: headings.index(e.heading) if e.heading else len(headings))
+        else:
+            entries = sorted(entries, key=lambda entry: headings.index(entry.heading))
         starred = self._starred({report.identity for entry in entries for report in entry.reports})
         coverage = [entry for entry in map(_without_starred, self.coverage) if entry][:MOST_COVERAGE]
         shown = {report.identity for entry in (*entries, *starred) for report in entry.reports}

@@ -48,7 +48,7 @@ def _sent(desk: Desk, identity: str) -> list[Finding]:
 
 
 def _how_sent(role: str, quoted: bool) -> str:
-    return f"sent_{role}" if quoted or role == Role.COVERAGE else "sent_folded"
+    return f"sent_{role}" if role == Role.COVERAGE or (quoted and role in set(Role)) else "sent_folded"
 
 
 def _barred(desk: Desk, article: Article) -> Finding | None:

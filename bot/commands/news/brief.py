@@ -13,9 +13,11 @@ from pipeline.briefing.compose import compose
 from pipeline.briefing.entry import Briefing
 from pipeline.newsroom import Newsroom
 from storage import ledger, listings, subscriptions
+from storage.chats import TERMINAL_ID
 from storage.receipt import Occasion
 from storage.tables.chats import Chat
 
+MOST_IN_CHAT, MOST_IN_TERMINAL = 100, 1_000_000
 _FORMATS = {"markdown": "md", "md": "md", "html": "html"}
 _TROUBLED_NAMED = 3
 
@@ -23,7 +25,8 @@ _TROUBLED_NAMED = 3
 def brief(request: Request) -> Message:
     """A member's is a preview, so that it does not use up the group's next briefing."""
     room, chat, now = request.room, request.chat, request.now
-    suffix, limit = format_of(request), request.number("limit")
+    most = MOST_IN_TERMINAL if chat.id == TERMINAL_ID else MOST_IN_CHAT
+    suffix, limit = format_of(request), request.number("limit", most=most)
     with open_desk(request) as desk:
         tag = tag_named(desk, request.text)
     is_preview = request.flag("dry-run") or request.role < Role.ADMIN
@@ -63,8 +66,10 @@ def briefing_message(
         "left_out": briefing.left_out,
         "filtered": briefing.filtered,
     }
-    more = Button(layout.say("news.see_the_rest"), f"latest {tag_token(tag)}".strip())
-    return Message(blocks, [[more]] if briefing.left_out else [], data=data, askable=bool(briefing.entries))
+    more = {"news.next_stories": "brief", "news.see_the_rest": "latest"}
+    row = [Button(layout.say(key), f"{command} {tag_token(tag)}".strip()) for key, command in more.items()]
+    buttons = [row[1:] if is_preview else row] if briefing.left_out else []
+    return Message(blocks, buttons, data=data, askable=bool(briefing.entries))
 
 
 def title_of(layout: Layout, now: datetime, tag: str, date_form: str = "weekday") -> str:

@@ -16,7 +16,7 @@ from storage import listings, marks
 
 LAST_PAGE = 2000
 # The page, the last article, all or unread stories, what to mark first, and the tag.
-_VIEW = re.compile(r"([1-9][0-9]{0,3}) ([0-9]{1,10}) (all|new) (show|read|unread) ?(.*)")
+_VIEW = re.compile(r"([1-9][0-9]{0,3}) ([0-9]{1,9}) (all|new) (show|read|unread) ?(.*)")
 
 
 def latest(request: Request) -> Message:

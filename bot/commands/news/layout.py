@@ -122,7 +122,7 @@ def _without_echo(entry: Entry) -> tuple[str, tuple[str, ...]]:
     title = entry.title.rstrip("。.… ")
     for sentence in entry.sentences:
         is_cut = sentence.startswith(title) and len(title) > max(_CUT_HEADLINE, len(sentence) / 2)
-        if is_cut or sentence.rstrip("。.") == title:
+        if is_cut or sentence.rstrip("。.") in title:
             return sentence if is_cut else entry.title, tuple(s for s in entry.sentences if s != sentence)
     return entry.title, entry.sentences
 

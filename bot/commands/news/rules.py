@@ -88,7 +88,7 @@ def _phrases(text: str) -> list[str]:
         " ".join(part.split()).strip("\"'“”‘’「」。 ")
         for part in re.split(r"[，、；;\n]|(?<!\d),|,(?!\d)", text)
     )
-    phrases = [part for part in parts if part]
+    phrases = list(filter(None, ("".join(filter(str.isprintable, part)) for part in parts)))
     if not phrases:
         raise DaybriefError("rules.no_words")
     if max(map(len, phrases)) > LONGEST_SUBJECT:

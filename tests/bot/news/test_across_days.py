@@ -2,9 +2,10 @@ from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
 
-from sqlmodel import delete
+from sqlmodel import delete, update
 
 from storage import ledger
+from storage.tables.articles import Article
 from storage.tables.feeds import Feed
 from storage.tables.row import utc_now
 from tests.stand_ins.reader import BANK, EVENTS, FERRY
@@ -18,14 +19,14 @@ def test_an_update_shows_only_what_is_new_and_links_back(me, store, clock):
     [first] = me("/brief").data["stories"]
     earlier = f"https://chat.example/{me.last_id}"
     clock.shift(DAY)
-    update = FERRY.update()
-    store("Wire", [update])
+    later = FERRY.update()
+    store("Wire", [later])
     message = me("/brief")
     [story] = message.data["stories"]
     assert (story["id"], story["update"], story["kind"]) == (first["id"], True, "update")
-    assert (story["title"], story["articles"], story["summary"]) == (update.title, [update.url], FERRY.later)
+    assert (story["title"], story["articles"], story["summary"]) == (later.title, [later.url], FERRY.later)
     assert earlier in [span.url for line in message.blocks[1].lines for span in line]
-    assert me.why(update)["status"] == "sent_update"
+    assert me.why(later)["status"] == "sent_update"
 
 
 def test_a_report_that_adds_nothing_is_one_line_and_a_reprint_is_left_out(me, store, clock):
@@ -132,3 +133,16 @@ def test_fourteen_days_of_overlapping_feeds(me, store, clock):
         clock.shift(DAY)
     assert got == {post.url: (day, kind) for post, day, kind in expected.values() if kind}
     assert max(sentences.values()) == 1
+
+
+def test_a_doubtful_match_is_one_new_story(me, store, clock, room):
+    store("Wire", [FERRY.report()])
+    me("/brief")
+    clock.shift(DAY)
+    first, second = FERRY.retold(), FERRY.update()
+    store("Herald", [first])
+    store("Post", [second])
+    with room.db.write() as session:
+        session.exec(update(Article).where(Article.url == first.url).values(story_confidence=0.3))
+    [story] = me("/brief").data["stories"]
+    assert (story["update"], set(story["articles"])) == (False, {first.url, second.url})

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import timedelta
 
 from bot.commands.news import scheduled
@@ -153,8 +155,20 @@ def test_a_chinese_chat_reads_chinese(me, store):
 def test_bad_input_is_named(me):
     assert "pdf" in me.refused("/brief --format pdf")
     assert "zero" in me.refused("/brief --limit zero")
+    assert "100" in me.elsewhere().refused("/brief --limit 5000")
     assert "s7" in me.refused("/story 7")
     assert "such as 3" in me.refused("/story the ferry one")
     assert "link" in me.refused("/why")
     assert me.refused("/timeline 0 1 all show")
     assert me.refused("/story s" + "9" * 30)
+
+
+def test_a_briefing_loads_no_model(daybrief, web):
+    daybrief("add", web.feed("Wire", [FERRY.report()]))
+    daybrief("fetch")
+    script = "import sys; from bot.cli.main import run; run(['brief']); print(*sys.modules)"
+    printed = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout
+    assert FERRY.title in printed
+    assert not {"ctranslate2", "chromadb", "anthropic", "scipy"} & set(printed.split())
