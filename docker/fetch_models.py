@@ -2,12 +2,12 @@
 
 import sys
 
-from config.settings import Settings
+from config.settings_file import load_settings
 from pipeline.stories.embedding import prepare_embedding_model
 from pipeline.stories.model_files import ModelRefused, prepare_model
 from pipeline.text import glossary
 
-settings = Settings()
+settings = load_settings()
 print("Embedding model:", prepare_embedding_model(settings))
 try:
     print("Reranker:", prepare_model(settings.reranker_model).name)

@@ -1,10 +1,9 @@
 """Writes backups: a ZIP file that holds a SQLite database, whichever database is in use, and the settings."""
 
 import os
-import sqlite3
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,9 +11,11 @@ from sqlalchemy import Engine
 
 from config.home import SETTINGS_FILE
 from config.settings import Settings
+from config.settings_file import check_settings
 from storage.copying import copy_rows
-from storage.database import BUSY_SECONDS, SQLITE_FILE, open_engine
+from storage.database import SQLITE_FILE, open_engine
 from storage.migrations import changing_tables, stored_revision, upgrade
+from storage.soundness import outside_transactions
 
 FOLDER = "backups"
 BEFORE_UPGRADE = "before-upgrade-"
@@ -81,14 +82,13 @@ def engine_for(settings: Settings) -> Iterator[Engine]:
 
 def _snapshot(engine: Engine, folder: Path) -> None:
     if engine.dialect.name == "sqlite":
-        # VACUUM cannot run in a transaction, which the engine would open. It leaves deleted text behind.
         (folder / SQLITE_FILE).touch(mode=0o600)
-        with closing(sqlite3.connect(str(engine.url.database), BUSY_SECONDS)) as connection:
-            connection.execute("VACUUM INTO ?", [str(folder / SQLITE_FILE)])
+        with outside_transactions(engine) as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(folder / SQLITE_FILE),))
         return
     with (
         engine.execution_options(isolation_level="REPEATABLE READ").begin() as source,
-        engine_for(Settings(home=folder)) as copy,
+        engine_for(check_settings({"home": folder})) as copy,
         changing_tables(copy) as target,
     ):
         upgrade(target, stored_revision(source))

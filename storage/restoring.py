@@ -3,7 +3,6 @@
 import errno
 import os
 import shutil
-import sqlite3
 import zipfile
 import zlib
 from contextlib import suppress
@@ -16,7 +15,7 @@ from sqlmodel import SQLModel
 from config.errors import DaybriefError
 from config.home import SETTINGS_FILE
 from config.settings import Settings
-from config.settings_file import MAX_BYTES
+from config.settings_file import MAX_BYTES, check_settings
 from storage import fulltext
 from storage.backup import backups_folder, engine_for, holds_data, write_backup
 from storage.copying import copy_rows
@@ -51,7 +50,7 @@ def unpack(path: Path, folder: Path) -> None:
             raise
         raise BadBackup(path, "upkeep.backup_unreadable") from error
     try:
-        with engine_for(Settings(home=folder)) as engine, changing_tables(engine) as connection:
+        with engine_for(check_settings({"home": folder})) as engine, changing_tables(engine) as connection:
             _check_database(path, connection)
     except DatabaseError as error:
         if "full" in str(error.orig):
@@ -63,12 +62,13 @@ def keep_present(settings: Settings, name: str) -> Path | None:
     """Saves what a restore would replace, if there is anything: as a backup or, if damaged, as it is."""
     home = settings.home
     path = backups_folder(home) / f"{name}.zip"
-    with suppress(*() if settings.database_url else (DatabaseError, sqlite3.DatabaseError)):
+    with suppress(*[] if settings.database_url else [DatabaseError]):
         if holds_data(settings):
             with engine_for(settings) as engine:
                 write_backup(engine, home, path)
             return path
-    if not (files := [home / file for file in (*_SQLITE_FILES, SETTINGS_FILE) if (home / file).exists()]):
+    replaced = [SETTINGS_FILE, *([] if settings.database_url else _SQLITE_FILES)]
+    if not (files := [home / name for name in replaced if (home / name).exists()]):
         return None
     (folder := path.with_suffix("")).mkdir(mode=0o700)
     for file in files:
@@ -89,7 +89,7 @@ def install(folder: Path, settings: Settings) -> None:
     database = Database(settings)
     try:
         with (
-            engine_for(Settings(home=folder)) as engine,
+            engine_for(check_settings({"home": folder})) as engine,
             engine.connect() as source,
             database.write() as session,
         ):

@@ -2,10 +2,10 @@
 
 import sqlite3
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Engine, column, table, text
+from sqlalchemy import Connection, Engine, NullPool, column, create_engine, table, text
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session, col, func, select
 
@@ -15,6 +15,7 @@ from storage.tables.articles import Article, Stage
 
 _SHADOWS = [f"{fulltext.TABLE}_{part}" for part in ("data", "idx", "content", "docsize", "config")]
 _SIGNS_OF_DAMAGE = ("malformed", "corrupt", "no such table", "vtable constructor", "fts5", "does not exist")
+_PAGES_A_STEP = 500
 _INDEXED = col(Article.stage).in_([Stage.INDEXED, Stage.READY])
 
 
@@ -79,24 +80,36 @@ def empty_fulltext(session: Session) -> None:
     fulltext.create(connection)
 
 
+def merge_fulltext(session: Session, *, first: bool) -> bool:
+    """One short step towards dropping deleted articles' words, which FTS5 only marks. False when done."""
+    if not _is_sqlite(session):
+        return False
+    connection, changes = session.connection(), text("SELECT total_changes()")
+    before: int = connection.execute(changes).scalar_one()
+    merge = f"INSERT INTO {fulltext.TABLE} ({fulltext.TABLE}, rank) VALUES ('merge', ?)"
+    connection.exec_driver_sql(merge, (-_PAGES_A_STEP if first else _PAGES_A_STEP,))
+    return bool(connection.execute(changes).scalar_one() - before > 1)
+
+
+def outside_transactions(engine: Engine, patience: float = BUSY_SECONDS) -> Connection:
+    """A SQLite connection for VACUUM and checkpoints, which the usual engine would wrap in a transaction."""
+    options = {"isolation_level": "AUTOCOMMIT", "poolclass": NullPool, "connect_args": {"timeout": patience}}
+    return create_engine(engine.url, **options).connect()
+
+
 def shorten_log(engine: Engine) -> None:
     """SQLite's log keeps its largest size, and deleted text, until it is cut. A busy one is left."""
     if engine.dialect.name == "sqlite":
-        with (
-            closing(sqlite3.connect(str(engine.url.database), 1)) as connection,
-            suppress(sqlite3.OperationalError),
-        ):
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with outside_transactions(engine, patience=1) as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def compact(engine: Engine) -> None:
     """Rewrites the file. SQLite reuses freed room without this, so it is only done on request."""
     if engine.dialect.name == "sqlite":
-        with closing(
-            sqlite3.connect(str(engine.url.database), BUSY_SECONDS, isolation_level=None)
-        ) as connection:
-            connection.execute(f"INSERT INTO {fulltext.TABLE} ({fulltext.TABLE}) VALUES ('optimize')")
-            connection.execute("VACUUM")
+        with outside_transactions(engine) as connection:
+            connection.exec_driver_sql(f"INSERT INTO {fulltext.TABLE} ({fulltext.TABLE}) VALUES ('optimize')")
+            connection.exec_driver_sql("VACUUM")
         shorten_log(engine)
 
 

@@ -16,10 +16,14 @@ _QUICK_LOOK = 200
 
 def reindex(room: Newsroom, progress: Progress = no_progress) -> int:
     """Returns how many articles were indexed."""
+    from pipeline.answers.meaning import PassageIndex
+
     with room.db.write() as session:
         soundness.empty_fulltext(session)
     count = _refill_fulltext(room, progress)
     vector_index.rebuild(room, progress)
+    if count:
+        room.part(PassageIndex).fill(progress, room.stopping.is_set)
     return count
 
 

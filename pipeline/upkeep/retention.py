@@ -2,13 +2,15 @@
 
 import shutil
 from datetime import datetime, timedelta
+from itertools import count
 
 from sqlalchemy import ColumnElement
 
 from config.settings import Settings
 from pipeline.newsroom import Newsroom, Progress, no_progress
 from pipeline.stories import vector_index
-from storage import backup, ledger, retention, soundness
+from storage import backup, chat_data, ledger, retention, soundness
+from storage.tables.chats import Chat
 
 _ARTICLES_A_BATCH = 200
 _DRAFTS_LAST = timedelta(days=2)  # Left by a backup or restore that was killed.
@@ -33,16 +35,29 @@ def apply_retention(room: Newsroom, now: datetime, progress: Progress = no_progr
         _delete_files(room.settings, f"{backup.FOLDER}/{backup.BEFORE_UPGRADE}*.zip", before)
     for folder in (".", backup.FOLDER):
         _delete_files(room.settings, f"{folder}/{backup.DRAFT}*", now - _DRAFTS_LAST)
-    return deleted + delete_abandoned(room, progress)
+    deleted += _delete_abandoned(room, progress)
+    soundness.shorten_log(room.db.engine)
+    return deleted
 
 
-def delete_abandoned(room: Newsroom, progress: Progress = no_progress) -> int:
+def erase_chat(room: Newsroom, chat: Chat, progress: Progress = no_progress) -> None:
+    """With the articles that no other chat has, down to the words that they left in the index."""
+    with room.db.write() as session:
+        chat_data.erase(session, chat)
+    if _delete_abandoned(room, progress):
+        for step in count():
+            with room.db.write() as session:
+                if room.stopping.is_set() or not soundness.merge_fulltext(session, first=not step):
+                    break
+    soundness.shorten_log(room.db.engine)
+
+
+def _delete_abandoned(room: Newsroom, progress: Progress = no_progress) -> int:
     """Deletes the feeds that no chat has any more, and all that was derived from deleted articles."""
     deleted = _delete(room, retention.is_abandoned(), progress)
     with room.db.write() as session:
         retention.delete_orphans(session)
     vector_index.prune(room)
-    soundness.shorten_log(room.db.engine)
     return deleted
 
 

@@ -11,7 +11,7 @@ from config.home import write_private
 from pipeline.newsroom import Newsroom, Progress, no_progress
 from pipeline.upkeep.repair import repair_fulltext
 from pipeline.upkeep.retention import apply_retention
-from storage import notices
+from storage import clock, notices
 from storage.tables.row import utc_now
 
 log = logging.getLogger(__name__)
@@ -35,6 +35,7 @@ class Routine:
         room, now = self._room, utc_now()
         with self._turn:
             self._watch_disk(now)
+            self._watch_clock(now)
             last_round, worked_by = _read_stamp(room.settings.home) or (now - _EVERY, now)
             is_due = abs(now - last_round) >= _EVERY
             repair_fulltext(room, progress, thorough=thorough or is_due)
@@ -52,6 +53,14 @@ class Routine:
         if not self._room.stopping.is_set():
             write_private(self._room.settings.home / _STAMP, f"{now.isoformat()} {work_by.isoformat()}")
         return deleted
+
+    def _watch_clock(self, now: datetime) -> None:
+        with self._room.db.read() as session:
+            if not clock.ran_ahead(session, now):
+                return
+        log.warning("Polls were planned by a clock that was days ahead of this one, and are due again")
+        with self._room.db.write() as session:
+            clock.pull_back(session, now)
 
     def _watch_disk(self, now: datetime) -> None:
         free, today = shutil.disk_usage(self._room.settings.home).free, f"{now:%F}"

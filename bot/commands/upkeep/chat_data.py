@@ -10,7 +10,7 @@ from bot.message import Button, File, Message
 from config.errors import DaybriefError
 from pipeline.collect.secrets import shown_url
 from pipeline.collect.sources import Source
-from pipeline.upkeep.retention import delete_abandoned
+from pipeline.upkeep.retention import erase_chat
 from storage import chat_data
 from storage.tables.feeds import Feed
 
@@ -56,9 +56,7 @@ def erase(request: Request) -> Message:
             Button(request.say("upkeep.erase_it"), f"erase {int(request.now.timestamp())}"),
         ]
         return Message.of(request.say("upkeep.erase_warning"), buttons=[buttons])
-    with request.room.db.write() as session:
-        chat_data.erase(session, request.chat)
-    delete_abandoned(request.room, request.progress)
+    erase_chat(request.room, request.chat, request.progress)
     return Message.of(request.say("upkeep.erased"), replaces=True)
 
 

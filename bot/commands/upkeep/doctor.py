@@ -9,7 +9,7 @@ from bot.message import Block, Message, Span
 from config.errors import DaybriefError
 from config.home import SETTINGS_FILE, home_folder
 from config.settings import Settings
-from config.settings_file import environment_settings, load_settings, mistyped_variables
+from config.settings_file import check_settings, environment_settings, load_settings, mistyped_variables
 from config.strings import say
 from pipeline.upkeep import checks
 from pipeline.upkeep.checks import Finding, Verdict
@@ -51,7 +51,7 @@ def _settings() -> tuple[Settings, list[Finding]]:
         except (DaybriefError, OSError) as error:
             findings.append(_fault(error))
     else:
-        settings = Settings(home=home)
+        settings = check_settings({"home": home})
     sound = Finding.of(Verdict.OK, "upkeep.settings_ok", path=home / SETTINGS_FILE)
     return settings, list(dict.fromkeys(findings)) or [sound]
 

@@ -1,0 +1,50 @@
+import json
+from datetime import timedelta
+
+from tests.stand_ins.running import Running
+from tests.stand_ins.telegram import Telegram
+
+SECRET = "s3cretT0kenAb12Cd34"
+
+
+def test_erasing_leaves_no_trace_in_the_homes_files(daybrief, follow, home, web, ferry):
+    follow(web.feed("Courier", [ferry]) + f"?token={SECRET}")
+    for step in ("mute zeppelins", "settings length 3", "brief", "save 1", "index"):
+        daybrief(*step.split())
+    exported = json.loads(daybrief("data"))
+    assert SECRET in exported["feeds"][0]["url"] and exported["chat"]["length"] == 3
+    assert [article["title"] for article in exported["articles"]] == [ferry.title]
+    assert (exported["rule"][0]["words"], exported["savedstory"][0]["title"]) == ("zeppelins", ferry.title)
+
+    assert "--yes" in daybrief.refusal("erase")
+    assert daybrief.json("feeds")
+    daybrief("erase", "--yes")
+    left = daybrief.json("data")
+    assert left.pop("chat")["length"] == 10 and not any(left.values())
+    everything = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file()).lower()
+    assert [
+        word for word in (SECRET.lower(), "zeppelin", "kerrow", "ropel") if word.encode() in everything
+    ] == []
+
+
+async def test_a_group_exports_and_erases_only_its_own(home, web, ferry, comet, clock):
+    shared, private = web.feed("Courier", [ferry]), web.feed("Sky", [comet]) + f"?token={SECRET}"
+    async with Telegram() as server, Running(home, server, reranker_model="off"):
+        owner, group = server.private(), server.group()
+        member = group.member(7)
+        await owner.command(f"/add {shared}")
+        await group.command(f"/add {shared} {private}")
+        await group.command("/brief")
+        await member.command("/save 1")
+        exported = (await group.command("/data")).file.content.decode()
+        assert "Sky" in exported and SECRET not in exported and "telegram:7" not in exported
+
+        question = await group.command("/erase")
+        await member.press("Erase everything", on=question, answered=None)
+        clock.shift(timedelta(hours=1))
+        assert "cannot be undone" in (await group.press("Erase everything", on=question)).text
+        assert "Sky" in (await group.command("/feeds")).text
+        await group.command("/erase")
+        assert "Erased" in (await group.press("Erase everything")).text
+        assert "no feeds" in (await group.command("/feeds")).text
+        assert ferry.title in (await owner.command("/brief")).text
