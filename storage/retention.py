@@ -22,9 +22,13 @@ from storage.tables.stories import Correction, Placement, Story
 PASSING = timedelta(days=7)
 
 
-def is_old(before: datetime) -> ColumnElement[bool]:
+def is_old(session: Session, before: datetime, now: datetime) -> ColumnElement[bool]:
     """By when they were stored or last changed, so that a feed's back catalogue gets its full term."""
-    return (func.coalesce(Article.updated_at, Article.seen_at) < before) & ~in_saved_story()
+    old = (func.coalesce(Article.updated_at, Article.seen_at) < before) & ~in_saved_story()
+    # One that came after an article still within the term only looks old: the clock was behind.
+    within = select(Article.id).where(col(Article.seen_at).between(before, now))
+    first = session.exec(within.order_by(col(Article.id)).limit(1)).first()
+    return old & (col(Article.id) < first) if first else old
 
 
 def article_ids(session: Session, condition: ColumnElement[bool]) -> Sequence[int]:

@@ -11,6 +11,7 @@ from functools import partial
 from filelock import Timeout
 
 from bot.commands.spec import Invocation
+from bot.memory import give_back_freed_memory
 from bot.monitor import Monitor
 from bot.service import Service
 from bot.terminal.session import TerminalSession
@@ -30,6 +31,7 @@ UPKEEP_TICKS = 4
 
 
 def run(_: Invocation) -> None:
+    give_back_freed_memory()
     settings = load_settings()
     create_home(settings.home)
     try:

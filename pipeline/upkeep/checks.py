@@ -18,12 +18,14 @@ from pipeline.llm.status import check_models
 from pipeline.upkeep.home_files import open_to_others, service_is_running, size_of
 from pipeline.upkeep.retention import days_kept
 from pipeline.upkeep.routine import LOW_DISK_BYTES
-from storage import census, soundness, vectors
+from storage import backup, census, soundness, vectors
 from storage.backup import engine_for, holds_data
 from storage.database import SQLITE_FILE
 from storage.migrations import is_behind, stored_revision
 from storage.subscriptions import TROUBLE
 from storage.tables.row import utc_now
+
+_WRITTEN = (f"{SQLITE_FILE}*", "*.lock", "*.log", vectors.FOLDER, backup.FOLDER)
 
 
 class Verdict(StrEnum):
@@ -48,7 +50,7 @@ def home(settings: Settings) -> Iterator[Finding]:
         return
     if not folder.is_dir():
         raise DaybriefError("upkeep.home_not_folder", home=folder)
-    for path in (folder, *folder.glob(f"{SQLITE_FILE}*"), *folder.glob("*.lock")):
+    for path in (folder, *(path for name in _WRITTEN for path in folder.glob(name))):
         if not os.access(path, os.R_OK | os.W_OK):
             raise DaybriefError("upkeep.not_writable", path=path, home=folder)
     if exposed := open_to_others(folder):

@@ -19,11 +19,15 @@ def service_lock(home: Path) -> FileLock:
 
 
 def service_is_running(home: Path) -> bool:
+    lock = service_lock(home)
     try:
-        with service_lock(home).acquire(blocking=False):
-            return False
+        # A lock file made here, by root, would shut the service's own user out.
+        if Path(lock.lock_file).exists():
+            lock.acquire(blocking=False)
+            lock.release()
     except Timeout:
         return True
+    return False
 
 
 def open_to_others(home: Path) -> list[Path]:

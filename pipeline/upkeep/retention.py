@@ -11,6 +11,7 @@ from pipeline.newsroom import Newsroom, Progress, no_progress
 from pipeline.stories import vector_index
 from storage import backup, chat_data, ledger, retention, soundness
 from storage.tables.chats import Chat
+from storage.tables.row import utc_now
 
 _ARTICLES_A_BATCH = 200
 _DRAFTS_LAST = timedelta(days=2)  # Left by a backup or restore that was killed.
@@ -31,7 +32,9 @@ def apply_retention(room: Newsroom, now: datetime, progress: Progress = no_progr
         with room.db.write() as session:
             retention.delete_records(session, before)
             ledger.prune(session, now, (now - before).days)
-        deleted = _delete(room, retention.is_old(before), progress)
+        with room.db.read() as session:
+            is_old = retention.is_old(session, before, utc_now())
+        deleted = _delete(room, is_old, progress)
         _delete_files(room.settings, f"{backup.FOLDER}/{backup.BEFORE_UPGRADE}*.zip", before)
     for folder in (".", backup.FOLDER):
         _delete_files(room.settings, f"{folder}/{backup.DRAFT}*", now - _DRAFTS_LAST)

@@ -40,7 +40,8 @@ class Routine:
             is_due = abs(now - last_round) >= _EVERY
             repair_fulltext(room, progress, thorough=thorough or is_due)
             if is_due:
-                self._retain(now, min(now, worked_by + _LONGEST_STEP), progress)
+                # Its time never goes back, or a clock that was years behind would halt it for years.
+                self._retain(now, max(worked_by, min(now, worked_by + _LONGEST_STEP)), progress)
 
     def tidy(self, progress: Progress = no_progress) -> int:
         """On request, so the clock is trusted. Returns how many articles went."""
@@ -48,7 +49,7 @@ class Routine:
             return self._retain(now := utc_now(), now, progress)
 
     def _retain(self, now: datetime, work_by: datetime, progress: Progress) -> int:
-        if deleted := apply_retention(self._room, work_by, progress):
+        if deleted := apply_retention(self._room, min(now, work_by), progress):
             log.info("Retention deleted %s articles", deleted)
         if not self._room.stopping.is_set():
             write_private(self._room.settings.home / _STAMP, f"{now.isoformat()} {work_by.isoformat()}")

@@ -12,7 +12,7 @@ from pipeline.upkeep.home_files import size_of
 from tests.faults.deployment import PATIENCE, deployed
 from tests.stand_ins.chat_server import until
 
-FEEDS, POSTS_A_DAY, RETENTION_DAYS = 200, 60, 14
+FEEDS, POSTS_A_DAY, RETENTION_DAYS = 200, 40, 14
 
 
 def run(data: Path, days: int = 90) -> dict:

@@ -109,6 +109,20 @@ def test_the_daily_round_catches_up_in_steps(room, store, ferry, clock):
     assert kept == [1] * 52 + [0] * 2  # At a week a day, the 53rd round passes 365 days.
 
 
+def test_a_clock_that_was_years_behind_costs_no_article_and_halts_nothing(room, store, ferry, comet, clock):
+    def kept_after(days):
+        clock.shift(timedelta(days=days))
+        room.part(Routine).run()
+        with room.db.read() as session:
+            return len(list(articles.of_chat(session, 1)))
+
+    room.settings.retention_days = 10
+    store("Courier", [ferry])
+    assert [kept_after(0), kept_after(-5000)] == [1, 1]
+    store("Sky", [comet])
+    assert [kept_after(5001), kept_after(6), kept_after(6)] == [2, 2, 0]
+
+
 def test_owners_hear_of_a_low_disk_once_a_day(room, monkeypatch):
     monkeypatch.setattr("pipeline.upkeep.routine.LOW_DISK_BYTES", 10**18)
     for _ in range(2):
