@@ -6,8 +6,9 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
-from pipeline.collect.intake import poll_due
+from sqlalchemy.exc import SQLAlchemyError
 
 from bot import access, rounds
 from bot.inbox import Inbox
@@ -19,11 +20,17 @@ from config.errors import DaybriefError
 from config.settings import Settings
 from config.strings import say
 from pipeline.answers.idle import index_idle
+from pipeline.collect.intake import poll_due
 from pipeline.newsroom import Newsroom, no_progress
 from storage import people
+from storage.database import explain_failure
+from storage.locks import SERVICE, Locks
 from storage.tables.chats import Chat
 from storage.tables.messages import Arrival
 from storage.tables.row import utc_now
+
+if TYPE_CHECKING:
+    from pipeline.hosted.dispatch import Dispatcher
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +39,7 @@ FEEDS_ARE_STALE = timedelta(minutes=10)
 LONGEST_WAIT_FOR_FEEDS_SECONDS = 120
 BRIEFINGS_AT_ONCE = 4
 RETRY_BRIEFING_SECONDS = 300
+CLAIM_CHECK_SECONDS = 1
 
 
 def build_platforms(settings: Settings, receiver: Receiver) -> list[Platform]:
@@ -45,6 +53,12 @@ def build_platforms(settings: Settings, receiver: Receiver) -> list[Platform]:
 
         platforms.append(Discord(settings, receiver))
     return platforms
+
+
+def _log_failure(what: str, error: Exception) -> None:
+    """A full disk or a lost database gets one line, since it comes again at every tick."""
+    known = error if isinstance(error, DaybriefError) else explain_failure(error)
+    log.error("%s: %s", what, known or error, exc_info=not known)
 
 
 class Service:
@@ -65,9 +79,13 @@ class Service:
         self._refused: set[str] = set()
         self._waiting_since: float | None = None
         self._failed_at: dict[int, float] = {}
+        self._locks = Locks(room.db.engine) if not room.db.embedded else None
+        self._dispatcher: Dispatcher | None = None
 
     async def __aenter__(self) -> "Service":
         room, tick = self.room, self.room.settings.tick_seconds
+        if self._locks:
+            await self._claim_database(self._locks)
         access.ensure_terminal(room)
         rounds.correct_for_clock(room)
         self._board.loop = asyncio.get_running_loop()
@@ -75,7 +93,7 @@ class Service:
         left_over = self._inbox.left_over()
         if not self._adapters:
             self._announce(say("en", "cli.no_platform"))
-        self._tasks = [
+        self._tasks += [
             asyncio.create_task(self._connect(each, left_over)) for each in self._adapters.values()
         ]
         self._ticks = Ticks()
@@ -96,6 +114,8 @@ class Service:
         self._board.platforms.clear()
         if self._working:
             await asyncio.wait(self._working, timeout=2)
+        if self._locks:
+            self._locks.close()
 
     def every(self, seconds: float, work: Callable[[], Awaitable[None]]) -> None:
         """A job that fails is logged and tried again at its next tick."""
@@ -105,8 +125,7 @@ class Service:
                 await work()
             except Exception as error:
                 if not self.room.stopping.is_set():
-                    unexpected = not isinstance(error, DaybriefError)
-                    log.error("Background work failed: %s", error, exc_info=unexpected)
+                    _log_failure("Background work failed", error)
 
         async def job() -> None:
             # Shielded, so that stopping the ticks lets the work reach a safe point.
@@ -116,6 +135,27 @@ class Service:
                 await asyncio.shield(task)
 
         self._ticks.every(seconds, job)
+
+    async def _claim_database(self, locks: Locks) -> None:
+        """A second service, from whatever home, would send the same messages."""
+        from pipeline.hosted.dispatch import Dispatcher
+
+        async def keep_claim() -> None:
+            # The claim lapses when the connection breaks, and another service may get there first.
+            while True:
+                await asyncio.sleep(CLAIM_CHECK_SECONDS)
+                with suppress(SQLAlchemyError):
+                    if not await asyncio.to_thread(locks.keep, SERVICE):
+                        self.failure = DaybriefError("hosting.other_service")
+                        return self.stop.set()
+
+        if not locks.take(SERVICE):
+            await asyncio.sleep(CLAIM_CHECK_SECONDS)  # The server may not yet have seen the last one end.
+        if not locks.keep(SERVICE):
+            locks.close()
+            raise DaybriefError("hosting.other_service")
+        self._dispatcher = Dispatcher(self.room)
+        self._tasks.append(asyncio.create_task(keep_claim()))
 
     async def _connect(self, platform: Platform, left_over: list[Arrival]) -> None:
         pause = 1.0
@@ -160,7 +200,8 @@ class Service:
     async def _poll(self) -> None:
         began = utc_now()
         try:
-            await asyncio.to_thread(poll_due, self.room)
+            if not (self._dispatcher and await self._dispatcher.share_round()):
+                await asyncio.to_thread(poll_due, self.room)
         finally:
             self.polled_at = began
         await asyncio.to_thread(rounds.send_alerts, self.room)
@@ -187,9 +228,9 @@ class Service:
             try:
                 if not self.room.stopping.is_set():
                     await asyncio.to_thread(rounds.send_due, self.room, chat.id)
-            except Exception:
+            except Exception as error:
                 self._failed_at[chat.id] = time.monotonic()
-                log.exception("The briefing for chat %s failed, and will be tried again", chat.id)
+                _log_failure(f"The briefing for chat {chat.id} failed, and will be tried again", error)
         self._outbox.wake(chat.id)
 
     async def _tell(self) -> None:

@@ -18,6 +18,7 @@ _IDS_A_QUERY = 10_000  # Both databases limit the parameters of a statement.
 class DuePage(NamedTuple):
     id: int
     feed_id: int
+    url: str
     fresh_at: datetime
     page_due_at: datetime
     page_problem: dict[str, Any]
@@ -44,12 +45,12 @@ def add(session: Session, feed_id: int, rows: Sequence[dict[str, Any]]) -> int:
 
 
 def by_ids(session: Session, ids: Collection[int]) -> Sequence[Article]:
-    return session.exec(select(Article).where(col(Article.id).in_(ids)).with_for_update()).all()
+    return session.exec(select(Article).where(col(Article.id).in_(ids))).all()
 
 
 def by_identity(session: Session, feed_id: int, identities: Collection[str]) -> Sequence[Article]:
     query = select(Article).where(Article.feed_id == feed_id, col(Article.identity).in_(identities))
-    return session.exec(query.with_for_update()).all()
+    return session.exec(query).all()
 
 
 def seen_by(session: Session, chat_id: int, identity: str, url: str) -> Sequence[Article]:
@@ -78,15 +79,23 @@ def at_stage(session: Session, feed_ids: Collection[int], stage: Stage) -> Seque
 
 
 def pages_to_read(
-    session: Session, feed_ids: Collection[int] | None = None, due_by: datetime | None = None
+    session: Session,
+    feed_ids: Collection[int] | None = None,
+    due_by: datetime | None = None,
+    among: Collection[int] | None = None,
 ) -> list[DuePage]:
     """The pages that wait to be read, in these feeds or in all that some chat follows."""
     columns: list[Any] = [getattr(Article, name) for name in DuePage._fields]
     query = select(*columns).where(col(Article.page_due_at) <= (due_by or _FAR_FUTURE))
-    pages = list(map(DuePage._make, session.exec(query)))
+    if among is not None:
+        query = query.where(col(Article.id).in_(among))
     if feed_ids is None:
-        feed_ids = set(session.exec(select(Subscription.feed_id))) if pages else ()
-    return [page for page in pages if page.feed_id in feed_ids]
+        query = query.where(col(Article.feed_id).in_(select(Subscription.feed_id)))
+    return [
+        page
+        for page in map(DuePage._make, session.exec(query))
+        if feed_ids is None or page.feed_id in feed_ids
+    ]
 
 
 def page_jobs(session: Session, ids: Collection[int], opening: int) -> list[PageJob]:

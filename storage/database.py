@@ -2,19 +2,21 @@
 
 import sqlite3
 import threading
+import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import Any
 
 from sqlalchemy import Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import DatabaseError, OperationalError
+from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 from sqlmodel import Session, SQLModel
 
 from config.errors import DaybriefError
 from config.home import create_home
 from config.settings import Settings
-from storage import fulltext
+from storage import fulltext, locks, paces
 from storage.migrations import migrate
 
 SQLITE_FILE = "daybrief.db"
@@ -26,6 +28,11 @@ _SQLITE_PRAGMAS = (
     "foreign_keys = ON",
     "secure_delete = ON",  # What a chat erases must not linger in free pages.
 )
+# With these the server notices within a minute that a machine is gone, and frees its locks.
+_POSTGRES_SETTINGS = (
+    "SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;"
+    " SET tcp_user_timeout = 60000; SET timezone = 'UTC'"
+)
 
 
 class Database:
@@ -33,21 +40,43 @@ class Database:
         create_home(settings.home)
         self.engine = open_engine(settings)
         self.embedded = self.engine.dialect.name == "sqlite"
-        self._writer = self.engine.execution_options(writes=True)
+        # PostgreSQL would otherwise take a writer's snapshot before its turn has come.
+        fresh: dict[str, Any] = {} if self.embedded else {"isolation_level": "READ COMMITTED"}
+        self._writer = self.engine.execution_options(writes=True, **fresh)
         # SQLite makes waiting writers poll; a lock wakes this process's next one at once.
-        self._turn: AbstractContextManager[object] = threading.RLock() if self.embedded else nullcontext()
+        self._turn = threading.RLock()
+        self._named_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         migrate(self._writer, settings.home)
-        with self.engine.begin() as connection:
-            fulltext.create(connection)
+        with self.read() if self.embedded else self.write() as session:
+            fulltext.create(session.connection())
+            if not self.embedded:
+                paces.create(session.connection())
+                paces.forget_past(session.connection(), time.time())
+            session.commit()
 
     def read(self) -> Session:
+        """Sees one moment's data, whatever is written meanwhile."""
         return Session(self.engine, expire_on_commit=False)
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """Commits at the end of the block. SQLite has one writer at a time, so keep it short."""
+        """Commits at the end of the block. There is one writer at a time, so keep it short.
+
+        That holds on PostgreSQL too, across machines: what the block has read is still true when it writes.
+        """
         with self._turn, Session(self._writer, expire_on_commit=False) as session, session.begin():
+            if not self.embedded:
+                locks.take_write_turn(session.connection(), BUSY_SECONDS)
             yield session
+
+    @contextmanager
+    def alone(self, name: str) -> Iterator[None]:
+        """For long work that no other thread or machine may do meanwhile. Other writes go on."""
+        with (
+            self._named_turns[name],
+            nullcontext() if self.embedded else locks.waiting_for(self.engine, name),
+        ):
+            yield
 
     def close(self) -> None:
         self.engine.dispose()
@@ -73,11 +102,7 @@ def open_engine(settings: Settings) -> Engine:
     # Parameters are hidden because errors are logged, and rows hold feed passwords.
     options = {"hide_parameters": True, "max_overflow": 60}
     if settings.database_url:
-        url = make_url(settings.database_url.get_secret_value()).set(drivername="postgresql+psycopg")
-        try:
-            return create_engine(url, pool_pre_ping=True, **options)
-        except ImportError as error:
-            raise DaybriefError("settings.needs_postgres") from error
+        return _open_postgres(settings.database_url.get_secret_value(), options)
     path = settings.home / SQLITE_FILE
     if not path.exists():
         path.touch(mode=0o600)
@@ -86,6 +111,31 @@ def open_engine(settings: Settings) -> Engine:
     event.listen(engine, "connect", _configure_sqlite)
     event.listen(engine, "begin", _begin_sqlite)
     return engine
+
+
+def _open_postgres(typed: str, options: Mapping[str, Any]) -> Engine:
+    try:
+        url = make_url(typed.strip())
+    except (ArgumentError, ValueError):
+        url = None
+    # An @ in the password would make the rest of it the host's name, which errors quote.
+    if not url or url.get_backend_name().lower() not in ("postgres", "postgresql") or "@" in (url.host or ""):
+        raise DaybriefError("hosting.bad_database_url")
+    query = {"connect_timeout": "10", **url.query, "client_encoding": "utf8"}
+    url = url.set(drivername="postgresql+psycopg", query=query)
+    try:
+        engine = create_engine(url, pool_pre_ping=True, isolation_level="REPEATABLE READ", **options)
+    except ImportError as error:
+        raise DaybriefError("settings.needs_postgres") from error
+    event.listen(engine, "connect", _configure_postgres)
+    return engine
+
+
+def _configure_postgres(connection: Any, _record: object) -> None:
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        raise DaybriefError("hosting.not_utf8", encoding=encoding)
+    connection.execute(_POSTGRES_SETTINGS)
+    connection.commit()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -19,19 +19,23 @@ def ensure(session: Session, wanted: Sequence[Feed]) -> list[Feed]:
     return [session.get_one(Feed, feed.leads_to_id) if feed.leads_to_id else feed for feed in stored]
 
 
-def by_ids(session: Session, ids: Collection[int], *, lock: bool = False) -> Sequence[Feed]:
-    query = select(Feed).where(col(Feed.id).in_(ids)).order_by(col(Feed.id))
-    return session.exec(query.with_for_update() if lock else query).all()
+def by_ids(session: Session, ids: Collection[int]) -> Sequence[Feed]:
+    return session.exec(select(Feed).where(col(Feed.id).in_(ids)).order_by(col(Feed.id))).all()
 
 
-def to_poll(session: Session, due_by: datetime | None = None) -> Sequence[int]:
+def to_poll(
+    session: Session, due_by: datetime | None = None, among: Collection[int] | None = None
+) -> Sequence[int]:
     """The live feeds that some chat follows."""
-    query = select(Feed.id).where(
-        col(Feed.id).in_(select(Subscription.feed_id)),
-        Feed.status != Health.DISABLED,
-        Feed.kind != FeedKind.LINKS,
-    )
-    return session.exec(query.where(Feed.next_poll_at <= due_by) if due_by else query).all()
+    query = select(Feed.id).where(*_wanted(due_by))
+    return session.exec(query if among is None else query.where(col(Feed.id).in_(among))).all()
+
+
+def urls_to_poll(session: Session, due_by: datetime) -> Sequence[tuple[int, str]]:
+    """Ids and URLs, longest overdue first."""
+    return session.exec(
+        select(Feed.id, Feed.url).where(*_wanted(due_by)).order_by(col(Feed.next_poll_at))
+    ).all()
 
 
 def memory(session: Session, feed_id: int) -> list[Any]:
@@ -41,3 +45,9 @@ def memory(session: Session, feed_id: int) -> list[Any]:
 
 def remember(session: Session, feed_id: int, entries: list[Any]) -> None:
     session.merge(FeedMemory(feed_id=feed_id, entries=entries))
+
+
+def _wanted(due_by: datetime | None) -> list[Any]:
+    followed = col(Feed.id).in_(select(Subscription.feed_id))
+    due = [Feed.next_poll_at <= due_by] if due_by else []
+    return [followed, Feed.status != Health.DISABLED, Feed.kind != FeedKind.LINKS, *due]

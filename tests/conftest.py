@@ -14,6 +14,7 @@ from bot.access import ensure_terminal
 from bot.cli.main import run
 from config.settings_file import load_settings
 from pipeline.newsroom import Newsroom
+from tests.stand_ins import servers
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
@@ -21,8 +22,24 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "embedded: is about the files of SQLite or Chroma, so never uses servers"
+    )
+
+
+@pytest.fixture
+def empty_servers():
+    """The settings for a database of this test's own on the real servers. See tests/stand_ins/servers.py."""
+    if not servers.are_running():
+        pytest.skip("needs PostgreSQL and a Chroma server")
+    with servers.fresh() as settings:
+        yield settings
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, monkeypatch, request):
+    """Its data is on the real servers whenever they are running."""
     for name in list(os.environ):
         if name.startswith("DAYBRIEF_") and name not in (
             "DAYBRIEF_EMBEDDING_MODEL",
@@ -32,6 +49,9 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("DAYBRIEF_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DAYBRIEF_ALLOW_PRIVATE_HOSTS", "1")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+    if servers.are_running() and not request.node.get_closest_marker("embedded"):
+        for name, url in request.getfixturevalue("empty_servers").items():
+            monkeypatch.setenv(f"DAYBRIEF_{name.upper()}", url)
     return tmp_path / "home"
 
 
@@ -94,12 +114,11 @@ def daybrief(home, monkeypatch):
 @pytest.fixture
 def store(room, web):
     """Publishes posts as an outlet's feed, subscribes a chat to it and takes them through the pipeline."""
-    from pipeline.collect.intake import fetch
-
     from bot.commands.spec import Role
     from bot.conversation import respond
     from bot.incoming import Incoming
     from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL
+    from pipeline.collect.intake import fetch
     from storage import chats
 
     def publish(outlet, posts, chat=None):

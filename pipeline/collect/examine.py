@@ -62,5 +62,5 @@ def _keep(room: Newsroom, chat: Chat, source: Source, outcome: Reading | Passing
         subscribed = add(session, chat.id, [source])
         result.subscribed.added += subscribed.added
         result.subscribed.already += subscribed.already
-        for feed in feeds.by_ids(session, subscribed.added + subscribed.already, lock=True):
+        for feed in feeds.by_ids(session, subscribed.added + subscribed.already):
             polling.record(session, feed, outcome, result.report, utc_now())

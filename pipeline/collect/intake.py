@@ -12,13 +12,12 @@ from pipeline.collect.report import Report
 from pipeline.newsroom import Newsroom, Progress, no_progress
 from pipeline.stories.folding import fold_pending
 from pipeline.stories.indexing import index_pending
-from storage import articles, clustering, feeds
+from storage import articles, feeds
 from storage.tables.articles import Stage
 from storage.tables.row import utc_now
 
 # In the service, so that a large import holds up neither polling nor the stories of what is already read.
 PAGES_A_ROUND = 1000
-_BACKLOG = 1000
 
 
 def fetch(
@@ -86,9 +85,12 @@ def _take_in(
             with room.part(_backlog_turn):
                 index_pending(room, progress)
         else:
-            with room.db.read() as session:
-                ids = articles.at_stage(session, scope, Stage.TEXT)
-            index_pending(room, progress, ids)
+            index_pending(room, progress, ours_at(Stage.TEXT))
+
+    def ours_at(stage: Stage) -> Collection[int] | None:
+        """Someone who adds a feed leaves a long fetch's articles to that fetch."""
+        with room.db.read() as session:
+            return None if scope is None else articles.at_stage(session, scope, stage)
 
     thread = ThreadPoolExecutor(1, "collect")
     collecting = thread.submit(collect)
@@ -107,18 +109,10 @@ def _take_in(
         thread.shutdown(wait=False)
     report = collecting.result()
     index(progress)
-    if scope is None or not _is_behind_a_backlog(room, scope):
-        fold_pending(room, progress)
+    fold_pending(room, progress, ours_at(Stage.INDEXED))
     return report
 
 
 def _backlog_turn(room: Newsroom) -> Lock:
     """Two rounds at once would both index everything that waits."""
     return Lock()
-
-
-def _is_behind_a_backlog(room: Newsroom, feed_ids: set[int]) -> bool:
-    """Folding takes all that waits. Someone who adds a feed leaves a long fetch's articles to that fetch."""
-    with room.db.read() as session:
-        ours = articles.at_stage(session, feed_ids, Stage.INDEXED)
-        return len(clustering.waiting(session, Stage.INDEXED)) - len(ours) > _BACKLOG

@@ -11,6 +11,8 @@ from traceback import format_tb
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+from sqlalchemy.exc import SQLAlchemyError
+
 from config.errors import DaybriefError
 from pipeline.collect.failures import Stopped
 from pipeline.collect.web import Visit, Web
@@ -63,13 +65,17 @@ def in_lanes(
     groups = by_host(jobs, url_of)
     lanes = deque(lane for n in range(LANES_A_HOST) for group in groups if (lane := group[n::LANES_A_HOST]))
     web, abandoned = room.part(Web), Event()
+    outages: list[SQLAlchemyError] = []  # Of the database that holds the hosts' slots: no fault of a feed.
 
     def run_lanes() -> None:
-        with suppress(IndexError, Stopped):
-            while lane := lanes.popleft():
-                with web.visit() as visit:
-                    for job in lane:
-                        hand_over((job, _attempt(work, visit, job)))
+        try:
+            with suppress(IndexError, Stopped):
+                while lane := lanes.popleft():
+                    with web.visit() as visit:
+                        for job in lane:
+                            hand_over((job, _attempt(work, visit, job)))
+        except SQLAlchemyError as error:
+            outages.append(error)
 
     def hand_over(outcome: tuple[Job, Result | DaybriefError]) -> None:
         while not abandoned.is_set():
@@ -86,6 +92,8 @@ def in_lanes(
             if batch := _gather(results, min(left, batch_size)):
                 left -= len(batch)
                 yield batch
+            elif outages:
+                raise outages[0]
     finally:
         abandoned.set()
 
@@ -93,7 +101,7 @@ def in_lanes(
 def _attempt(work: Callable[[Visit, Job], Result], visit: Visit, job: Job) -> Result | DaybriefError:
     try:
         return work(visit, job)
-    except Stopped:
+    except (Stopped, SQLAlchemyError):
         raise
     except DaybriefError as error:
         return error

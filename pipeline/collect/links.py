@@ -33,7 +33,7 @@ def read_link(room: Newsroom, chat: Chat, url: str) -> Article:
             if not (article := next((copy for copy in copies if copy.extent == Extent.EXCERPT), None)):
                 raise
     index_pending(room, ids=[article.id])
-    fold_pending(room)
+    fold_pending(room, ids=[article.id])
     with room.db.read() as session:
         return session.get_one(Article, article.id)
 

@@ -72,7 +72,7 @@ def poll_feeds(
             before = report.new + report.updated
             with room.db.write() as session:
                 outcomes = {feed.id: outcome for feed, outcome in batch}
-                for feed in feeds.by_ids(session, outcomes, lock=True):
+                for feed in feeds.by_ids(session, outcomes):
                     record(session, feed, outcomes[feed.id], report, utc_now())
             if report.new + report.updated > before:
                 on_stored()

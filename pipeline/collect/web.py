@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.metadata import version
 from threading import Lock
 from urllib.request import getproxies_environment
@@ -15,7 +15,7 @@ from protego import Protego
 
 from pipeline.collect.connections import Connections
 from pipeline.collect.failures import AskedToWait, FetchError, Passing
-from pipeline.collect.hosts import LONGEST_WAIT_SECONDS, Host
+from pipeline.collect.hosts import LONGEST_WAIT_SECONDS, Host, open_host
 from pipeline.collect.responses import MEGABYTE, failure_of, read_body
 from pipeline.collect.sockets import Deadline
 from pipeline.collect.urls import same_host
@@ -66,7 +66,7 @@ class Web:
             "accept-encoding": "gzip",
         }
         self._lock = Lock()
-        self._host = lru_cache(_HOSTS_REMEMBERED)(lambda name, _port: Host(name, self.stop))
+        self._host = lru_cache(_HOSTS_REMEMBERED)(partial(open_host, room))
 
     def host(self, url: httpx.URL) -> Host:
         with self._lock:

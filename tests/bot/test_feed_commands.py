@@ -120,7 +120,7 @@ def test_add_in_a_chat_reads_at_once_and_links_stay_out_of_the_feed_list(me, roo
     assert "OK" in me.press(me.send("/feeds trouble"), "Try again").text()
 
 
-def test_add_leaves_a_long_fetchs_backlog_to_that_fetch(me, room, web, monkeypatch):
+def test_add_leaves_a_long_fetchs_backlog_to_that_fetch(me, room, web):
     def stages():
         with room.db.read() as session:
             return [article.stage for article in articles.of_chat(session, me.chat.id)]
@@ -128,9 +128,8 @@ def test_add_leaves_a_long_fetchs_backlog_to_that_fetch(me, room, web, monkeypat
     busy, new = (web.feed(name, [Post(f"{name} news", name + TEXT)]) for name in "AB")
     poll_feeds(room, subscribe(room, me.chat, [Source.typed(busy)]).added)
     index_pending(room)
-    monkeypatch.setattr("pipeline.collect.intake._BACKLOG", 0)
     assert not me.send(f"/add {new}").failed
-    assert stages() == ["indexed"] * 2
+    assert sorted(stages()) == ["indexed", "ready"]
     poll_due(room)
     assert stages() == ["ready"] * 2
 

@@ -28,6 +28,10 @@ class Running:
         if model := os.environ.get("DAYBRIEF_EMBEDDING_MODEL"):
             self.settings["embedding_model"] = model
         self.settings["owners"] = ",".join(f"{server.name}:{OWNER}" for server in servers)
+        if "TEST_POSTGRES_URL" in os.environ:  # The `home` fixture has then chosen a database on each server.
+            self.settings |= {
+                n: os.environ.get(f"DAYBRIEF_{n.upper()}") for n in ("database_url", "chroma_url")
+            }
         for server in servers:
             self.settings |= server.settings
         self.settings |= settings

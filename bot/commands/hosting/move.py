@@ -1,0 +1,51 @@
+"""`daybrief move`: takes an embedded home to PostgreSQL and a Chroma server."""
+
+from contextlib import ExitStack
+
+from filelock import Timeout
+
+from bot.commands.spec import Invocation
+from bot.message import Message
+from bot.terminal.session import home_lock
+from config.errors import DaybriefError
+from config.home import SETTINGS_FILE
+from config.settings_file import check_settings, load_settings, save_settings
+from config.strings import say
+from pipeline.newsroom import Newsroom
+from pipeline.stories.vector_index import open_vectors
+from pipeline.upkeep.repair import repair_fulltext
+from storage import moving
+from storage.database import SQLITE_FILE
+from storage.tables.row import utc_now
+from storage.vectors import IndexUnavailable
+
+
+def move(typed: Invocation) -> Message:
+    """The home goes on as it was unless every row has arrived."""
+    present = load_settings()
+    given = {f"{name}_url": str(url).strip() for name, url in typed.options.items()}
+    hosted = check_settings(dict(present) | given)
+    if not (hosted.database_url and hosted.chroma_url):
+        raise DaybriefError("hosting.move_where")
+    if not ((home := hosted.home) / SQLITE_FILE).exists():
+        raise DaybriefError("hosting.nothing_to_move", home=home)
+    with ExitStack() as held:
+        try:
+            held.enter_context(home_lock(home))
+        except Timeout:
+            raise DaybriefError("hosting.stop_first", home=home) from None
+        room = held.enter_context(Newsroom(hosted))
+        with room.db.read() as session:
+            moving.check_is_empty(session)
+        try:
+            room.part(open_vectors).reset()
+        except IndexUnavailable as error:
+            raise DaybriefError("hosting.no_chroma", cause=error.values.get("cause", "")) from error
+        counts = moving.copy_home(home, room.db)
+        save_settings(
+            home, {"database_url": hosted.database_url.get_secret_value(), "chroma_url": hosted.chroma_url}
+        )
+        kept = moving.put_aside(home, f"before-move-{utc_now():%Y%m%d-%H%M%S}")
+        repair_fulltext(room, thorough=True)
+    text = say("en", "hosting.moved", **counts, settings=home / SETTINGS_FILE, kept=kept)
+    return Message.of(text, data=counts | {"previous": str(kept)})

@@ -1,0 +1,45 @@
+"""`daybrief worker`."""
+
+import asyncio
+import logging
+
+from bot.commands.spec import Invocation
+from bot.logs import start_logging
+from bot.memory import give_back_freed_memory
+from bot.signals import stop_on_signals
+from config.errors import DaybriefError
+from config.home import create_home
+from config.settings_file import load_settings, mistyped_variables
+from config.strings import say
+from pipeline.newsroom import Newsroom
+from pipeline.stories.embedding import Embedder
+
+log = logging.getLogger(__name__)
+
+
+def worker(_: Invocation) -> None:
+    """It keeps nothing in its home but a log, so it takes no lock there, and several can share one."""
+    give_back_freed_memory()
+    settings = load_settings()
+    if not (settings.database_url and settings.chroma_url):
+        raise DaybriefError("hosting.worker_needs_servers")
+    create_home(settings.home)
+    start_logging(settings, service=True)
+    for mistake in mistyped_variables():
+        log.warning("%s", mistake)
+    with Newsroom(settings) as room:
+        room.part(Embedder)  # A worker that cannot get the model should take no jobs.
+        asyncio.run(_work(room))
+    log.info("Stopped")
+
+
+async def _work(room: Newsroom) -> None:
+    # Imported once the database is open, which says what to install if the extra is missing.
+    from pipeline.hosted.worker import Worker
+    from storage import job_queue
+
+    job_queue.create(room.db)
+    working = Worker(room)
+    stop_on_signals(working.stop)
+    print(say("en", "hosting.worker_ready"), flush=True)
+    await working.run()

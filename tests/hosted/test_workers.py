@@ -1,0 +1,146 @@
+"""The real service with real worker processes."""
+
+import logging
+import threading
+from datetime import timedelta
+
+import pytest
+
+from bot import access
+from bot.incoming import Place, Sender
+from pipeline.collect.sources import Source
+from pipeline.stories.embedding import Embedder
+from storage import census, feeds, job_queue, subscriptions
+from storage.tables.row import utc_now
+from tests.stand_ins import servers
+from tests.stand_ins.chat_server import until
+from tests.stand_ins.origin import item, page, prose, rss
+from tests.stand_ins.processes import Process
+from tests.stand_ins.running import Running
+from tests.stand_ins.telegram import Telegram
+
+PATIENCE = 120
+
+
+@pytest.fixture
+def start_worker(empty_servers, room, tmp_path):
+    started = []
+
+    async def start(**settings):
+        started.append(process := Process("worker", tmp_path / f"worker-{len(started)}", **settings))
+        await process.says("The worker is ready")
+        return process
+
+    yield start
+    for process in started:
+        process.kill()
+        print(process.output)
+
+
+@pytest.fixture
+def idle_service(monkeypatch):
+    """Only workers can then bring articles in."""
+    monkeypatch.setattr("bot.service.poll_due", lambda room: None)
+
+
+def follow(room, urls, address="42"):
+    with room.db.write() as session:
+        chat = access.let_in(session, Place("telegram", address, True), Sender(f"telegram:{address}"))
+        chat.zone, chat.next_brief_at = "UTC", utc_now() + timedelta(days=1)
+        stored = feeds.ensure(session, [Source.typed(url).new_feed() for url in urls])
+        subscriptions.add(session, chat.id, {feed.id: {} for feed in stored})
+
+
+async def all_in_stories(room, count):
+    def stages():
+        with room.db.read() as session:
+            return census.articles_by_stage(session)
+
+    await until(lambda: stages() == {"ready": count}, "the articles' stories", PATIENCE)
+
+
+def slow_page(origin):
+    """A feed whose page hangs at the first request. Returns its URL."""
+    link = origin.serve("/ferry", lambda _: threading.Event().wait(20) or None, page(prose("the ferry")))
+    return origin.serve("/feed", rss(item("The ferry's cost is queried", link, "The council…")))
+
+
+async def test_workers_bring_in_the_news_and_the_briefing_goes_once(
+    start_worker, idle_service, room, home, web, empty_servers
+):
+    workers = [await start_worker(), await start_worker()]
+    async with Telegram() as server:
+        seat = server.private()
+        seat.chat.refusal = None
+        follow(room, web.samples())
+        servers.execute("UPDATE chat SET next_brief_at = now()", empty_servers["database_url"])
+        async with Running(home, server) as bot:
+            await until(lambda: seat.screen, "the briefing", PATIENCE)
+            await bot.idle()
+            await bot.restart()
+            await bot.idle()
+            passages = "SELECT 1 FROM passagevector"
+            await until(
+                lambda: servers.execute(passages, empty_servers["database_url"]), "passages", PATIENCE
+            )
+
+    assert sum(not message.silent for message in seat.screen) == 1
+    assert sum(len(message.links) for message in seat.screen) >= 5
+    assert set(web.hits.values()) - {web.hits["/robots.txt"]} <= {1}
+    with room.db.read() as session:
+        assert list(census.articles_by_stage(session)) == ["ready"]
+    for worker in workers:
+        worker.popen.terminate()
+    assert [await worker.ends() for worker in workers] == [0, 0]
+    assert job_queue.live_workers(room.db, 10) == 0
+    assert not any("Traceback" in worker.output for worker in workers)
+
+
+async def test_a_killed_workers_job_is_taken_over(start_worker, idle_service, room, home, origin, caplog):
+    doomed = await start_worker()
+    follow(room, [slow_page(origin)])
+    async with Running(home):
+        await until(lambda: origin.hits("/ferry"), "the page to be asked for", PATIENCE)
+        await start_worker()
+        doomed.kill()
+        await all_in_stories(room, 1)
+    assert len(origin.hits("/ferry")) == 2
+    assert "its read job goes to another" in caplog.text
+
+
+async def test_the_service_does_the_work_when_the_last_worker_dies(start_worker, room, home, origin, caplog):
+    caplog.set_level(logging.INFO, "pipeline")
+    doomed = await start_worker()
+    async with Running(home):
+        await until(lambda: "Workers: 1" in caplog.text, "the service to see the worker")
+        follow(room, [slow_page(origin)])
+        await until(lambda: origin.hits("/ferry"), "the page to be asked for", PATIENCE)
+        doomed.kill()
+        await all_in_stories(room, 1)
+    assert "the service does their work" in caplog.text
+
+
+async def test_service_and_worker_outlive_their_connections(
+    start_worker, idle_service, room, home, origin, empty_servers
+):
+    await start_worker()
+    async with Running(home) as bot:
+        others = "datname = current_database() AND pid != pg_backend_pid()"
+        cut = f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}"
+        servers.execute(cut, empty_servers["database_url"])
+        follow(
+            room, [origin.serve("/feed", rss(item("The ferry's cost is queried", "", prose("the ferry"))))]
+        )
+        await all_in_stories(room, 1)
+        assert bot.service.failure is None
+
+
+async def test_a_worker_with_another_model_says_so_and_stops(start_worker, room, home, origin, monkeypatch):
+    worker = await start_worker()
+    async with Running(home) as bot:
+        monkeypatch.setattr(bot.room.part(Embedder), "name", "another-model")
+        follow(
+            room, [origin.serve("/feed", rss(item("The ferry's cost is queried", "", prose("the ferry"))))]
+        )
+        assert await worker.ends() == 1
+    assert "the service has another-model" in worker.output
