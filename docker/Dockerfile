@@ -9,7 +9,9 @@ COPY . .
 RUN pip install --no-cache-dir --constraint constraints.txt ".[postgres]"
 # A mirror, where Hugging Face is out of reach.
 ARG HF_ENDPOINT=https://huggingface.co
-RUN HF_HOME=/tmp/hub python docker/fetch_models.py && chmod -R a+rX /opt/cache
+RUN HF_HOME=/tmp/hub python docker/fetch_models.py \
+    && rm -rf /opt/cache/daybrief/models/*.partial \
+    && chmod -R a+rX /opt/cache
 
 FROM python:3.11-slim-bookworm
 RUN useradd --uid 10001 --user-group --home-dir /data --no-create-home daybrief \

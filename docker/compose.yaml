@@ -2,6 +2,9 @@
 # Then: docker compose up -d && docker compose logs -f daybrief
 name: daybrief
 
+include:
+  - compose.hosted.yaml
+
 services:
   daybrief:
     image: daybrief

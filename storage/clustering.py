@@ -1,8 +1,6 @@
 """What indexing and clustering read and write. These rows cross all chats, and are never shown."""
 
-import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -10,13 +8,11 @@ from sqlalchemy import Select, bindparam, func, insert, or_, update
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
-from storage.database import Database
 from storage.profiles import PROFILE_KEY, in_parts
 from storage.tables.articles import Article, Extent, Stage
 from storage.tables.row import utc_now
 from storage.tables.stories import Story
 
-_CLUSTERING_LOCK = zlib.crc32(b"daybrief clustering")
 _REPORT: list[Any] = [
     Article.id,
     PROFILE_KEY,
@@ -26,17 +22,6 @@ _REPORT: list[Any] = [
     Article.story_id,
     Article.original_id,
 ]
-
-
-@contextmanager
-def sole_clusterer(db: Database) -> Iterator[None]:
-    """Workers on other machines share PostgreSQL, and two at once would each start the same story."""
-    if db.embedded:
-        yield
-        return
-    with db.engine.begin() as connection:
-        connection.execute(select(func.pg_advisory_xact_lock(_CLUSTERING_LOCK)))
-        yield
 
 
 def waiting(session: Session, stage: Stage, among: Collection[int] | None = None) -> list[int]:

@@ -5,7 +5,8 @@ import os
 import shutil
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect
@@ -20,6 +21,7 @@ from storage import fulltext
 from storage.backup import backups_folder, engine_for, holds_data, write_backup
 from storage.copying import copy_rows
 from storage.database import SQLITE_FILE, Database
+from storage.locks import SERVICE, Locks
 from storage.migrations import changing_tables, is_behind, stored_revision, upgrade
 
 # A real database packs about three to one.
@@ -56,6 +58,18 @@ def unpack(path: Path, folder: Path) -> None:
         if "full" in str(error.orig):
             raise
         raise BadBackup(path, "upkeep.backup_damaged") from error
+
+
+@contextmanager
+def no_service_elsewhere(settings: Settings) -> Iterator[None]:
+    """On PostgreSQL the service may run on another machine. This also keeps it from starting."""
+    if not settings.database_url:
+        yield
+        return
+    with engine_for(settings) as engine, closing(Locks(engine)) as locks:
+        if not locks.take(SERVICE):
+            raise DaybriefError("upkeep.stop_first", home="PostgreSQL")
+        yield
 
 
 def keep_present(settings: Settings, name: str) -> Path | None:

@@ -132,7 +132,10 @@ class VectorStore:
 
             options = chromadb.config.Settings(anonymized_telemetry=False)
             if self._url:
-                self._client = chromadb.HttpClient(self._url, settings=options)
+                address, _, database = self._url.partition("?database=")
+                self._client = chromadb.HttpClient(
+                    address, settings=options, database=database or chromadb.config.DEFAULT_DATABASE
+                )
             else:
                 self._client = chromadb.PersistentClient(self._files(), settings=options)
         return self._client

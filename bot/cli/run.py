@@ -2,9 +2,6 @@
 
 import asyncio
 import logging
-import os
-import signal
-import threading
 import time
 from functools import partial
 
@@ -14,6 +11,7 @@ from bot.commands.spec import Invocation
 from bot.memory import give_back_freed_memory
 from bot.monitor import Monitor
 from bot.service import Service
+from bot.signals import stop_on_signals
 from bot.terminal.session import TerminalSession
 from config.errors import DaybriefError
 from config.home import create_home
@@ -25,8 +23,6 @@ from pipeline.upkeep.routine import Routine
 
 log = logging.getLogger(__name__)
 
-# Past this, the process ends whatever is still running. Every stage can be cut off safely.
-LAST_MOMENT_SECONDS = 8.5
 UPKEEP_TICKS = 4
 
 
@@ -52,23 +48,15 @@ def run(_: Invocation) -> None:
 
 
 async def _serve(room: Newsroom) -> None:
-    loop = asyncio.get_running_loop()
     service = Service(room, partial(print, flush=True))
     checked = False  # Files may have been changed while it was not running.
-
-    def stop(*_: object) -> None:
-        last_resort = threading.Timer(LAST_MOMENT_SECONDS, os._exit, [0])
-        last_resort.daemon = True
-        last_resort.start()
-        loop.call_soon_threadsafe(service.stop.set)
 
     async def keep_up() -> None:
         nonlocal checked
         await asyncio.to_thread(room.part(Routine).run, thorough=not checked)
         checked = True
 
-    for ending in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(ending, stop)
+    stop_on_signals(service.stop)
     with Monitor(service) as monitor:
         async with service:
             service.every(room.settings.tick_seconds, monitor.beat)

@@ -1,6 +1,5 @@
 """Runs clustering against the database, and keeps the open stories in memory from one poll to the next."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,7 +22,6 @@ class Clusterer:
     def __init__(self, room: Newsroom) -> None:
         self._room = room
         self._library = room.part(Library)
-        self._turn = threading.Lock()
         self._window = Window()
         self._keys: dict[int, str] = {}  # The text that the window holds for each article.
 
@@ -69,7 +67,8 @@ class Clusterer:
 
     @contextmanager
     def _open_reports(self) -> Iterator[list[Report]]:
-        with self._turn, clustering.sole_clusterer(self._room.db):
+        """Two clusterings at once would each start the same story."""
+        with self._room.db.alone("clustering"):
             with self._room.db.read() as session:
                 rows = clustering.open_reports(session, open_since(self._room.settings))
             yield [Report.of(row) for row in rows]

@@ -1,6 +1,5 @@
 """A chat's splits and merges. They change that chat's view alone, and later reports follow them."""
 
-import threading
 from collections.abc import Collection, Sequence
 from functools import partial
 
@@ -9,9 +8,6 @@ from pipeline.newsroom import Newsroom
 from pipeline.stories.replay import replay
 from storage import clustering, corrections, stories
 from storage.tables.stories import Correction
-
-# Placements are worked out between a read and a write, so two threads could each undo the other's.
-_turn = threading.RLock()
 
 
 def split(room: Newsroom, chat_id: int, article_ids: Collection[int]) -> Correction:
@@ -86,7 +82,8 @@ def _place_around(room: Newsroom, correction: Correction) -> None:
 
 def _place(room: Newsroom, chat_id: int, story_ids: Collection[int]) -> None:
     """Replays the corrections that touch these shared stories, or touch one that does."""
-    with _turn:
+    # Placements are worked out between a read and a write, so two runs could each undo the other's.
+    with room.db.alone("placements"):
         with room.db.read() as session:
             made = corrections.of_chat(session, chat_id)
             named = clustering.reports(session, {article for c in made for article in (*c.moved, *c.stayed)})

@@ -26,7 +26,7 @@ from tests.stand_ins.sites import Post, Sites
 from tests.stand_ins.telegram import Telegram
 
 FIRST_MORNING = datetime(2031, 3, 3, 8, 5, tzinfo=UTC)  # Five minutes after a briefing falls due.
-PATIENCE = int(os.environ.get("PAT", 400))
+PATIENCE = 400
 _ITEMS_LISTED = 8
 _WORDS = [
     word

@@ -19,7 +19,10 @@ from tests.faults.kills import HARMS, survive_kills
 from tests.faults.life import POISON, poisoned
 from tests.stand_ins.chat_server import until
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Needs Linux's signals and limits")
+pytestmark = [
+    pytest.mark.embedded,
+    pytest.mark.skipif(sys.platform != "linux", reason="Needs Linux's signals and limits"),
+]
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.embedded
+
 
 @pytest.fixture
 def saved(daybrief, home, tmp_path):

@@ -1,12 +1,15 @@
 import json
 from datetime import timedelta
 
+import pytest
+
 from tests.stand_ins.running import Running
 from tests.stand_ins.telegram import Telegram
 
 SECRET = "s3cretT0kenAb12Cd34"
 
 
+@pytest.mark.embedded
 def test_erasing_leaves_no_trace_in_the_homes_files(daybrief, follow, home, web, ferry):
     follow(web.feed("Courier", [ferry]) + f"?token={SECRET}")
     for step in ("mute zeppelins", "settings length 3", "brief", "save 1", "index"):

@@ -12,6 +12,8 @@ from bot.monitor import Monitor
 from config.errors import DaybriefError
 from tests.stand_ins.telegram import Telegram
 
+pytestmark = pytest.mark.embedded
+
 
 def faults(daybrief):
     result = daybrief.attempt("doctor", "--json")

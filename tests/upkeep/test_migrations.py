@@ -13,6 +13,8 @@ from sqlmodel import SQLModel
 from storage import migrations
 from storage.copying import is_plain_table
 
+pytestmark = pytest.mark.embedded
+
 REBUILDS_CHAT = """
     options = {"sqlite_autoincrement": True}
     with op.batch_alter_table("chat", recreate="always", table_kwargs=options) as batch:

@@ -26,6 +26,7 @@ def titles(daybrief):
     return [article["title"] for article in daybrief.json("articles")]
 
 
+@pytest.mark.embedded
 def test_only_what_prevents_a_repeat_outlives_retention(daybrief, follow, web, ferry, clock, filled):
     follow(web.feed("Courier", [ferry]))
     daybrief("brief")
@@ -83,6 +84,7 @@ def test_the_term_covers_open_stories_and_back_catalogues(
     assert bool(titles(daybrief)) == kept
 
 
+@pytest.mark.embedded
 def test_a_removed_feed_can_be_undone_for_the_term_and_then_goes(daybrief, follow, web, ferry, clock, filled):
     follow(web.feed("Courier", [ferry]))
     daybrief("remove", "Courier")

@@ -7,6 +7,8 @@ import pytest
 from config.samples import QUESTIONS
 from tests.upkeep.store_home import HOMES
 
+pytestmark = pytest.mark.embedded
+
 
 def test_there_is_a_stored_home():
     assert list(HOMES.glob("*.zip"))

@@ -45,8 +45,9 @@ def restore(typed: Invocation) -> Message:
     with _alone_in(home), draft_folder(home) as folder:
         restoring.unpack(path, folder)
         settings = _usable_settings(home, folder)
-        kept = restoring.keep_present(settings, _unused_name(backups_folder(home), "before-restore"))
-        restoring.install(folder, settings)
+        with restoring.no_service_elsewhere(settings):
+            kept = restoring.keep_present(settings, _unused_name(backups_folder(home), "before-restore"))
+            restoring.install(folder, settings)
         lines = [say("en", "upkeep.restored", path=path), *_install_settings(folder, settings)]
         if kept:
             lines.append(say("en", "upkeep.kept_present", path=kept))
