@@ -10,51 +10,61 @@ Route = Literal["auto", "builtin", "local", "cloud"]
 
 class ModelSettings(BaseModel):
     cloud_api_key: SecretStr | None = Field(
-        None, description="An Anthropic API key. Setting it lets excerpts of articles go to the cloud."
+        default=None,
+        description="An Anthropic API key. Setting it lets excerpts of articles go to the cloud.",
     )
-    cloud_url: str = Field("https://api.anthropic.com", description="The cloud's address, for a gateway.")
-    cloud_model: str = Field("claude-haiku-5-5", description="The cloud model for everyday work.")
+    cloud_url: str = Field(
+        default="https://api.anthropic.com", description="The cloud's address, for a gateway."
+    )
+    cloud_model: str = Field(default="claude-haiku-5-5", description="The cloud model for everyday work.")
     cloud_better_model: str | None = Field(
-        None, description="A better cloud model for the summaries of starred feeds and saved stories."
+        default=None, description="A better cloud model for the summaries of starred feeds and saved stories."
     )
     cloud_prices: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = Field(
-        {},
+        default={},
         description="US dollars for a million input and output tokens, by model name. "
         "A model with no price, here or built in, is counted as dearer than any.",
     )
     daily_budget_usd: float = Field(
-        0.25, ge=0, allow_inf_nan=False, description="The most that the cloud may cost in a UTC day."
+        default=0.25, ge=0, allow_inf_nan=False, description="The most that the cloud may cost in a UTC day."
     )
-    cloud_timeout_seconds: float = Field(30, gt=0, description="How long one cloud call may take.")
+    cloud_timeout_seconds: float = Field(default=30, gt=0, description="How long one cloud call may take.")
 
     local_url: str | None = Field(
-        None, description="A local server that speaks the Messages API, such as Ollama or llama.cpp."
+        default=None, description="A local server that speaks the Messages API, such as Ollama or llama.cpp."
     )
-    local_model: str | None = Field(None, description="The local server's model. Ollama needs it.")
+    local_model: str | None = Field(default=None, description="The local server's model. Ollama needs it.")
     local_better_model: str | None = Field(
-        None, description="A better local model for the summaries of starred feeds and saved stories."
+        default=None, description="A better local model for the summaries of starred feeds and saved stories."
     )
-    local_api_key: SecretStr | None = Field(None, description="The local server's key, if it asks for one.")
+    local_api_key: SecretStr | None = Field(
+        default=None, description="The local server's key, if it asks for one."
+    )
     local_context_tokens: int = Field(
-        4096, ge=2048, description="The local server's context size. Every request is cut to fit it."
+        default=4096, ge=2048, description="The local server's context size. Every request is cut to fit it."
     )
-    local_timeout_seconds: float = Field(60, gt=0, description="How long one local call may take.")
+    local_timeout_seconds: float = Field(default=60, gt=0, description="How long one local call may take.")
 
     route_summaries: Route = Field(
-        "auto", description="Who writes summaries and overviews. `auto` prefers the local model."
+        default="auto", description="Who writes summaries and overviews. `auto` prefers the local model."
     )
-    route_answers: Route = Field("auto", description="Who writes answers. `auto` prefers the cloud.")
+    route_answers: Route = Field(default="auto", description="Who writes answers. `auto` prefers the cloud.")
     route_judge: Route = Field(
-        "auto", description="Who judges whether two stories are one event. `auto` prefers the local model."
+        default="auto",
+        description="Who judges whether two stories are one event. `auto` prefers the local model.",
     )
     route_labels: Route = Field(
-        "auto", description="Who rates a briefing's candidates. `auto` prefers the local model."
+        default="auto", description="Who rates a briefing's candidates. `auto` prefers the local model."
     )
     briefing_wait_seconds: float = Field(
-        120, gt=0, description="How long a briefing waits for models before the rest goes out as built in."
+        default=120,
+        gt=0,
+        description="How long a briefing waits for models before the rest goes out as built in.",
     )
     answer_wait_seconds: float = Field(
-        60, gt=0, description="How long a question waits for a model before it gets the built-in answer."
+        default=60,
+        gt=0,
+        description="How long a question waits for a model before it gets the built-in answer.",
     )
 
     @field_validator("cloud_url", "local_url")

@@ -15,39 +15,51 @@ Port = Annotated[int, Field(ge=1, le=65535)]
 class Settings(ModelSettings):
     home: Path = Field(default_factory=home_folder, description="The folder with the settings and all data")
 
-    telegram_token: SecretStr | None = Field(None, description="Switches Telegram on")
-    telegram_api_url: str = Field("https://api.telegram.org", description="The Bot API server")
-    telegram_proxy: SecretStr | None = Field(None, description="An HTTP or SOCKS5 proxy URL for Telegram")
-    discord_token: SecretStr | None = Field(None, description="Switches Discord on")
-    discord_api_url: str | None = Field(None, description="A server to use in place of Discord's API")
-    owners: tuple[str, ...] = Field((), description="Such as `telegram:42,discord:7`; replaces pairing")
-    requests_per_minute: PositiveInt = Field(10, description="How often a group member may ask the bot")
+    telegram_token: SecretStr | None = Field(default=None, description="Switches Telegram on")
+    telegram_api_url: str = Field(default="https://api.telegram.org", description="The Bot API server")
+    telegram_proxy: SecretStr | None = Field(
+        default=None, description="An HTTP or SOCKS5 proxy URL for Telegram"
+    )
+    discord_token: SecretStr | None = Field(default=None, description="Switches Discord on")
+    discord_api_url: str | None = Field(default=None, description="A server to use in place of Discord's API")
+    owners: tuple[str, ...] = Field(
+        default=(), description="Such as `telegram:42,discord:7`; replaces pairing"
+    )
+    requests_per_minute: PositiveInt = Field(
+        default=10, description="How often a group member may ask the bot"
+    )
 
-    allow_private_hosts: bool = Field(False, description="Lets feeds live on loopback or private addresses")
-    tick_seconds: PositiveFloat = Field(15, description="How often the service looks for due work")
+    allow_private_hosts: bool = Field(
+        default=False, description="Lets feeds live on loopback or private addresses"
+    )
+    tick_seconds: PositiveFloat = Field(default=15, description="How often the service looks for due work")
     embedding_model: str = Field(
-        "ibm-granite/granite-embedding-107m-multilingual",
+        default="ibm-granite/granite-embedding-107m-multilingual",
         description="A Hugging Face model name, or a folder that holds the model",
     )
     reranker_model: str = Field(
-        "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+        default="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
         description="The name or folder of the model that checks answers; `off` goes without it",
     )
-    story_open_days: PositiveInt = Field(7, description="How long a story stays open to updates")
-    publish_folder: Path | None = Field(None, description="A folder that receives briefings as web pages")
-    publish_chat: PositiveInt = Field(
-        1, description="The chat whose briefings are published; 1 is the terminal"
+    story_open_days: PositiveInt = Field(default=7, description="How long a story stays open to updates")
+    publish_folder: Path | None = Field(
+        default=None, description="A folder that receives briefings as web pages"
     )
-    publish_url: str | None = Field(None, description="The public address of that folder, for its Atom feed")
+    publish_chat: PositiveInt = Field(
+        default=1, description="The chat whose briefings are published; 1 is the terminal"
+    )
+    publish_url: str | None = Field(
+        default=None, description="The public address of that folder, for its Atom feed"
+    )
 
     retention_days: NonNegativeInt = Field(
-        365, description="How long articles are kept; 0 keeps them for ever"
+        default=365, description="How long articles are kept; 0 keeps them for ever"
     )
     metrics_port: Port | None = Field(
-        None, description="Serves `/health` and `/metrics` on this loopback port"
+        default=None, description="Serves `/health` and `/metrics` on this loopback port"
     )
-    database_url: SecretStr | None = Field(None, description="PostgreSQL, in place of SQLite")
-    chroma_url: str | None = Field(None, description="A Chroma server, in place of the embedded one")
+    database_url: SecretStr | None = Field(default=None, description="PostgreSQL, in place of SQLite")
+    chroma_url: str | None = Field(default=None, description="A Chroma server, in place of the embedded one")
 
     @field_validator("owners", mode="before")
     @classmethod

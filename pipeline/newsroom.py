@@ -31,7 +31,7 @@ class Newsroom:
         self._closing.callback(self.db.close)
 
     def part(self, build: Callable[["Newsroom"], Part]) -> Part:
-        """The one `build(self)` of this process, made on first use so that commands pay only for what they need."""
+        """The one `build(self)` of this process, made on first use: a command pays only for what it needs."""
         with self._building[build]:
             if build not in self._parts:
                 self._parts[build] = made = build(self)

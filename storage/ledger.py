@@ -112,7 +112,8 @@ def _query(chat_id: int) -> Select[Any]:
     )
     now = (func.coalesce(story_of(chat_id), row.story_id), Article.id, Article.version, Article.original_id)
     columns: tuple[Any, ...] = (*then, type_coerce(row.sent_at, String), *now)
-    joined = Select(*columns).select_from(row).outerjoin(Article, and_(same, visible_to(chat_id)))
+    selected: Select[Any] = Select(*columns)
+    joined = selected.select_from(row).outerjoin(Article, and_(same, visible_to(chat_id)))
     return joined.where(col(row.chat_id) == chat_id)
 
 

@@ -77,9 +77,10 @@ def with_ids(session: Session, chat_id: int, ids: Collection[int]) -> list[Listi
 def _load(session: Session, chat_id: int, *wanted: ColumnElement[bool]) -> list[Listing]:
     """Oldest first. An article that has no story yet is not listed."""
     stored = (getattr(Article, name) for name in Listing._fields[3:])
-    query: Select[Any] = Select(
+    columns: Select[Any] = Select(
         story_of(chat_id), confidence_of(chat_id), cast(Article.keywords, String), *stored
-    ).where(visible_to(chat_id), col(Article.story_id).is_not(None), *wanted)
+    )
+    query = columns.where(visible_to(chat_id), col(Article.story_id).is_not(None), *wanted)
     found = map(Listing._make, session.connection().execute(query).all())
     return sorted(found, key=attrgetter("fresh_at", "id"))
 
@@ -156,6 +157,6 @@ def outlets(session: Session, chat_id: int) -> dict[int, Outlet]:
     name = func.coalesce(func.nullif(Subscription.name, ""), Feed.title)
     stored = (getattr(Subscription, field) for field in Outlet._fields[3:])
     is_feed = col(Feed.kind) != FeedKind.LINKS
-    query: Select[Any] = Select(Subscription.feed_id, name, is_feed, *stored).join(Feed)
-    found = session.connection().execute(query.where(col(Subscription.chat_id) == chat_id))
+    query: Select[Any] = Select(col(Subscription.feed_id), name, is_feed, *stored)
+    found = session.connection().execute(query.join(Feed).where(col(Subscription.chat_id) == chat_id))
     return {row[0]: Outlet._make(row) for row in found}

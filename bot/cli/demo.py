@@ -8,8 +8,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from config.samples import FEED_PATHS, QUESTIONS, sample_site
-
 from bot.commands.chats.typed_values import read_language
 from bot.commands.spec import Invocation
 from bot.incoming import Incoming
@@ -18,6 +16,7 @@ from bot.terminal.screen import TerminalScreen
 from bot.terminal.session import TerminalSession
 from bot.terminal.talk import converse, say_line
 from config.errors import DaybriefError
+from config.samples import FEED_PATHS, QUESTIONS, sample_site
 from config.settings import Settings
 from config.settings_file import load_settings
 from config.strings import say

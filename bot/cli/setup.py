@@ -28,9 +28,9 @@ def setup(_: Invocation) -> None:
     for explanation, names, check in steps:
         print("\n" + say("en", explanation))
         settings = _step(settings, names, check)
-    from pipeline.stories.model_files import prepare_model
+    from pipeline.stories.embedding import prepare_embedding_model
 
-    prepare_model(settings.embedding_model)
+    prepare_embedding_model(settings)
     print("\n" + say("en", "cli.setup_done"))
 
 

@@ -16,7 +16,8 @@ from pipeline.briefing.sources import Source
 from pipeline.briefing.standalone import leans_back
 from pipeline.briefing.summary import key_sentences, summarise
 from pipeline.newsroom import Newsroom
-from pipeline.text.prose import is_clutter, is_whole
+from pipeline.text.clutter import is_clutter
+from pipeline.text.prose import is_whole
 from storage import archive
 from storage.archive import Bounds, Document
 

@@ -33,7 +33,8 @@ def with_reading(rows: Table, read: Table) -> Table:
 
 def ranking(rows: Table, weights: Mapping[str, float]) -> Table:
     """Of rows with or without the reranker's column."""
-    return rows @ np.array([weights[name] for name in RANKING[: rows.shape[1]]])
+    scores: Table = rows @ np.array([weights[name] for name in RANKING[: rows.shape[1]]])
+    return scores
 
 
 def verdict_signs(question: Question, rows: Table, is_foreign: bool) -> dict[str, float]:

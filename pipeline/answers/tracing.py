@@ -114,7 +114,11 @@ def _as_shown(shown: Shown, documents: dict[int, Document]) -> _Haystack:
     lead = next((d for d in named if d.title == shown.title), named[0] if named else None)
     if lead and split(lead.title, lead.text).texts:
         # A post with no headline is titled with its opening, which may be more than a sentence.
-        opening = passages_of(Excerpt(lead.id, 0, 0, shown.title), lead) if lead.text.startswith(shown.title) else []
+        opening = (
+            passages_of(Excerpt(lead.id, 0, 0, shown.title), lead)
+            if lead.text.startswith(shown.title)
+            else []
+        )
         pieces += [(passage.text, passage) for passage in opening[1:]]
         pieces.insert(0, (opening[0].text if len(opening) > 1 else shown.title, Passage(lead, 0, 0)))
         haystack.behind = haystack.behind or [Passage(lead, 0, 0)]

@@ -110,7 +110,7 @@ def news_in(entry: Entry, known: tuple[str, ...], language: str) -> Entry | None
         return _led_by(quoting(entry, excerpts), excerpts[0].article_id)
     bare = [report for report in entry.reports if report.is_excerpt or not report.text][:TEXTS_COMPARED]
     news = next((report for report in bare if headline_adds(report.title, known)), None)
-    return news and _led_by(entry, news.id)
+    return _led_by(entry, news.id) if news else None
 
 
 def _role_of(listing: Listing) -> Role:

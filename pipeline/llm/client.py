@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import anthropic
 import httpx2
-import stamina
+import tenacity
 from anthropic.types import Message
 from anyio.from_thread import start_blocking_portal
 
@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 THINKING_TOKENS = 1024  # Cloud models think out of `max_tokens`.
 HIDDEN_TOKENS = 1000  # Allowed for the instructions that the cloud adds for citations.
 LONGEST_REPLY = 20_000
-LONGEST_RETRY_WAIT = 5
+RETRY_WAIT, LONGEST_RETRY_WAIT = 0.5, 5
 
 _TAKES_EFFORT = re.compile(r"claude-[a-z]+-[5-9]\b")
 _STATUSES: dict[int, Problem] = {
@@ -84,7 +84,12 @@ class Client:
     def _run(
         self, model: Model, work: Callable[[anthropic.AsyncAnthropic], Awaitable[Result]], deadline: float
     ) -> Result:
-        @stamina.retry(on=_retry_wait, attempts=3)
+        @tenacity.retry(
+            retry=tenacity.retry_if_exception(lambda error: _pause_after(error) <= LONGEST_RETRY_WAIT),
+            wait=lambda state: _pause_after(state.outcome.exception() if state.outcome else None),
+            stop=tenacity.stop_after_attempt(3),
+            reraise=True,
+        )
         async def attempt() -> Result:
             if model.place not in self._sdks:
                 self._sdks[model.place] = _connect(self._settings, model.place)
@@ -158,11 +163,12 @@ def _connect(settings: ModelSettings, place: Place) -> anthropic.AsyncAnthropic:
     )
 
 
-def _retry_wait(error: BaseException) -> bool | float:
+def _pause_after(error: BaseException | None) -> float:
+    """Seconds to wait before another try: infinite where one would not help."""
     if not isinstance(error, anthropic.APIStatusError) or error.status_code not in (429, 500, 503, 529):
-        return False
+        return math.inf
     asked = error.response.headers.get("retry-after")
-    return asked is None or (asked.isdecimal() and int(asked) <= LONGEST_RETRY_WAIT and int(asked) + 0.1)
+    return RETRY_WAIT if asked is None else int(asked) if asked.isdecimal() else math.inf
 
 
 def _problem(error: anthropic.APIStatusError) -> Problem:
