@@ -1,38 +1,55 @@
 """How many planted errors the checker catches, and how many true sentences it drops.
 
-Reads `claims.jsonl` in the data folder, or the file named on the command line. Each line has a `passage`, a
-`sentence` that cites it, an `error` (null, or its kind: "name", "number", "date"...) and an optional `part`.
+claims.csv is model-written, and holds no article text. A row names a passage of the load corpus by its
+offsets, and gives a paraphrase twice over: `{true|false}` marks the one name, number or date that differs.
 """
 
+import csv
 import json
+import re
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline.llm.checker import objection
 from pipeline.text.language import language_of
+from tests.benchmarks.summaries import articles
+
+_CHOICE = re.compile(r"\{(.*)\|(.*)\}")
+
+
+def claims(data: Path) -> Iterator[tuple[str, str, str, str]]:
+    """The passage, the true sentence, the false one, and the kind of error."""
+    texts = {row["id"]: row["text"] for row in articles(data, "load-mixed")}
+    with Path(__file__).with_name("claims.csv").open(encoding="utf-8") as lines:
+        for row in csv.DictReader(lines):
+            passage = texts[row["article"]][int(row["start"]) : int(row["end"])]
+            yield (
+                passage,
+                _CHOICE.sub(r"\1", row["sentence"]),
+                _CHOICE.sub(r"\2", row["sentence"]),
+                row["error"],
+            )
 
 
 def run(data: Path) -> dict:
-    path = data / "claims.jsonl" if data.is_dir() else data
-    if not path.exists():
-        return {"skipped": f"{path} does not exist"}
-    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
-    groups = defaultdict(lambda: defaultdict(list))
+    rows = list(claims(data))
+    verdicts = defaultdict(list)
     started = time.process_time()
-    for row in rows:
-        dropped = objection(row["sentence"], row["passage"]) is not None
-        measure = "caught" if row["error"] else "true_dropped"
-        languages = f"{language_of(row['passage'])}_to_{language_of(row['sentence'])}"
-        for name in filter(None, ("all", languages, row["error"])):
-            groups[row.get("part", "all")][f"{measure}_{name}"].append(dropped)
+    for passage, true, false, error in rows:
+        dropped, caught = (objection(sentence, passage) is not None for sentence in (true, false))
+        languages = f"{language_of(passage)}_to_{language_of(true)}"
+        for name in ("true_dropped", f"true_dropped_{languages}"):
+            verdicts[name].append(dropped)
+        for name in ("caught", f"caught_{languages}", f"caught_{error}"):
+            verdicts[name].append(caught)
+        if not dropped:  # Otherwise the catch may owe nothing to the error.
+            verdicts["caught_where_the_true_one_was_kept"].append(caught)
     return {
-        "cpu_ms_a_sentence": round(1000 * (time.process_time() - started) / len(rows), 2),
-        **{
-            part: {name: f"{sum(v)}/{len(v)} = {sum(v) / len(v):.3f}" for name, v in sorted(measures.items())}
-            for part, measures in groups.items()
-        },
+        "cpu_ms_a_sentence": round(500 * (time.process_time() - started) / len(rows), 2),
+        **{name: f"{sum(v)}/{len(v)} = {sum(v) / len(v):.3f}" for name, v in sorted(verdicts.items())},
     }
 
 
