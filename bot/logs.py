@@ -4,7 +4,11 @@ import logging
 import re
 from logging.handlers import RotatingFileHandler
 
+from config.errors import DaybriefError
 from config.settings import Settings
+from storage.database import explain_failure
+
+log = logging.getLogger(__name__)
 
 LOG_FILE = "daybrief.log"
 _URL = re.compile(r"""\b[a-z][a-z0-9+]{1,20}://[^\s'"<>]+""", re.IGNORECASE)
@@ -40,3 +44,9 @@ def start_logging(settings: Settings, *, service: bool) -> None:
         logging.getLogger(ours).setLevel(logging.INFO)
     # It warns of every tick that finds the last one still at work.
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
+
+
+def log_failure(what: str, error: Exception) -> None:
+    """A full disk or a lost database gets one line, since it comes again at every tick."""
+    known = error if isinstance(error, DaybriefError) else explain_failure(error)
+    log.error("%s: %s", what, known or error, exc_info=None if known else error)

@@ -1,10 +1,14 @@
 """APScheduler, set up to only tick. What is due is read from the database."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.base import BaseTrigger
+
+from bot.logs import log_failure
 
 
 class _FromNow(BaseTrigger):  # type: ignore[misc]
@@ -22,8 +26,26 @@ class Ticks:
         defaults = {"misfire_grace_time": None, "coalesce": True, "max_instances": 1}
         self._scheduler = AsyncIOScheduler(timezone=UTC, job_defaults=defaults)
         self._scheduler.start()
+        self._working: set[asyncio.Task[None]] = set()
+        self._stopped = False
 
-    def every(self, seconds: float, job: Callable[[], Awaitable[None]]) -> None:
+    def every(self, seconds: float, work: Callable[[], Awaitable[None]]) -> None:
+        """Work that fails is logged and tried again at its next tick."""
+
+        async def guarded() -> None:
+            try:
+                await work()
+            except Exception as error:
+                if not self._stopped:
+                    log_failure("Background work failed", error)
+
+        async def job() -> None:
+            # Shielded, so that stopping the ticks lets the work reach a safe point.
+            self._working.add(task := asyncio.create_task(guarded()))
+            task.add_done_callback(self._working.discard)
+            with suppress(asyncio.CancelledError):
+                await asyncio.shield(task)
+
         self._scheduler.add_job(job, _FromNow(seconds), next_run_time=datetime.now(UTC))
 
     def notice_clock_set_back(self) -> bool:
@@ -37,4 +59,10 @@ class Ticks:
         return bool(stalled)
 
     def stop(self) -> None:
+        self._stopped = True
         self._scheduler.shutdown(wait=False)
+
+    async def settled(self, seconds: float) -> None:
+        """Waits for the work that was under way."""
+        if self._working:
+            await asyncio.wait(self._working, timeout=seconds)

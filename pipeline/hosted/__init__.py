@@ -1,1 +1,1 @@
-"""Shares the pipeline's work among machines. Only a service or worker on PostgreSQL imports it."""
+"""Running on PostgreSQL. The modules that import Procrastinate are loaded only there."""

@@ -40,7 +40,7 @@ def start_worker(empty_servers, room, tmp_path):
 @pytest.fixture
 def idle_service(monkeypatch):
     """Only workers can then bring articles in."""
-    monkeypatch.setattr("bot.service.poll_due", lambda room: None)
+    monkeypatch.setattr("bot.duties.poll_due", lambda room: None)
 
 
 def follow(room, urls, address="42"):

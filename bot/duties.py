@@ -1,0 +1,84 @@
+"""What the service does at each tick."""
+
+import asyncio
+import time
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from bot import rounds
+from bot.inbox import Inbox
+from bot.logs import log_failure
+from bot.outbox import Outbox
+from pipeline.answers.idle import index_idle
+from pipeline.collect.intake import poll_due
+from pipeline.newsroom import Newsroom, no_progress
+from storage.tables.row import utc_now
+
+if TYPE_CHECKING:
+    from pipeline.hosted.dispatch import Dispatcher
+
+# After downtime a briefing waits for the feeds to be read, but not for ever.
+FEEDS_ARE_STALE = timedelta(minutes=10)
+LONGEST_WAIT_FOR_FEEDS_SECONDS = 120
+BRIEFINGS_AT_ONCE = 4
+RETRY_BRIEFING_SECONDS = 300
+
+
+class Duties:
+    def __init__(self, room: Newsroom, inbox: Inbox, outbox: Outbox) -> None:
+        self._room, self._inbox, self._outbox = room, inbox, outbox
+        self.polled_at: datetime | None = None  # When the last finished round of polling began.
+        self.dispatcher: Dispatcher | None = None
+        if not room.db.embedded:
+            from pipeline.hosted import dispatch
+
+            self.dispatcher = dispatch.Dispatcher(room)
+        self._waiting_since: float | None = None
+        self._failed_at: dict[int, float] = {}
+
+    async def poll(self) -> None:
+        began = utc_now()
+        try:
+            if not (self.dispatcher and await self.dispatcher.share_round()):
+                await asyncio.to_thread(poll_due, self._room)
+        finally:
+            self.polled_at = began
+        await asyncio.to_thread(rounds.send_alerts, self._room)
+
+    async def brief(self) -> None:
+        due = await asyncio.to_thread(rounds.due_chats, self._room)
+        if not due or self._feeds_are_being_read():
+            return
+        turns = asyncio.Semaphore(BRIEFINGS_AT_ONCE)
+        await asyncio.gather(*(self._brief_chat(chat.id, turns) for chat in due))
+
+    async def tell(self) -> None:
+        await self._outbox.wake_all()
+        await asyncio.to_thread(rounds.send_notices, self._room)
+
+    async def index(self) -> None:
+        def wanted_elsewhere() -> bool:
+            return self._room.stopping.is_set() or self._inbox.busy
+
+        if self.polled_at:
+            await asyncio.to_thread(index_idle, self._room, no_progress, wanted_elsewhere)
+
+    def _feeds_are_being_read(self) -> bool:
+        if self.polled_at and utc_now() - self.polled_at < FEEDS_ARE_STALE:
+            self._waiting_since = None
+            return False
+        self._waiting_since = self._waiting_since or time.monotonic()
+        return time.monotonic() - self._waiting_since < LONGEST_WAIT_FOR_FEEDS_SECONDS
+
+    async def _brief_chat(self, chat_id: int, turns: asyncio.Semaphore) -> None:
+        rest = min(RETRY_BRIEFING_SECONDS, 20 * self._room.settings.tick_seconds)
+        if chat_id in self._failed_at and time.monotonic() - self._failed_at[chat_id] < rest:
+            return
+        async with turns:
+            try:
+                if not self._room.stopping.is_set():
+                    await asyncio.to_thread(rounds.send_due, self._room, chat_id)
+            except Exception as error:
+                self._failed_at[chat_id] = time.monotonic()
+                log_failure(f"The briefing for chat {chat_id} failed, and will be tried again", error)
+        self._outbox.wake(chat_id)
