@@ -5,8 +5,11 @@ from collections.abc import Callable
 from pipeline.newsroom import Newsroom, Progress
 
 
-def index_idle(room: Newsroom, progress: Progress, stop: Callable[[], bool]) -> int:
-    """Returns how many articles got passage vectors. What `stop` cuts short goes on at the next call."""
+def index_idle(room: Newsroom, progress: Progress, stop: Callable[[], bool], *, passages: bool = True) -> int:
+    """Returns how many articles got passage vectors. What `stop` cuts short goes on at the next call.
+
+    Without `passages`, those vectors are left to another process.
+    """
     from pipeline.answers.meaning import PassageIndex
     from pipeline.answers.reranker import Reranker
     from pipeline.stories import vector_index
@@ -17,4 +20,4 @@ def index_idle(room: Newsroom, progress: Progress, stop: Callable[[], bool]) -> 
     glossary.prepare()
     vector_index.fill(room, progress, stop)
     room.part(Reranker).fetch(stop)
-    return 0 if stop() else room.part(PassageIndex).fill(progress, stop)
+    return room.part(PassageIndex).fill(progress, stop) if passages and not stop() else 0

@@ -5,7 +5,6 @@ whatever the archive's size. Everything else is found by its words.
 """
 
 import logging
-import threading
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 from typing import NamedTuple
@@ -40,7 +39,6 @@ class Near(NamedTuple):
 class PassageIndex:
     def __init__(self, room: Newsroom) -> None:
         self._room = room
-        self._filling = threading.Lock()
 
     def nearest(self, question: str) -> list[Near]:
         """Best first, from every chat's articles. Nothing while there are no vectors to be had."""
@@ -65,7 +63,7 @@ class PassageIndex:
     def fill(self, progress: Progress, stop: Callable[[], bool]) -> int:
         """Returns how many articles it did. A vector is written before its row, so a kill loses nothing."""
         db = self._room.db
-        with self._filling:
+        with db.alone("passages"):
             vectors = self._vectors()
             collection = vectors.id
             with db.read() as session:
