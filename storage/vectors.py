@@ -92,6 +92,7 @@ class VectorStore:
                 return action(self._collection(name, model))
             finally:
                 self._in_call.unlink(missing_ok=True)
+                _blank_unsaved_graphs(self._root)
 
         return self._guarded(marked)
 
@@ -132,10 +133,8 @@ class VectorStore:
 
             options = chromadb.config.Settings(anonymized_telemetry=False)
             if self._url:
-                address, _, database = self._url.partition("?database=")
-                self._client = chromadb.HttpClient(
-                    address, settings=options, database=database or chromadb.config.DEFAULT_DATABASE
-                )
+                address, database = server_and_database(self._url)
+                self._client = chromadb.HttpClient(address, settings=options, database=database)
             else:
                 self._client = chromadb.PersistentClient(self._files(), settings=options)
         return self._client
@@ -226,6 +225,21 @@ class Vectors:
 
     def _use(self, action: Callable[[Any], Result]) -> Result:
         return self._store.use(self._name, self._model, action)
+
+
+def server_and_database(url: str) -> tuple[str, str]:
+    address, _, database = url.partition("?database=")
+    return address.rstrip("/"), database or "default_database"
+
+
+def _blank_unsaved_graphs(root: Path) -> None:
+    """Until Chroma first saves a graph, it fills its files with old memory, which may hold text or tokens."""
+    for links in root.glob("*/*/link_lists.bin"):
+        for name in () if links.stat().st_size else ("data_level0.bin", "length.bin"):
+            with suppress(FileNotFoundError), links.with_name(name).open("rb+") as file:
+                if (held := file.read()).strip(b"\0"):
+                    file.seek(0)
+                    file.write(bytes(len(held)))
 
 
 def _is_damage(error: BaseException | None) -> bool:

@@ -41,11 +41,7 @@ def store(home, daybrief, sites):
     with zipfile.ZipFile(path := HOMES / f"{version('daybrief')}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("expected.json", json.dumps(expected, ensure_ascii=False))
         for file in sorted(home.rglob("*")):
-            if file.name in ("data_level0.bin", "length.bin"):
-                # Until Chroma first saves its graph, these hold whatever was in this process's memory.
-                assert not file.with_name("link_lists.bin").stat().st_size
-                archive.writestr(file.relative_to(home).as_posix(), bytes(file.stat().st_size))
-            elif file.is_file() and file.suffix not in (".lock", ".log"):
+            if file.is_file() and file.suffix not in (".lock", ".log"):
                 archive.write(file, file.relative_to(home))
     return path
 

@@ -28,6 +28,8 @@ def test_erasing_leaves_no_trace_in_the_homes_files(daybrief, follow, home, web,
     assert [
         word for word in (SECRET.lower(), "zeppelin", "kerrow", "ropel") if word.encode() in everything
     ] == []
+    unsaved = [path.read_bytes() for path in home.glob("chroma/*/*/data_level0.bin")]
+    assert unsaved and not any(map(any, unsaved))  # Chroma would fill these with old memory.
 
 
 async def test_a_group_exports_and_erases_only_its_own(home, web, ferry, comet, clock):

@@ -6,10 +6,12 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import httpx
+import numpy as np
 import pytest
 
 from bot.monitor import Monitor
 from config.errors import DaybriefError
+from storage.vectors import VectorStore
 from tests.stand_ins.telegram import Telegram
 
 pytestmark = pytest.mark.embedded
@@ -117,3 +119,14 @@ def test_health_fails_when_the_service_stalls(room, monkeypatch):
         monkeypatch.setattr("bot.monitor.STALLED_SECONDS", -100)
         health = httpx.get(f"http://127.0.0.1:{port}/health")
     assert (health.status_code, health.json()["problems"]) == (503, ["stalled"])
+
+
+@pytest.mark.parametrize("count", [30, 1100])
+def test_vectors_outlast_the_process_whether_or_not_chroma_has_saved_its_graph(room, count):
+    vectors = np.random.default_rng(1).normal(size=(count, 8)).astype(np.float32)
+    for part in np.array_split(range(count), 3):
+        with closing(VectorStore(room.settings)) as store:
+            store.collection("test", "model").upsert(list(map(str, part)), vectors[part])
+    with closing(VectorStore(room.settings)) as store:
+        found = store.collection("test", "model").nearest_each(vectors[:30], 1)
+    assert [key for [(key, _)] in found] == list(map(str, range(30)))
