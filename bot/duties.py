@@ -61,7 +61,8 @@ class Duties:
             return self._room.stopping.is_set() or self._inbox.busy
 
         if self.polled_at:
-            await asyncio.to_thread(index_idle, self._room, no_progress, wanted_elsewhere)
+            alone = not (self.dispatcher and self.dispatcher.workers)
+            await asyncio.to_thread(index_idle, self._room, no_progress, wanted_elsewhere, passages=alone)
 
     def _feeds_are_being_read(self) -> bool:
         if self.polled_at and utc_now() - self.polled_at < FEEDS_ARE_STALE:

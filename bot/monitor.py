@@ -73,6 +73,8 @@ class Monitor(Collector):
         home, healthy = self._room.settings.home, not (problems := self.problems())
         yield GaugeMetricFamily("daybrief_healthy", "Whether /health answers 200", healthy)
         yield _gauge("platform_started", "Whether the bot has logged in", "platform", self._platforms())
+        if (workers := self._service.workers) is not None:
+            yield GaugeMetricFamily("daybrief_workers", "Workers that were lately heard from", workers)
         since_poll = time.monotonic() - self._round_ended_at
         yield GaugeMetricFamily("daybrief_seconds_since_poll", "Since a round of polling ended", since_poll)
         yield GaugeMetricFamily("daybrief_home_bytes", "The size of the home", size_of(home))

@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from hashlib import blake2b
 
 from sqlalchemy import Connection, Engine, text
 from sqlalchemy.exc import DBAPIError
+
+from config.errors import DaybriefError
 
 SERVICE = "service"
 
@@ -26,6 +28,15 @@ def take_write_turn(connection: Connection, patience_seconds: int) -> None:
 def waiting_for(engine: Engine, name: str) -> Iterator[None]:
     with engine.execution_options(isolation_level="READ COMMITTED").begin() as connection:
         connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _key(name)})
+        yield
+
+
+@contextmanager
+def without_service(engine: Engine) -> Iterator[None]:
+    """Refuses if a service on any machine uses the database, and keeps one from starting."""
+    with closing(Locks(engine)) as locks:
+        if not locks.take(SERVICE):
+            raise DaybriefError("upkeep.stop_first", home="PostgreSQL")
         yield
 
 

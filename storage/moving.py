@@ -12,7 +12,6 @@ from storage import fulltext, vectors
 from storage.backup import backups_folder
 from storage.copying import copy_rows
 from storage.database import SQLITE_FILE, Database
-from storage.locks import SERVICE, Locks
 from storage.tables.articles import Article
 from storage.tables.chats import Chat
 from storage.tables.feeds import Feed
@@ -26,14 +25,11 @@ def check_is_empty(session: Session) -> None:
 
 def copy_home(home: Path, target: Database) -> dict[str, int]:
     """All or nothing. Returns how many chats, feeds and articles the target then holds."""
-    with closing(Locks(target.engine)) as locks:
-        if not locks.take(SERVICE):
-            raise DaybriefError("hosting.other_service")
-        with closing(Database(Settings(home=home))) as source, source.read() as old, target.write() as new:
-            check_is_empty(new)
-            copy_rows(old.connection(), new.connection())
-            fulltext.clear(new)
-            return {"chats": _count(new, Chat), "feeds": _count(new, Feed), "articles": _count(new, Article)}
+    with closing(Database(Settings(home=home))) as source, source.read() as old, target.write() as new:
+        check_is_empty(new)
+        copy_rows(old.connection(), new.connection())
+        fulltext.clear(new)
+        return {"chats": _count(new, Chat), "feeds": _count(new, Feed), "articles": _count(new, Article)}
 
 
 def put_aside(home: Path, name: str) -> Path:

@@ -6,7 +6,7 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect
@@ -21,7 +21,7 @@ from storage import fulltext
 from storage.backup import backups_folder, engine_for, holds_data, write_backup
 from storage.copying import copy_rows
 from storage.database import SQLITE_FILE, Database
-from storage.locks import SERVICE, Locks
+from storage.locks import without_service
 from storage.migrations import changing_tables, is_behind, stored_revision, upgrade
 
 # A real database packs about three to one.
@@ -62,13 +62,10 @@ def unpack(path: Path, folder: Path) -> None:
 
 @contextmanager
 def no_service_elsewhere(settings: Settings) -> Iterator[None]:
-    """On PostgreSQL the service may run on another machine. This also keeps it from starting."""
     if not settings.database_url:
         yield
         return
-    with engine_for(settings) as engine, closing(Locks(engine)) as locks:
-        if not locks.take(SERVICE):
-            raise DaybriefError("upkeep.stop_first", home="PostgreSQL")
+    with engine_for(settings) as engine, without_service(engine):
         yield
 
 

@@ -122,9 +122,14 @@ def _vectors(settings: Settings) -> Iterator[Finding]:
     if settings.chroma_url:
         import httpx
 
+        server, name = vectors.server_and_database(settings.chroma_url)
         try:
-            httpx.get(f"{settings.chroma_url.rstrip('/')}/api/v2/heartbeat", timeout=10).raise_for_status()
+            url = f"{server}/api/v2/tenants/default_tenant/databases/{name}"
+            httpx.get(url, timeout=10).raise_for_status()
             yield Finding.of(Verdict.OK, "upkeep.chroma_ok")
+        except httpx.HTTPStatusError as error:
+            status = error.response.status_code
+            yield Finding.of(Verdict.FAULT, "upkeep.chroma_refuses", database=name, status=status)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             yield Finding.of(Verdict.FAULT, "upkeep.chroma_unreachable", reason=type(error).__name__)
     elif not (files := list(settings.home.glob(f"{vectors.FOLDER}/*/chroma.sqlite3"))):

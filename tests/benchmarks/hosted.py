@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from datetime import timedelta
 from email.utils import format_datetime
 from html import escape
@@ -38,6 +38,7 @@ from tests.stand_ins.processes import Process
 from tests.stand_ins.telegram import Telegram
 
 FEEDS_A_HOST, FEEDS_A_CHAT = 10, 50
+PATIENCE = 1800
 JOBS = f"{job_queue.SCHEMA}.procrastinate_jobs"
 WORKERS_ARE_DONE = (
     "SELECT NOT EXISTS (SELECT FROM feed WHERE next_poll_at <= now())"
@@ -124,6 +125,7 @@ class Meter:
         for end in ends:
             while not self.sql.execute(end).fetchone()[0]:
                 assert all(p.status() != "zombie" for group in self.groups.values() for p in group)
+                assert time.monotonic() - began < PATIENCE, f"Never came true: {end}"
                 free = self.sql.execute("SELECT pg_try_advisory_xact_lock(%s)", [locks._key("write")])
                 taken.append(not free.fetchone()[0])
                 await asyncio.sleep(0.2)
@@ -144,7 +146,11 @@ class Meter:
 
     def memory(self):
         def size(process):
-            return sum(each.memory_full_info().pss for each in (process, *process.children(recursive=True)))
+            total = 0
+            for each in (process, *process.children(recursive=True)):
+                with suppress(psutil.NoSuchProcess):
+                    total += each.memory_full_info().pss
+            return total
 
         return {name: round(max(map(size, group)) / 1e6) for name, group in self.groups.items()}
 
@@ -152,7 +158,8 @@ class Meter:
         totals = Counter(stand_ins=time.process_time())
         for name, group in self.groups.items():
             for process in (each for parent in group for each in (parent, *parent.children(recursive=True))):
-                totals[name] += sum(process.cpu_times()[:4]) if process.is_running() else 0
+                with suppress(psutil.NoSuchProcess):  # Its parent now counts its time.
+                    totals[name] += sum(process.cpu_times()[:4])
         return totals
 
 

@@ -184,7 +184,7 @@ async def test_commands_and_monitoring_beside_the_service(bot, tmp_path):
 
     assert json.loads((await command(bot, "reindex", "--json")).stdout) == {"articles": 2}
     assert (await command(bot, "backup", tmp_path / "copy.zip")).returncode == 0
-    assert "Stop it, then restore" in (await command(bot, "restore", tmp_path / "copy.zip")).stderr
+    assert "Stop it" in (await command(bot, "restore", tmp_path / "copy.zip")).stderr
     assert "already" in (await command(bot, "run")).stderr
     await arrives_once(bot, bot.next_morning())
     assert await bot.stop() == 0

@@ -1,5 +1,6 @@
 """Between an embedded home and the servers."""
 
+import json
 from contextlib import closing
 from pathlib import Path
 
@@ -65,7 +66,7 @@ def test_a_move_that_cannot_go_ahead_changes_nothing(
         other = machine()
         with closing(Locks(other.db.engine)) as locks:
             assert locks.take(SERVICE)
-            assert "already running" in daybrief.refusal("move", *urls)
+            assert "running on PostgreSQL" in daybrief.refusal("move", *urls)
         daybrief("add", web.feed("星空", [COMET]))
     assert "needs an empty one" in daybrief.refusal("move", *urls)
     assert not (home / "settings.toml").exists()
@@ -93,3 +94,13 @@ def test_a_database_that_cannot_hold_chinese_is_refused(daybrief, empty_servers,
     with servers.fresh("ENCODING SQL_ASCII TEMPLATE template0") as settings:
         monkeypatch.setenv("DAYBRIEF_DATABASE_URL", settings["database_url"])
         assert "needs UTF8" in daybrief.refusal("feeds")
+
+
+def test_doctor_checks_both_servers(daybrief, urls, briefed, monkeypatch):
+    daybrief("move", *urls)
+    assert "The Chroma server answers" in daybrief("doctor")
+    monkeypatch.setenv("DAYBRIEF_CHROMA_URL", f"{urls[3]}_absent")
+    monkeypatch.setenv("DAYBRIEF_DATABASE_URL", f"{urls[1]}_absent")
+    checks = json.loads(daybrief.attempt("doctor", "--json").out)["checks"]
+    faults = {check["area"]: check["text"] for check in checks if check["verdict"] == "FAULT"}
+    assert {area: "_absent" in text for area, text in faults.items()} == {"database": True, "index": True}

@@ -1,12 +1,8 @@
 """`daybrief move`: takes an embedded home to PostgreSQL and a Chroma server."""
 
-from contextlib import ExitStack
-
-from filelock import Timeout
-
 from bot.commands.spec import Invocation
+from bot.commands.upkeep.alone import alone_in
 from bot.message import Message
-from bot.terminal.session import home_lock
 from config.errors import DaybriefError
 from config.home import SETTINGS_FILE
 from config.settings_file import check_settings, load_settings, save_settings
@@ -16,6 +12,7 @@ from pipeline.stories.vector_index import open_vectors
 from pipeline.upkeep.repair import repair_fulltext
 from storage import moving
 from storage.database import SQLITE_FILE
+from storage.locks import without_service
 from storage.tables.row import utc_now
 from storage.vectors import IndexUnavailable
 
@@ -29,12 +26,7 @@ def move(typed: Invocation) -> Message:
         raise DaybriefError("hosting.move_where")
     if not ((home := hosted.home) / SQLITE_FILE).exists():
         raise DaybriefError("hosting.nothing_to_move", home=home)
-    with ExitStack() as held:
-        try:
-            held.enter_context(home_lock(home))
-        except Timeout:
-            raise DaybriefError("hosting.stop_first", home=home) from None
-        room = held.enter_context(Newsroom(hosted))
+    with alone_in(home), Newsroom(hosted) as room, without_service(room.db.engine):
         with room.db.read() as session:
             moving.check_is_empty(session)
         try:

@@ -1,15 +1,11 @@
 """`daybrief backup` and `daybrief restore`."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 
-from filelock import Timeout
-
 from bot.commands.spec import Invocation
+from bot.commands.upkeep.alone import alone_in
 from bot.message import Message
-from bot.terminal.session import home_lock
 from config.errors import DaybriefError
 from config.home import SETTINGS_FILE, home_folder
 from config.settings import Settings
@@ -42,7 +38,7 @@ def restore(typed: Invocation) -> Message:
     if not (path := _typed_path(typed)):
         raise DaybriefError("upkeep.restore_what")
     home = home_folder()
-    with _alone_in(home), draft_folder(home) as folder:
+    with alone_in(home), draft_folder(home) as folder:
         restoring.unpack(path, folder)
         settings = _usable_settings(home, folder)
         with restoring.no_service_elsewhere(settings):
@@ -53,16 +49,6 @@ def restore(typed: Invocation) -> Message:
             lines.append(say("en", "upkeep.kept_present", path=kept))
         _refill_indexes(settings)
     return Message.of("\n".join(lines), data={"restored": str(path), "previous": kept and str(kept)})
-
-
-@contextmanager
-def _alone_in(home: Path) -> Iterator[None]:
-    with ExitStack() as held:
-        try:
-            held.enter_context(home_lock(home))
-        except Timeout:
-            raise DaybriefError("upkeep.stop_first", home=home) from None
-        yield
 
 
 def _usable_settings(home: Path, unpacked: Path) -> Settings:
