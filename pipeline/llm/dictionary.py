@@ -10,6 +10,7 @@ from pipeline.text.names import (
     SURNAMES,
     Name,
     find_names,
+    plain_key,
 )
 from pipeline.text.sounds import pinyin
 from pipeline.text.terms import has_unspaced
@@ -38,6 +39,17 @@ def _names(sentence: str) -> list[Name]:
         for word, start, end in rjieba.tokenize(sentence)
         if len(word) > 1 and is_proper(word) and not _CAPITALISED_BY_CUSTOM.search(word)
     ]
+    inside = {
+        place
+        for word, start, end in rjieba.tokenize(sentence, hmm=False)
+        if is_proper(word) is False
+        for place in range(start + 1, end)
+    }
+    # A guess can take half of the everyday word beside it: 理彼得森 in 经理/彼得森.
+    spans = ((n.start + (n.start in inside), n.end - (n.end in inside)) for n in guessed if not n.known)
+    guessed = [n for n in guessed if n.known] + [
+        Name(a, b, plain_key(sentence[a:b])) for a, b in spans if a < b
+    ]
     found: list[Name] = []
     for name in sorted([*guessed, *listed], key=lambda name: (not name.known, name.start - name.end)):
         if all(name.end <= other.start or other.end <= name.start for other in found):
@@ -46,12 +58,23 @@ def _names(sentence: str) -> list[Name]:
 
 
 def is_everyday(word: str) -> bool:
-    """A dictionary word, or one with a character added: 每加仑 is 每 and 加仑."""
+    """A dictionary word, two of them, or one with a character added: 每加仑 is 每 and 加仑."""
     proper = is_proper(word)
     if len(word) < 2 or proper is not None:
         return len(word) > 1 and (not proper or bool(_CAPITALISED_BY_CUSTOM.search(word)))
     may_be_a_name = word[0] in SURNAMES or set(word) <= set(SOUND_CHARACTERS)
+    if len(word) == 4 and is_proper(word[:2]) is False and is_proper(word[2:]) is False:
+        return True
     return len(word) > 2 and not may_be_a_name and False in (is_proper(word[1:]), is_proper(word[:-1]))
+
+
+def institutions(sentence: str) -> list[str]:
+    """Chinese names of firms and public bodies."""
+    if not has_unspaced(sentence):
+        return []
+    import rjieba
+
+    return [word for word, tag in rjieba.tag(sentence) if tag == "nt"]
 
 
 def has_everyday_translation(word: str) -> bool:

@@ -7,11 +7,13 @@ from itertools import accumulate, pairwise
 from pipeline.llm.dictionary import (
     english_terms,
     has_everyday_translation,
+    institutions,
     is_chinese_place,
     is_everyday,
     name_runs,
 )
 from pipeline.text.glossary import translations
+from pipeline.text.language import HAN, language_of
 from pipeline.text.names import (
     SOUND_CHARACTERS,
     SURNAMES,
@@ -32,7 +34,7 @@ _GENERIC = frozenset(
         mayor judge justice chief executive officer chair chairman chairwoman director general attorney
         professor doctor speaker leader state county city province district department ministry office police
         court administration government university typhoon hurricane storm earth internet
-        street avenue road river mount"""
+        defence street avenue road river mount"""
     )
 )
 # In 中美, 俄乌 and 访华, one character stands for a country.
@@ -43,6 +45,7 @@ _SHORT = {
 }  # fmt: skip
 _COUNTRY = f"[{''.join(_SHORT)}]"
 _SHORTENED = re.compile(f"{_COUNTRY}{{2,4}}|(?<=[访对驻赴在来]){_COUNTRY}|{_COUNTRY}(?=[方媒军企股政总国])")
+_DOMESTIC = re.compile("国家|全国|国内|国务院|中央|总局")  # Chinese reports of China seldom name it.
 _STRAYS = "理明加法日道比本因根提申布易达当登任赛士林金海夫席得益易"
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’](?!s\b)[A-Za-zÀ-ɏ]+)?")
 
@@ -65,6 +68,8 @@ def missing_name(sentence: str, evidence: str, context: str = "") -> str | None:
         if len(run) > 1 and whole in context and run[-1] not in missing:
             continue
         return whole
+    if language_of(evidence) == "zh":
+        return next((name for name in institutions(sentence) if not source.has_institution(name)), None)
     return None
 
 
@@ -83,6 +88,8 @@ class _Source:
         self.unknown = "".join(rest)
         shortened = "".join(_SHORTENED.findall(self.unknown) + re.findall(f"{_COUNTRY}俄|俄{_COUNTRY}", text))
         self.known = {name.key for name in known} | {_SHORT[char] for char in shortened}
+        if _DOMESTIC.search(text):
+            self.known.add("china")
         self._compact = text.replace(" ", "")
 
     def has(self, name: Name, written: str) -> bool:
@@ -116,6 +123,13 @@ class _Source:
             for start, place in breaks.items()
         )
 
+    def has_institution(self, written: str) -> bool:
+        """It may be a short form, as 发改委 is of 发展改革委."""
+        bare = re.sub("^(?:中国|国家)|(?:有限)?(?:公司|集团)$", "", written) or written
+        known = {name.key for name in known_names(written)}
+        is_there = re.search(f"[{HAN}]{{0,3}}".join(bare), self.text)
+        return bool(is_there) or bool(known and known <= self.known)
+
     def abbreviates(self, written: str) -> bool:
         """Whether the evidence has the initials of a name that is written out."""
         initials = "".join(word[0] for word in written.split())
@@ -140,18 +154,21 @@ class _Source:
                 return True
         if not self.is_chinese:
             return False
+        is_sounded = not name.known and not is_chinese_place(written)
         # The words of a translated title, such as National Health Commission, cannot be checked.
         return (
             (ordinary and not name.known)
             or (not name.known and has_everyday_translation(written))
             or (bool(stems) and stems <= self._translated)
             or (not name.known and self.has_pinyin(written))
-            or (not is_chinese_place(written) and any(sounds_like(p, written) for p in self._sounded))
+            or (is_sounded and any(sounds_like(piece, written) for piece in self._sounded))
         )
 
     def _has_chinese(self, name: Name, written: str) -> bool:
         bare = written.rstrip("省市州县区镇村岛") if len(written) > 2 else written
-        if bare in self.text or all(_SHORT.get(char) in self.known for char in written):
+        if bare in self.text or (len(bare) > 3 and is_everyday(bare[:2]) and bare[2:] in self.text):
+            return True
+        if all(_SHORT.get(char) in self.known for char in written):
             return True
         meanings = translations(written) or translations(bare)
         spelled = "".join(pinyin(bare))

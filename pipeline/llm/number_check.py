@@ -15,6 +15,7 @@ _ABOVE = r"over|more than|at least|above|exceed\w*|top\w*|surpass\w*|超过?|逾
 _BELOW = r"nearly|almost|under|less than|fewer than|up to|close to|近|不到|不足"
 _ABOUT = r"about|around|roughly|approximately|some|estimated|约为?|大概"
 _HEDGE = re.compile(rf"(?:(?P<above>{_ABOVE})|(?P<below>{_BELOW})|{_ABOUT}) ?(?:US)?[$€£]?$", re.IGNORECASE)
+_SCORE = re.compile(r"(?<![\d.,:-])(\d{1,3})[-–比](\d{1,3})(?![\d%日]|[.,]\d)")
 _CLAUSE_END = re.compile(r"[，。；、\n;]|[,.] | and | but | while ")
 
 
@@ -34,6 +35,11 @@ def wrong_figure(sentence: str, evidence: str) -> str | None:
         stating = [other for other in known if _states(sentence, number, other)]
         if not stating or (not is_year(sentence, number) and _is_moved(sentence, number, evidence, stating)):
             return sentence[number.start : number.end]
+    scores = [set(score) for score in _SCORE.findall(evidence)]
+    for score in _SCORE.finditer(sentence):
+        halves = set(score.groups())
+        if halves not in scores and any(halves & other for other in scores):
+            return score[0]
     return next((sentence[d.start : d.end] for d in dates if not _is_dated(d, known_dates)), None)
 
 

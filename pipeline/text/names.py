@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import NamedTuple
 
 from pipeline.text.language import HAN
@@ -34,7 +35,7 @@ SURNAMES = (
     "易乔伍庞颜倪庄聂章鲁岳翟殷詹申欧耿关兰焦俞左柳甘祝包宁尚符舒阮柯纪梅童凌毕单季裴霍涂成苗谷盛曲翁冉骆蓝路游辛靳喻"
 )
 # What the tagger joins to names by mistake.
-_NOT_OPENINGS = "在与及对从的了称"
+_NOT_OPENINGS = "在与及对从的了称向"
 _NOT_ENDINGS = _NOT_OPENINGS + "说等得内外上下中时已将也曾则线奖教约"
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
 _WORD = re.compile(rf"(?<![{_LATIN}])[a-z]?[A-ZÀ-ÖØ-ÞĀ-ſ][{_LATIN}]*(?:['’](?!s\b)[{_LATIN}]+)?")
@@ -132,11 +133,14 @@ def _chinese(text: str, tagged: bool) -> Iterator[Name]:
     import rjieba
 
     start = 0
-    for token, tag in rjieba.tag(text):
+    tokens = rjieba.tag(text)
+    for (token, tag), (following, _) in pairwise([*tokens, ("", "")]):
         word = "" if token[0] in _NOT_OPENINGS else token.rstrip(_NOT_ENDINGS)
         # The tagger guesses freely at words it does not know, so a person must also look like one.
-        is_person = tag.startswith("nr") and (token[0] in SURNAMES or len(word) == 2)
-        if len(word) > 1 and (is_person or tag == "ns" or (tag == "nz" and len(word) > 2)):
+        is_person = tag.startswith("nr") and (token[0] in SURNAMES or _may_be_foreign(word))
+        if tag == "nr" and len(token) == 1 and token in SURNAMES and _HAN_RUN.fullmatch(following):
+            yield Name(start, start + 3, token + following[:2])  # The given name is a word too: 王/浩然.
+        elif len(word) > 1 and (is_person or tag == "ns" or (tag == "nz" and len(word) > 2)):
             yield Name(start, start + len(word), word)
         elif tag == "nt" and rjieba.tag(word[:2]) == [(word[:2], "ns")]:
             yield Name(start, start + 2, word[:2])  # The place that an institution is named for.
@@ -145,6 +149,10 @@ def _chinese(text: str, tagged: bool) -> Iterator[Name]:
         start += len(token)
     for match in _INTRODUCED.finditer(text):
         yield Name(*match.span(1), match[1])
+
+
+def _may_be_foreign(word: str) -> bool:
+    return len(word) == 2 and any(char in SOUND_CHARACTERS for char in word)
 
 
 def _lines(name: str) -> list[str]:

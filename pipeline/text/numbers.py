@@ -104,6 +104,7 @@ _COUNTED = re.compile(
     r"|小时|分钟|公[里斤顷]|[美欧日港]元|英[里镑尺]|季度)"
 )
 _FRACTION = re.compile(r"(a|one|two|three|four)[ -](third|quarter|fourth|fifth|tenth)s?\b(?= of)", re.I)
+_PERIOD = re.compile(r"(?<=st|nd)[ -]quarter\b")
 _RANGE = re.compile(r" ?(?:to|and|or|[-–~～至到]) ?\$?")
 _SIGN = re.compile(r"((?:US|HK|NT)?\$|[€£]|RMB) ?$")
 
@@ -181,7 +182,7 @@ def _spelled(text: str) -> Iterator[Number]:
             else:
                 part += 0.5 if word == "half" else _WORDS.get(word, 0)
             end = match.start() + phrase.rindex(word) + len(word)
-        idiom = phrase in ("one", "zero", "first", "second")
+        idiom = phrase in ("one", "zero", "first", "second") and not _PERIOD.match(text, end)
         yield Number(match.start(), end, total + part, scale=scale, idiom=idiom)
         yield from (
             n._replace(start=n.start + end, end=n.end + end) for n in _spelled(text[end : match.end()])
@@ -198,7 +199,8 @@ def _han(text: str) -> Iterator[Number]:
         elif plain := match["plain"]:
             value = chinese_value(plain)
             counted = len(plain) > 2 or _COUNTED.match(text, match.end())
-            yield Number(*match.span(), value, "", _POWERS.get(plain[-1], 1), value <= 1 or not counted)
+            idiom = not counted or (value <= 1 and not text.startswith("季度", match.end()))
+            yield Number(*match.span(), value, "", _POWERS.get(plain[-1], 1), idiom)
         else:
             yield _idiom(match)
 

@@ -2,6 +2,7 @@
 
 claims.csv is model-written, and holds no article text. A row names a passage of the load corpus by its
 offsets, and gives a paraphrase twice over: `{true|false}` marks the one name, number or date that differs.
+The "tuning" part has shaped the checker; the "unseen" part was written afterwards.
 """
 
 import csv
@@ -20,11 +21,11 @@ from tests.benchmarks.summaries import articles
 _CHOICE = re.compile(r"\{(.*)\|(.*)\}")
 
 
-def claims(data: Path) -> Iterator[tuple[str, str, str, str]]:
+def claims(data: Path, part: str) -> Iterator[tuple[str, str, str, str]]:
     """The passage, the true sentence, the false one, and the kind of error."""
     texts = {row["id"]: row["text"] for row in articles(data, "load-mixed")}
     with Path(__file__).with_name("claims.csv").open(encoding="utf-8") as lines:
-        for row in csv.DictReader(lines):
+        for row in (row for row in csv.DictReader(lines) if row["part"] == part):
             passage = texts[row["article"]][int(row["start"]) : int(row["end"])]
             yield (
                 passage,
@@ -35,7 +36,10 @@ def claims(data: Path) -> Iterator[tuple[str, str, str, str]]:
 
 
 def run(data: Path) -> dict:
-    rows = list(claims(data))
+    return {part: score(list(claims(data, part))) for part in ("tuning", "unseen")}
+
+
+def score(rows: list[tuple[str, str, str, str]]) -> dict:
     verdicts = defaultdict(list)
     started = time.process_time()
     for passage, true, false, error in rows:

@@ -38,6 +38,12 @@ CHINESE = (
         (CHINESE, "Manager {} said the factory will employ 3,500 people.", "Zhang Weiming", "Zhang Qiang"),
         (CHINESE, "Adviser {} will design the factory.", "Kowalski", "Peterson"),
         (CHINESE, "项目经理{}称工厂将雇用3500人。", "张伟明", "李建国"),
+        (CHINESE, "顾问{}负责设计。", "张伟明", "王浩然"),
+        ("东吴证券股价下跌。", "{}股价下跌。", "东吴证券", "中信证券"),
+        ("国家能源局发布了氢能指南。", "{} issued guidelines on hydrogen energy.", "China", "Japan"),
+        ("Sales rose in the third quarter.", "Sales rose in the {} quarter.", "third", "second"),
+        ("Leeds won 8-7 in the ninth inning.", "Leeds won {}.", "8-7", "9-7"),
+        ("布丽吉特在法国送别大熊猫。", "Brigitte saw off the panda in {}.", "France", "Belgium"),
         (CHINESE, "英伟达{}宣布投资建厂。", "三月四日", "3月14日"),
     ],
 )
