@@ -23,17 +23,18 @@ def compose(
     tag: str = "",
     limit: int | None = None,
     progress: Progress = no_progress,
+    wait: float | None = None,
 ) -> Briefing:
-    """`limit` overrides the chat's length and caps."""
-    length, started = limit or chat.length, time.monotonic()
+    """`limit` overrides the chat's length and caps, and `wait` the seconds that models are given."""
+    length, deadline = limit or chat.length, time.monotonic() + (wait or room.settings.briefing_wait_seconds)
     # A model may merge or pass over some entries, so it is shown a few more.
     spares = min(length * (3 if chat.interests else 1), MOST_SPARES) if enabled(room) else 0
     with room.db.read() as session:
         selection = Selection(Desk(session, chat, now), room.settings.story_open_days, length, tag)
         entries = selection.entries(length + spares, capped=limit is None)
-    reviewed = filter(selection.passes, review(room, chat, entries, length, started=started))
+    reviewed = filter(selection.passes, review(room, chat, entries, length, deadline))
     briefing = selection.briefing(list(reviewed)[:length])
-    return write(room, chat, briefing, started=started, progress=progress)
+    return write(room, chat, briefing, deadline=deadline, progress=progress)
 
 
 def receipt(entry: Entry, occasion: Occasion) -> Receipt:

@@ -48,10 +48,12 @@ def compose_recap(
                 began = {report.identity for report in entry.reports}
                 others = (report for report in since if report.identity not in began)
                 entries.append(replace(entry, reports=(*entry.reports, *others)))
-    started = time.monotonic()
-    briefing = write(room, chat, Briefing(chat.language, tuple(entries)), started=started, progress=progress)
+    deadline = time.monotonic() + room.settings.briefing_wait_seconds
+    briefing = write(
+        room, chat, Briefing(chat.language, tuple(entries)), deadline=deadline, progress=progress
+    )
     steps = Briefing(chat.language, tuple(developments))
-    return Recap(briefing, write(room, chat, steps, overview=False, started=started).entries)
+    return Recap(briefing, write(room, chat, steps, overview=False, deadline=deadline).entries)
 
 
 def _by_day(story: Sequence[Listing], zone: ZoneInfo) -> list[list[Listing]]:

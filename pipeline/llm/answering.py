@@ -1,6 +1,7 @@
 """Answers in a model's words, from the passages that retrieval found."""
 
 import re
+import time
 from dataclasses import replace
 
 from pipeline.answers.answer import Answer, Citation, Statement
@@ -51,7 +52,7 @@ def compose(
     if not choose(room.settings, "answers") or not (answer.evidence or explain):
         return answer
     with never_failing():
-        job = Job(room, chat, room.settings.answer_wait_seconds)
+        job = Job(room, chat, time.monotonic() + room.settings.answer_wait_seconds)
         model, evidence = _route(job, answer, quote)
         if model is None:
             return answer
@@ -99,7 +100,7 @@ def rewrite(room: Newsroom, chat: Chat, question: str) -> list[str]:
         120,
     )
     with never_failing():
-        job = Job(room, chat, room.settings.answer_wait_seconds * REWRITE_SHARE_OF_WAIT)
+        job = Job(room, chat, time.monotonic() + room.settings.answer_wait_seconds * REWRITE_SHARE_OF_WAIT)
         return (
             job.ask(model, prompt, lambda r: re.findall(r"(?m)^(?:EN|ZH)[:：] *(.{2,200})", r)[:2] or None)
             or []

@@ -40,11 +40,12 @@ def cache_key(*parts: object) -> str:
 
 
 class Job:
-    def __init__(self, room: Newsroom, chat: Chat, seconds: float, started: float | None = None) -> None:
+    def __init__(self, room: Newsroom, chat: Chat, deadline: float) -> None:
+        """The deadline is on the monotonic clock."""
         self.room = room
         self.settings = room.settings
         self.chat = chat
-        self._deadline = (started or time.monotonic()) + seconds
+        self._deadline = deadline
         self._is_background = in_background.get()
 
     def shareable(self, article_ids: Collection[int]) -> set[int]:

@@ -1,6 +1,7 @@
 """A model's second look at a briefing's candidates: which are one event, and which the chat wants."""
 
 import re
+import time
 from dataclasses import replace
 from typing import get_args
 
@@ -30,11 +31,10 @@ _LABELS = Question(
 )
 
 
-def review(
-    room: Newsroom, chat: Chat, entries: list[Entry], length: int, *, started: float | None = None
-) -> list[Entry]:
+def review(room: Newsroom, chat: Chat, entries: list[Entry], length: int, deadline: float) -> list[Entry]:
     """The entries best first, less those folded into another and those the chat's interests rule out."""
-    job = Job(room, chat, room.settings.briefing_wait_seconds * SHARE_OF_WAIT, started)
+    now = time.monotonic()
+    job = Job(room, chat, now + (deadline - now) * SHARE_OF_WAIT)
     if choose(room.settings, "judge"):
         with never_failing():
             entries = folded(job, entries)

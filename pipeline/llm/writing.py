@@ -1,6 +1,7 @@
 """A briefing in a model's words: its headlines, summaries and overview."""
 
 import re
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -30,14 +31,14 @@ def write(
     briefing: Briefing,
     *,
     overview: bool = True,
-    started: float | None = None,
+    deadline: float | None = None,
     progress: Progress = no_progress,
 ) -> Briefing:
     """Whatever a model does not deliver in time, or that fails its check, stays as it was built."""
     model = choose(room.settings, "summaries")
     if model is None:
         return briefing
-    job = Job(room, chat, room.settings.briefing_wait_seconds, started)
+    job = Job(room, chat, deadline or time.monotonic() + room.settings.briefing_wait_seconds)
     built, language = briefing, briefing.language
     progress("models.writing", 0, len(built.entries))
     with never_failing():

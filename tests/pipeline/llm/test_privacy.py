@@ -1,3 +1,4 @@
+import time
 from dataclasses import replace
 
 import pytest
@@ -52,7 +53,7 @@ def test_a_local_only_feed_reaches_the_cloud_in_no_task(bench, with_local):
     mixed = replace(ferry, reports=ferry.reports + secret.reports)
     bench.chat.interests = "banks"
 
-    review(bench.room, bench.chat, [secret, mixed, chips], 3)
+    review(bench.room, bench.chat, [secret, mixed, chips], 3, time.monotonic() + 60)
     bench.write(secret, mixed, chips, language="zh")
     compose(bench.room, bench.chat, "Who merges?", bench.answer(secret, ferry))
     compose(bench.room, bench.chat, "Who was hurt?", bench.answer(ferry, secret))

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from pipeline.llm.review import review
@@ -14,7 +16,7 @@ def for_each(verdict):
 
 
 def reviewed(bench, entries):
-    return review(bench.room, bench.chat, entries, len(entries))
+    return review(bench.room, bench.chat, entries, len(entries), time.monotonic() + 60)
 
 
 @pytest.mark.parametrize(
