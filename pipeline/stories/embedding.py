@@ -1,17 +1,15 @@
 """Turns text into vectors with the embedding model."""
 
-import json
 import logging
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from config.settings import Settings
 from pipeline.stories.encoder import Encoder, Vectors
-from pipeline.stories.model_files import POOLING_FILE, ModelRefused, model_folder, prepare_model
+from pipeline.stories.model_files import ModelRefused, model_folder, prepare_model
 
 if TYPE_CHECKING:
     from pipeline.newsroom import Newsroom
@@ -66,44 +64,29 @@ class Embedder:
 
     def embed(self, texts: Sequence[str], max_tokens: int = 128) -> Vectors:
         """A unit row for each text, from the whole model. Its cost grows with the number of tokens."""
-        vectors = np.zeros((len(texts), self._words[0].shape[1]), np.float32)
+        vectors = np.zeros((len(texts), self.encoder.width), np.float32)
         for at, states in self.encoder.states(self.encoder.tokenize(texts, max_tokens)):
-            vectors[at] = states[0] if self._pools_first_token else states.mean(axis=0)
+            vectors[at] = states.mean(axis=0)
         return unit(vectors)
 
     def sketch(self, texts: Sequence[str]) -> Vectors:
         """Unit rows from the model's word table alone: far cheaper, but blind to translation."""
-        words, scales = self._words
-        vectors = np.zeros((len(texts), words.shape[1]), np.float32)
+        vectors = np.zeros((len(texts), self.encoder.width), np.float32)
         for at, tokens in enumerate(self.encoder.tokenize(texts, _SKETCH_TOKENS)):
             ids = np.array(tokens.ids[1:-1], np.intp)
             # A vocabulary lists its commonest pieces first, and they say the least.
-            weights = np.log1p(ids / 100) / (1 + np.arange(len(ids)) / 30) / scales[ids]
-            vectors[at] = weights.astype(np.float32) @ words[ids].astype(np.float32)
+            weights = np.log1p(ids / 100) / (1 + np.arange(len(ids)) / 30)
+            vectors[at] = weights.astype(np.float32) @ self.encoder.words(ids)
         return unit(vectors)
 
     def likeness(self, cosines: Vectors) -> Vectors:
         """Cosines on one scale for any model: 0 is unrelated, about 0.5 the same event, 1 the same text."""
         return np.maximum((cosines - self._unrelated) / (1 - self._unrelated), 0)
 
-    def rest(self) -> None:
-        """Unmaps the word table, whose pages count as this process's memory once touched."""
-        self.__dict__.pop("_words", None)
-
     @cached_property
     def _unrelated(self) -> np.float32:
         vectors = self.embed(_UNRELATED)
         return np.float32((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
-
-    @cached_property
-    def _pools_first_token(self) -> bool:
-        file = self.encoder.folder / POOLING_FILE
-        return file.is_file() and bool(json.loads(file.read_bytes()).get("pooling_mode_cls_token"))
-
-    @cached_property
-    def _words(self) -> tuple[NDArray[np.int8], Vectors]:
-        folder = self.encoder.folder
-        return np.asarray(np.load(folder / "words.npy", mmap_mode="r")), np.load(folder / "word_scales.npy")
 
 
 def unit(vectors: Vectors) -> Vectors:

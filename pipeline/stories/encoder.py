@@ -1,7 +1,10 @@
 """Runs a converted BERT model: text to tokens, and tokens to hidden states."""
 
+import os
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +15,6 @@ from pipeline.stories.model_files import prepare_model
 from pipeline.stories.tokens import Tokenizer, Tokens, load_tokenizer
 
 Vectors = NDArray[np.float32]
-# Small batches waste little on padding, and let a question in between those of a long job.
-_TOKENS_A_BATCH = 512
 
 
 class Encoder:
@@ -30,35 +31,59 @@ class Encoder:
     def folder(self) -> Path:
         return prepare_model(self._model)
 
+    @property
+    def width(self) -> int:
+        return int(self._table[0].shape[1])
+
     def tokenize(self, texts: Sequence[str | tuple[str, str]], max_tokens: int) -> list[Tokens]:
         with self._loading:
             self._tokenizer = self._tokenizer or load_tokenizer(self.folder)
         return [self._tokenizer.encode(text, max_tokens) for text in texts]
 
+    def words(self, ids: NDArray[np.intp]) -> Vectors:
+        """Each token's row of the word table. Call `rest` when done."""
+        table, scales = self._table
+        rows: Vectors = table[ids] / scales[ids, None]
+        return rows
+
+    def rest(self) -> None:
+        """Unmaps the word table, whose pages count as this process's memory once touched."""
+        self.__dict__.pop("_table", None)
+
     def states(self, texts: Sequence[Tokens]) -> Iterator[tuple[int, Vectors]]:
-        """Each text's position in `texts` with its last layer, a row a token. Longest texts first."""
-        order = sorted(range(len(texts)), key=lambda at: -len(texts[at].ids))
-        start = 0
-        while start < len(order):
-            batch = order[start : start + max(1, _TOKENS_A_BATCH // len(texts[order[start]].ids))]
-            start += len(batch)
-            output = self._loaded_layers().forward_batch(
-                [texts[at].ids for at in batch], token_type_ids=[texts[at].type_ids for at in batch]
-            )
-            for at, states in zip(batch, np.array(output.last_hidden_state), strict=True):
-                yield at, states[: len(texts[at].ids)]
+        """Each text's position with its last layer: a row a token, or one row if the model pools so."""
+        layers = self._loaded_layers()
+
+        def run(text: Tokens) -> Any:
+            words, types = self.words(np.array(text.ids, np.intp)), np.array(text.type_ids, np.int64)
+            return layers.run(None, {"words": words[None], "types": types})[0][0]
+
+        # One text a thread needs no padding, and shares the work better than one text on all threads.
+        with ThreadPoolExecutor(self._threads, "model") as threads:
+            yield from enumerate(threads.map(run, texts))
+        self.rest()
 
     def head(self) -> dict[str, Vectors]:
         """The checkpoint's weights above the encoder, such as a pooler and a classifier, by name."""
         with np.load(self.folder / "head.npz") as weights:
             return dict(weights)
 
+    @cached_property
+    def _table(self) -> tuple[NDArray[np.int8], Vectors]:
+        folder = self.folder
+        words, scales = (np.load(folder / name, mmap_mode="r") for name in ("words.npy", "word_scales.npy"))
+        return np.asarray(words), np.asarray(scales)
+
     def _loaded_layers(self) -> Any:
         with self._loading:
             if self._layers is None:
-                import ctranslate2
+                os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It would otherwise report to its maker.
+                import onnxruntime
 
-                self._layers = ctranslate2.Encoder(
-                    str(self.folder), compute_type="int8", intra_threads=self._threads
+                options = onnxruntime.SessionOptions()
+                options.intra_op_num_threads = 1
+                options.enable_cpu_mem_arena = False
+                self._layers = onnxruntime.InferenceSession(
+                    self.folder / "layers.onnx", options, ["CPUExecutionProvider"]
                 )
             return self._layers

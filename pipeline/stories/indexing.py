@@ -30,7 +30,7 @@ def index_pending(
         _index(room, waiting[start : start + _BATCH])
         progress("stories.indexing", min(start + _BATCH, len(waiting)), len(waiting))
     if waiting:
-        room.part(Embedder).rest()
+        room.part(Embedder).encoder.rest()
     return len(waiting)
 
 

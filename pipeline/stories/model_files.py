@@ -66,20 +66,24 @@ def _source(model: str, download_to: Path) -> Path:
 
 def _download(model: str, folder: Path) -> Path:
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    try:
-        for name in NEEDED_FILES:
+    def get(name: str) -> None:
+        try:
             hf_hub_download(model, name, local_dir=folder)
-        is_xlmr = json.loads((folder / "config.json").read_bytes()).get("vocab_size", 0) >= _XLMR_PIECES
-        for name in (POOLING_FILE, SENTENCEPIECE_FILE) if is_xlmr else (POOLING_FILE,):
-            with suppress(RemoteEntryNotFoundError):
-                hf_hub_download(model, name, local_dir=folder)
-    except Exception as error:  # The hub client raises its own errors, its HTTP library's and ValueError.
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-        answers = (getattr(e, "response", None) for e in (error, error.__cause__))
-        refused = any(getattr(answer, "status_code", None) in {401, 403, 404} for answer in answers)
-        raise (ModelRefused if refused else ModelError)(
-            "stories.model_not_downloaded", model=model, cause=cause, files=", ".join(NEEDED_FILES)
-        ) from error
+        except Exception as error:  # The hub client raises its own errors, its HTTP library's and ValueError.
+            answers = (getattr(e, "response", None) for e in (error, error.__cause__))
+            statuses = {getattr(answer, "status_code", None) for answer in answers}
+            # By status, since a mirror's 404 lacks the header that tells the client which error it is.
+            if 404 in statuses and name not in NEEDED_FILES:
+                return
+            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+            raise (ModelRefused if statuses & {401, 403, 404} else ModelError)(
+                "stories.model_not_downloaded", model=model, cause=cause, files=", ".join(NEEDED_FILES)
+            ) from error
+
+    for name in (*NEEDED_FILES, POOLING_FILE):
+        get(name)
+    with suppress(ValueError):  # Converting names the damage.
+        if json.loads((folder / "config.json").read_bytes()).get("vocab_size", 0) >= _XLMR_PIECES:
+            get(SENTENCEPIECE_FILE)
     return folder

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from weakref import WeakValueDictionary
 
 SENTENCEPIECE_FILE = "sentencepiece.bpe.model"
-_MOST_CHARACTERS_A_TOKEN = 12
+_BYTES_A_TOKEN = 7  # More than English or Chinese prose ever averages.
 # XLM-R's vocabulary is its SentencePiece model's, moved up by one to make room for these.
 _START, _END, _UNKNOWN = 0, 2, 3
 
@@ -69,5 +69,6 @@ class _General:
 
 
 def _head(text: str, tokens: int) -> str:
-    """As much as could make that many tokens, less any half of a surrogate pair, which tokenizers refuse."""
-    return text[: tokens * _MOST_CHARACTERS_A_TOKEN].encode(errors="replace").decode()
+    """Enough for that many tokens, less any half of a surrogate pair, which tokenizers refuse."""
+    most = tokens * _BYTES_A_TOKEN
+    return text[:most].encode(errors="replace")[:most].decode(errors="ignore")

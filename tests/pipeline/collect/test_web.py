@@ -20,8 +20,8 @@ from tests.stand_ins.origin import Origin, Reply, redirect
 
 
 def client(allow_private_hosts=True):
-    settings = SimpleNamespace(allow_private_hosts=allow_private_hosts)
-    return Web(SimpleNamespace(settings=settings, stopping=threading.Event()))
+    settings, db = SimpleNamespace(allow_private_hosts=allow_private_hosts), SimpleNamespace(embedded=True)
+    return Web(SimpleNamespace(settings=settings, db=db, stopping=threading.Event()))
 
 
 @pytest.fixture
