@@ -14,6 +14,10 @@ from pipeline.text.language import language_of
 
 _LINK_SAMPLE = 10_000
 _SHORTEST_POST = 100
+_FEED_OR_LIST = re.compile(
+    r"\ufeff?(?:\s*+<[?!][^>]*+>)*+\s*+<(?:\w++:)?(?:rss|feed|rdf|opml)[\s>]|\s*+\{[^{]{0,500}jsonfeed\.org",
+    re.I,
+)
 _LABEL = re.compile(
     r"\W*+(?:|advertisement|ad|sponsored(?: content)?|(?:story|article) continues below(?: advertisement)?"
     r"|share(?: this(?: article| story| post)?)?|loading|广告|廣告|分享到?"
@@ -39,6 +43,8 @@ def extract_page(
     if body.startswith(b"%PDF") or re.match(r"image/|audio/|video/|application/(?:pdf|zip)", content_type):
         return Extraction(title, "", "short")
     markup = decode(body, content_type)
+    if _FEED_OR_LIST.match(markup):
+        return Extraction(title, "", "feed")
     if content_type.startswith("text/plain") and "</" not in markup:
         text = plain_paragraphs(markup)
         return Extraction(title, text, suspicion(text))

@@ -128,3 +128,17 @@ def test_the_samples_need_no_address_but_their_own():
     pages = [site[item.url.removeprefix(base)] for item in teasers]
     assert len(items) > 20
     assert [extract_page(body, base, kind).suspect for kind, body in pages] == [None] * 4 + ["short"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '\ufeff<?xml version="1.0"?>\n<!-- made today --><rss version="2.0"><channel>{}</channel></rss>',
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><content>{}</content></entry></feed>',
+        '<opml version="2.0"><body>{}</body></opml>',
+        '{"version": "https://jsonfeed.org/version/1.1", "items": [{"content_text": "{}"}]}',
+    ],
+)
+def test_a_feed_is_never_read_as_an_article(body):
+    page = extract_page(body.replace("{}", "The ferry sails again. " * 40).encode(), "https://a.example/")
+    assert (page.text, page.suspect) == ("", "feed")
