@@ -17,6 +17,9 @@ MOST = 3
 _TOLD_LIMIT = 200_000  # Characters, shared out among the texts.
 # An independent report always differs in its colour, so past its main points only a name or figure counts.
 _MAIN_POINTS, _LOOKED_AT = 4, 12
+_OPENING = 7  # Sentences of a report, less those that were told word for word.
+_BRIEF = 4  # A report with no more of them than this has no room for mere detail.
+_ALIKE = 0.7
 _LIMIT = {"en": 600, "zh": 280}  # Characters.
 # The share of a sentence's terms that must be new. Rewording changes more Chinese pairs than English stems.
 _FRESH = {"en": 0.5, "zh": 0.65}
@@ -33,12 +36,14 @@ class Told:
         self.by_term: defaultdict[str, list[Claim]] = defaultdict(list)
         self.numbers: set[float] = set()
         self.names: set[str] = set()
+        self.days: set[str] = set()
         for sentence in {s for text in texts for s in sentences(text[: _TOLD_LIMIT // len(texts)])}:
             self.add(claim_of(sentence))
 
     def add(self, claim: Claim) -> None:
         self.numbers |= claim.facts.numbers
         self.names |= claim.facts.names
+        self.days |= _days(claim)
         for term in claim.terms:
             self.by_term[term].append(claim)
 
@@ -53,13 +58,20 @@ class Told:
         needed = max(_FEWEST_FRESH[language], (_FRESH[language] - 0.15 * new_name) * len(claim.terms))
         if fresh >= needed and (new_name or not facts_only):
             return True
-        related = {told for term in claim.terms for told in self.by_term.get(term, ())}
         # A figure is known only from a sentence on the same matter: 12 injured is not 12 dead.
-        known = {number for told in related for number in told.facts.numbers}
-        if any(not _among(number, known) for number in claim.facts.numbers):
+        known = {number for told in self._related(claim) for number in told.facts.numbers}
+        return any(not _among(number, known) for number in claim.facts.numbers) or self.is_overtaken_by(claim)
+
+    def is_overtaken_by(self, claim: Claim) -> bool:
+        """Whether it says what was told, but with another figure or the other way round."""
+        alike = [told for told in self._related(claim) if claim.likeness(told) >= _ALIKE]
+        has_new_figure = any(not _among(number, self.numbers) for number in claim.facts.numbers)
+        if has_new_figure and any(told.facts.numbers for told in alike):
             return True
-        alike = [told for told in related if claim.likeness(told) >= 0.7]
         return bool(alike) and all(told.denies != claim.denies for told in alike)
+
+    def _related(self, claim: Claim) -> set[Claim]:
+        return {told for term in claim.terms for told in self.by_term.get(term, ())}
 
 
 def whats_new(articles: Sequence[Source], told_texts: Sequence[str], language: str = "") -> list[Excerpt]:
@@ -71,7 +83,12 @@ def whats_new(articles: Sequence[Source], told_texts: Sequence[str], language: s
     if not reports:
         return []
     told = Told(told_texts)
-    unseen = [s for report in reports for s in report if _may_add(s, told, reports)]
+    titles = {article.id: article.title for article in articles}
+    unseen: list[Sentence] = []
+    for report in reports:
+        opening = [s for s in report if _may_add(s, told, reports)][:_OPENING]
+        if opening and _moves_on(titles[opening[0].excerpt.article_id], opening, told):
+            unseen += opening
     chosen: list[Sentence] = []
     waiting = sorted(unseen, key=lambda s: -s.weight)[:_LOOKED_AT]
     for sentence in sorted(waiting, key=lambda s: s.leans):
@@ -89,6 +106,22 @@ def whats_new(articles: Sequence[Source], told_texts: Sequence[str], language: s
 def headline_adds(title: str, told_texts: Sequence[str]) -> bool:
     """For a report that is only a headline, or whose text cannot be shown."""
     return Told(told_texts).lacks(title)
+
+
+def _moves_on(title: str, opening: list[Sentence], told: Told) -> bool:
+    """A report leads with its news. Any retelling has some detail of its own further down."""
+    said = [sentence.excerpt.text for sentence in opening]
+    claims = [claim_of(text) for text in said]
+    return (
+        any(map(told.lacks, [title, *(said if len(said) <= _BRIEF else said[:1])]))
+        or any(_days(claim) - told.days for claim in claims[:2])
+        or any(map(told.is_overtaken_by, claims))
+    )
+
+
+def _days(claim: Claim) -> set[str]:
+    """Weekdays and days of the month, which reports often give without the month."""
+    return {date[-2:] for date in claim.facts.dates if not date.isdigit()} - {"00"}
 
 
 def _may_add(sentence: Sentence, told: Told, reports: list[list[Sentence]]) -> bool:

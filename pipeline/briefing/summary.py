@@ -10,7 +10,9 @@ from pipeline.briefing.salience import Sentence, read
 from pipeline.briefing.sources import Source
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.language import language_of
+from pipeline.text.names import find_names
 from pipeline.text.prose import is_whole
+from pipeline.text.terms import terms
 
 FEWEST, MOST = 3, 5
 MOST_REPORTS = 6
@@ -18,6 +20,7 @@ _AIM = {"en": 50, "zh": 170}  # Words or characters: about what a writer's summa
 _LIMIT = {"en": 700, "zh": 340}  # Characters: one phone screen.
 _REPEAT = 0.6  # A sentence with this share of its terms in another says the same.
 _RETOLD = 0.35  # Another outlet says the same in its own words, so less overlap gives it away.
+_SAME_EVENT = 0.5
 _OPENERS = 3
 _SHORTLIST = 30
 _BEAM = 3
@@ -34,9 +37,14 @@ def summarise(articles: Sequence[Source], language: str) -> list[Excerpt]:
     if not reports:
         return []
     lead, *others = reports
+    titles = {article.id: article.title for article in articles}
+    if (
+        len(lead) >= FEWEST
+    ):  # A story can hold a look-alike event, whose facts must not be told as this one's.
+        others = [report for report in others if _tell_one_event(lead, report, titles)]
     # One writer's sentences read better together, and each report's first only restates the event.
     borrowed = [replace(s, worth=s.worth * (0.4 if s is r[0] else 0.8)) for r in others for s in r]
-    titles = " ".join(article.title for article in articles if article.id == lead[0].excerpt.article_id)
+    title = titles[lead[0].excerpt.article_id]
     limit = _LIMIT[lead[0].language]
     openers = sorted((s for s in lead if len(s.excerpt.text) <= 2 * limit), key=_opening_merit, reverse=True)
     best: list[Sentence] = []
@@ -44,7 +52,7 @@ def summarise(articles: Sequence[Source], language: str) -> list[Excerpt]:
     for room in (limit, 2 * limit):
         for opener in [s for s in openers[:_OPENERS] if not s.leans] or lead[:1]:
             later = [s for s in lead if s.place > opener.place]
-            best = max(best, _choose(opener, later + borrowed, titles, room), key=len)
+            best = max(best, _choose(opener, later + borrowed, title, room), key=len)
             if len(best) >= FEWEST:
                 return [sentence.excerpt for sentence in best]
     return [sentence.excerpt for sentence in best]
@@ -85,6 +93,21 @@ def repeats(sentence: Sentence, others: Iterable[Sentence]) -> bool:
         if len(sentence.terms & other.terms) >= share * min(len(sentence.terms), max(len(other.terms), 6)):
             return True
     return False
+
+
+def _tell_one_event(one: list[Sentence], other: list[Sentence], titles: dict[int, str]) -> bool:
+    """Whether one has most of the words that the other opens with, and each has most of the other's names."""
+    words, names = [], []
+    for first, report in ((one[0], other), (other[0], one)):
+        there = _terms(report).union(terms(titles[report[0].excerpt.article_id]))
+        opening = first.terms.union(terms(titles[first.excerpt.article_id]))
+        said = first.excerpt.text
+        named = {
+            term for name in find_names(said, tagged=False) for term in terms(said[name.start : name.end])
+        }
+        words.append(len(opening & there) / len(opening))
+        names.append(len(named & there) / len(named) if named else 1)
+    return max(words) >= _SAME_EVENT and min(names) >= _SAME_EVENT
 
 
 def _opening_merit(sentence: Sentence) -> tuple[bool, float]:

@@ -11,11 +11,16 @@ _STOPS = tuple(".!?。！？．")
 _CUT_SHORT = ("...", "…")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _AGENCY = r"\([A-Z][\w .]{1,25}\)"
+# It follows a caption: 新华社 图, 李明 摄, 海事局供图.
+_PICTURE_CREDIT = (
+    rf"(?:资料图(?![：:片])|(?<!提)供图|[{HAN}]\s[摄图](?![\d片为表书])|/摄|/图)(?![像影制取氏])"
+)
+_AFTER_CAPTION = re.compile(rf"[^。，\n]{{0,20}}?{_PICTURE_CREDIT}")
 
 # Datelines and labels that open a sentence which is good without them.
 _OPENING = re.compile(
     # Bullets, numbering and labels.
-    r"[\s•·▪■●◆▶►▼|，,：:；、]+|[-–—*>]{1,6}(?![\d.])|\(?\d{1,2}[.)、．）](?!\d)"
+    r"[\s•·▪■□●◆▶►▼|，,：:；、]+|[-–—*>]{1,6}(?![\d.])|\(?\d{1,2}[.)、．）](?!\d)"
     r"|[（(]?[一二三四五六七八九十][、）)](?![一二三四五六七八九十两])"
     r"|(?i:tl;?dr|summary|abstract|updated?):|(?:摘要|导读|导语|编者按|内容提要|核心提示|核心阅读)[：:\s]"
     r"|[【〖\[][^】〗\]]{1,40}[】〗\]](?![的是，、]| ?[a-z])"
@@ -33,7 +38,8 @@ _OPENING = re.compile(
     rf"|[（(][{HAN}]{{2,3}}(?:\s[{HAN}]{{2,3}}){{0,5}}[）)]|摄影报道(?=[\s“])"
     rf"|[^。，]{{0,20}}[记記]者\s[{HAN}、 ]{{2,12}}(?:报道|報導)[\s：:]"
     rf"|[^。，]{{0,14}}(?:[记記]者|通讯员|实习生|作者|文\s?[/|｜])[\s：:]{{1,2}}(?:[{HAN}]{{2,3}}\s){{1,4}}"
-    rf"|[^。，]{{0,70}}?(?:资料图(?![：:片])|(?<!提)供图|[{HAN}]\s摄|/摄|/图)(?![像影制取氏])"
+    rf"|[^。，]{{0,14}}(?:[记記]者|通讯员)\s[{HAN}]{{2,3}}(?=\d{{1,2}}月\d|近日，|日前，)"
+    rf"|[^。，]{{0,70}}?{_PICTURE_CREDIT}"
     r"|[^。，]{0,70}?截图\s(?![\dA-Za-z])"
 )
 # What follows a headline that has run into the first sentence.
@@ -42,7 +48,7 @@ _AFTER_HEADLINE = re.compile(
     r"|中新|新华"
 )
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]$")
-_LONGEST = 1200
+_LONGEST, _LONGEST_CAPTION = 1200, 70
 
 
 def prose_spans(text: str, title: str = "") -> list[tuple[int, int]]:
@@ -54,7 +60,8 @@ def prose_spans(text: str, title: str = "") -> list[tuple[int, int]]:
         if number < 2 and _opens_with_headline(text[start:end], title):
             start += len(title)
         start = past_dateline(text, start, end)
-        if start < end and not is_clutter(text[start:end]):
+        is_caption = end - start < _LONGEST_CAPTION and _AFTER_CAPTION.match(text, end)
+        if start < end and not is_caption and not is_clutter(text[start:end]):
             spans.append((start, end))
     return spans
 

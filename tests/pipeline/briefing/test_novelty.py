@@ -53,6 +53,24 @@ def test_a_retelling_adds_nothing(told, retold):
     assert added(retold, told) == []
 
 
+def test_a_retelling_with_background_of_its_own_is_no_update_unless_it_leads_with_news():
+    retold = [
+        "Twelve workers were injured when fire destroyed a Leeds battery factory on Tuesday.",
+        "It took firefighters nine hours to get the blaze under control.",
+        "The alarms had worked, manager Anna Berg said.",
+        "Leeds grew rich on wool during the reign of Queen Victoria.",
+        "Site owner Voltix employs about 1,200 people.",
+    ]
+    assert added(" ".join(retold), TOLD_EN) == []
+    for news in (
+        "Police arrested a former guard for arson.",
+        "The Leeds battery factory fire injured 19 workers.",
+    ):
+        assert added(" ".join([news, *retold]), TOLD_EN)[0] == news
+    toll = "A fire destroyed the battery factory in Leeds, injuring 19 workers."
+    assert toll in added(" ".join([*retold, toll]), TOLD_EN)
+
+
 def test_a_report_in_the_other_language_adds_its_new_figures():
     assert added(f"{TOLD_ZH}损失估计达4000万英镑。", TOLD_EN) == ["损失估计达4000万英镑。"]
 

@@ -68,6 +68,24 @@ def test_a_fact_is_not_told_twice():
     assert summary == [EVENT, FACTS[0], FACTS[3]]
 
 
+def test_a_look_alike_event_lends_no_sentence():
+    other = "Fire destroyed a Quillon factory in Dover, and 30 factory workers fled the battery blaze."
+    deaths = "Four people died when the roof of the battery store fell in."
+    lead = with_text(EVENT, "Traffic was slow.", "Parking was free.")
+    assert deaths not in said([lead, Source(2, "Dover factory fire", f"{other} {deaths}")])
+    assert deaths in said([lead, Source(2, "Leeds factory fire", f"{EVENT} {deaths}")])
+
+
+def test_chinese_captions_and_credits_are_left_out_and_a_quote_keeps_its_speaker():
+    facts = [
+        "3月4日，利兹一家电池厂发生火灾。",
+        "“仓库已经全部烧毁。”厂长王建国说。",
+        "消防员用了九个小时才控制住火势。",
+    ]
+    text = f"□ 记者 李明{facts[0]}浓烟从利兹电池厂升起。新华社 图{facts[1]}{facts[2]}"
+    assert said([FIRE_ZH._replace(text=text)], "zh") == facts
+
+
 def test_a_key_fact_is_found_at_the_end():
     asides = [f"Local {thing} was much as usual." for thing in ("traffic", "weather", "trade", "parking")]
     last = "Voltix will not rebuild the battery factory, and its 300 Leeds workers will lose their jobs."
