@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from pipeline.text.language import HAN
-from pipeline.text.names import known_names
+from pipeline.text.names import SOUND_CHARACTERS, known_names
 from pipeline.text.terms import UNSPACED, has_unspaced, simplified
 
 _INVISIBLE = re.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff\ufe0f]")
@@ -71,8 +71,8 @@ def _names(text: str) -> frozenset[str]:
 
 
 def _is_word(text: str, start: int, end: int) -> bool:
-    """Chinese has no spaces, so a short subject can turn up across two other words: 华为 in 才华为人."""
-    if end - start > 2 or not _HAN_WORD.fullmatch(text, start, end):
+    """Chinese has no spaces, so a subject can turn up inside a word, or across two: 华为 in 才华为人."""
+    if not _HAN_WORD.fullmatch(text, start, end):
         return True
     import rjieba
 
@@ -80,9 +80,21 @@ def _is_word(text: str, start: int, end: int) -> bool:
     for word in rjieba.cut(text[at : end + _CONTEXT], False):
         left, at = at, at + len(word)
         if left <= start and end <= at:
-            before, after = text[left:start], text[end:at]
-            rests = [before] if after in _ENDINGS else [before, after]
-            return all(len(rest) > 1 and rjieba.has_word(rest) for rest in rests if rest)
-        if left < start < at or left < end < at:
+            return _is_part(text[left:start], text[start:end], text[end:at])
+        # A longer subject is seldom there by chance, and the segmenter often cuts a new name wrongly.
+        if end - start <= 2 and (left < start < at or left < end < at):
             return False
     return True
+
+
+def _is_part(before: str, subject: str, after: str) -> bool:
+    """Whether a longer word is about the subject: 北京大学 is about 北京, 罗马尼亚 not about 罗马."""
+    import rjieba
+
+    rests = [rest for rest in (before, "" if after in _ENDINGS else after) if rest]
+    # In a name that is spelt by sound, the characters mean nothing.
+    if any(set(rest + subject) <= set(SOUND_CHARACTERS) for rest in rests):
+        return False
+    if len(subject) > 2:
+        return not (rests and _names(before + subject + after) - _names(subject) - _names(before + after))
+    return all(len(rest) > 1 and rjieba.has_word(rest) for rest in rests)
