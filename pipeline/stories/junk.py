@@ -29,12 +29,17 @@ _OFFER = Cues(
     r"\d\d?% off|[$£€]\d+ off|save (?:up to |over |big|[$£€]?\d)\d*|(?:promo|coupon|discount) codes?"
     r"|coupons?|on sale|deals|discounts?|lowest price|best price|all-time low|for (?:just|only) [$£€]\d+"
     r"|free (?:shipping|trial|spins)|money-back|limited[- ]time|(?:special|exclusive) offer|half price"
-    r"|(?:flash|clearance) sale|(?:welcome|deposit) bonus",
+    r"|(?:flash|clearance) sale|(?:welcome|deposit) bonus|is (?:just|only|now) [$£€]\d+|\(reg\.? [$£€]\d+"
+    r"|free (?:bonus|gift|e-?book|quote|consultation)|limited (?:seats|spots|stock)|satisfaction guaranteed",
     r"优惠券|优惠码|折扣码|券后|到手价?|包邮|秒杀|特价|特惠|限时|立减|直降|满\d+减|低至|仅需|只要\d|原价"
-    r"|[\d一二三五六七八九]折|低价|免费(?:领|试|送)|名额有限|先到先得|大促|好价|福利|运费到付|返现|买一送一",
+    r"|[\d一二三五六七八九]折|低价|免费(?:领|试|送)|名额有限|先到先得|大促|好价|福利|运费到付|返现|买.送."
+    r"|数量有限|仅剩|[0零]元|送精美|无抵押|当天放款|[零免]加盟费|月入[\d一二三五十过上]+万|[八九]成新",
 )
 _PITCH = Cues(
-    r"(?:buy|shop|order|call|book|join|enroll|act|subscribe|sign up) (?:it )?(?:now|today)"
+    r"(?:buy|shop|order|call|book|join|enroll|register|act|subscribe|sign up|get)"
+    r" (?:it |yours )?(?:now|today)"
+    r"|(?:save|reserve) your (?:spot|seat)|(?:request|book) a demo|visit our (?:website|store|shop)"
+    r"|contact us (?:on|at|today|now)|prices subject to change"
     r"|use (?:promo |coupon |the )?code|at checkout|add to cart|get yours|grab (?:yours|it|this|one)"
     r"|claim your|start your free|don't miss (?:out|this)|hurry|while (?:stocks|supplies) last"
     r"|(?:offer|sale|deal) ends|click (?:here|the link)|try it (?:free|today|now)"
@@ -42,7 +47,8 @@ _PITCH = Cues(
     r"(?:立即|马上|赶紧|赶快|快来|速来|点此|点击)(?:购买|抢购|下单|领|报名|咨询|订购|注册|抢|入手|链接)"
     r"|扫码(?:领|购|下单|报名|咨询|添加|加)|(?:加|添加)(?:客服|助理|老师)?微信"
     r"|(?:咨询|订购|加盟|招商|抢购)(?:热线|电话)|欢迎(?:来电|咨询|选购|订购|加盟)|购买链接|直达链接|手慢无"
-    r"|不要错过|错过再等|下单[即立]|领券",
+    r"|不要错过|错过再等|下单[即立]|领券|(?:扫描|长按|识别).{0,4}二维码|即可(?:购买|报名|领取)|(?:今天|现在)下单"
+    r"|有(?:意者|需要的)|私聊|致电\d+",
 )
 _REPORTED = Cues(
     r"said|says|told|according to|reported|announced|police|regulators?|lawsuit|scams?|analysts?",
@@ -94,7 +100,7 @@ def _sells(glance: Glance) -> bool:
     in_headline = _OFFER.in_headline(glance)
     offers = _OFFER.in_body(glance) + 2 * in_headline
     # A long piece under a plain headline may just carry a sponsor's line or a subscription plea.
-    needed = 3 if in_headline else 4 if glance.words < _SHORT else 6
+    needed = 3 if in_headline or glance.words < _SHORT else 6
     return offers > 0 and offers + pitches - 2 * _REPORTED.in_body(glance) >= needed
 
 

@@ -14,6 +14,12 @@ ADVERTS = [
     ("Meet your new desk", "This post is sponsored by Deskly. Standing is good for you."),
     ("限时特惠，耳机到手价99元", "全场包邮，扫码领取优惠券，立即购买，手慢无！"),
     ("限時特惠，耳機到手價99元", "全場包郵，掃碼領取優惠券，立即購買！"),
+    (
+        "Meet the Breeze X2",
+        "The last air purifier you will need. Order yours today, with free shipping and 20% off.",
+    ),
+    ("这款面膜用过的都说好", "补水保湿，七天见效。今天下单买二送一，长按识别二维码即可购买。"),
+    ("出显卡一张", "自用显卡，九成新，1500元包邮，有意者私聊。"),
 ]
 FILLER = [
     ("Test post", "This is a test. Please ignore."),
