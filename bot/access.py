@@ -1,5 +1,9 @@
-"""Who is let in. The bot is closed until an owner opens a chat, approves it or invites it."""
+"""Who is let in. The bot is closed until an owner opens a chat, approves it or invites it.
 
+A forum is let in or shut out as a whole, since anyone in it may be able to open a new topic.
+"""
+
+from collections.abc import Sequence
 from datetime import timedelta
 
 from sqlmodel import Session
@@ -8,7 +12,7 @@ from bot import reading
 from bot.incoming import Place, Sender
 from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL
 from pipeline.newsroom import Newsroom
-from storage import chats, notices, people
+from storage import chats, messages, notices, people
 from storage.tables.chats import Chat, Standing
 from storage.tables.row import utc_now
 
@@ -45,20 +49,56 @@ def admit(room: Newsroom, place: Place, sender: Sender, text: str = "") -> Chat 
     chat = known_chat(room, place)
     if chat and chat.title == (place.title or chat.title):
         return chat
-    if chat or sender.person in owners(room) or _was_let_in(room, place):
+    standings = _standings(room, place)
+    # An owner's passing word in a refused group does not let it back in.
+    is_opened = sender.person in owners(room) and (starting or Standing.REFUSED not in standings)
+    if is_opened or standings & {Standing.ACTIVE, Standing.GONE}:
         with room.db.write() as session:
             return let_in(session, place, sender)
-    if starting:
+    if starting and not standings:
         _ask_owners(room, place, sender)
     return None
 
 
-def let_in(session: Session, place: Place, sender: Sender, standing: Standing = Standing.ACTIVE) -> Chat:
+def why_not(room: Newsroom, place: Place) -> str:
+    """The string that a stranger is told."""
+    standings = _standings(room, place)
+    if not standings:
+        return "chats.closed"
+    return "chats.shut_out" if Standing.REFUSED in standings else "chats.awaits_approval"
+
+
+def let_in(session: Session, place: Place, sender: Sender, like: Chat | None = None) -> Chat:
+    """A new chat takes its language and zone from `like`, or else from the rest of its forum."""
+    family = _family(session, place)
+    for member in family:
+        if member.standing in (Standing.WAITING, Standing.REFUSED):
+            member.standing = Standing.ACTIVE
     chat = chats.at(session, place.platform, place.address) or _new_chat(place, sender)
-    chat.standing, chat.title = standing, place.title or chat.title
+    if chat.id is None and (model := like or next(iter(family), None)):
+        chat.language, chat.zone = model.language, model.zone
+    chat.standing, chat.title = Standing.ACTIVE, place.title or chat.title
     session.add(chat)
     session.flush()
     return chat
+
+
+def decide(session: Session, chat: Chat, standing: Standing) -> None:
+    """Approves or refuses a chat, with the rest of its forum."""
+    for member in _family(session, chat):
+        if member.standing != standing:
+            chats.change(session, member, standing=standing, next_brief_at=None)
+        if standing == Standing.REFUSED:
+            messages.drop_unsent(session, member.id)
+
+
+def _family(session: Session, place: Place | Chat) -> Sequence[Chat]:
+    return chats.with_topics(session, place.platform, place.address.partition("/")[0])
+
+
+def _standings(room: Newsroom, place: Place) -> set[Standing]:
+    with room.db.read() as session:
+        return {chat.standing for chat in _family(session, place)}
 
 
 def _new_chat(place: Place, sender: Sender) -> Chat:
@@ -68,8 +108,8 @@ def _new_chat(place: Place, sender: Sender) -> Chat:
         platform=place.platform,
         address=place.address,
         private=place.private,
-        title=sender.name if place.private else "",
-        language="zh" if sender.language.lower().startswith("zh") else "en",
+        title=place.title or (sender.name if place.private else ""),
+        language=sender.speaks,
         zone=get_localzone_name() or "UTC",
     )
 
@@ -87,19 +127,15 @@ def _redeem(room: Newsroom, place: Place, sender: Sender, code: str) -> Chat | N
         return let_in(session, place, sender)
 
 
-def _was_let_in(room: Newsroom, place: Place) -> bool:
-    """A chat that left may come back, and a forum's topics come in with it."""
-    with room.db.read() as session:
-        family = chats.with_topics(session, place.platform, place.address.partition("/")[0])
-    own = [chat for chat in family if chat.address == place.address and chat.standing != Standing.WAITING]
-    return any(chat.standing in (Standing.ACTIVE, Standing.GONE) for chat in own or family)
-
-
 def _ask_owners(room: Newsroom, place: Place, sender: Sender) -> None:
     with room.db.read() as session:
-        asked_before = chats.at(session, place.platform, place.address)
-        if asked_before or len(chats.every(session, Standing.WAITING)) >= MOST_WAITING:
+        if len(chats.every(session, Standing.WAITING)) >= MOST_WAITING:
             return
     with room.db.write() as session:
-        chat = let_in(session, place, sender, Standing.WAITING)
+        if _family(session, place):
+            return
+        chat = _new_chat(place, sender)
+        chat.standing = Standing.WAITING
+        session.add(chat)
+        session.flush()
         notices.post(session, "chats.asks_to_join", once=str(chat.id), chat=chat.label, id=chat.id)

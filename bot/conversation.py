@@ -14,7 +14,7 @@ from bot.commands.catalogue import COMMANDS, chat_menu
 from bot.commands.request import Request
 from bot.commands.spec import CHAT_OPTION, Command, Role, Where
 from bot.incoming import Incoming
-from bot.message import Block, Button, Message, Span
+from bot.message import Block, Button, Message, Span, paragraph, with_commands
 from config.errors import DaybriefError
 from config.strings import say
 from pipeline.newsroom import Newsroom, Progress, no_progress
@@ -22,7 +22,6 @@ from storage import chats, messages
 from storage.database import explain_failure
 from storage.messages import NewsMark
 from storage.tables.chats import Chat
-from storage.tables.row import utc_now
 
 log = logging.getLogger(__name__)
 
@@ -84,32 +83,25 @@ def failure(error: Exception, language: str) -> Message:
     if expected is not error:
         log.error("A command failed", exc_info=error)
     text = expected.text(language) if expected else say(language, "chats.unexpected")
-    return Message.of(text, failed=True, personal=True)
+    block = with_commands(text) if expected and not expected.values else paragraph(text)
+    return Message([block], failed=True, personal=True)
 
 
 def _respond(request: Request, incoming: Incoming) -> Reply:
-    here, db = request.chat, request.room.db
+    here = request.chat
     if incoming.trouble:
         raise DaybriefError(incoming.trouble)
     if len(incoming.text) + len(incoming.quote) > reading.MAX_CHARACTERS:
         raise DaybriefError("chats.too_long", most=reading.MAX_CHARACTERS)
     typed = reading.split_command(incoming.text)
-    with db.read() as session:
-        dialogue = chats.dialogue(session, here.id, request.person, utc_now() - DIALOGUE_LASTS)
-        if incoming.reply_to:
-            request.subjects = sent.subjects_of(session, here.id, incoming.reply_to)
-            request.is_reply = bool(request.subjects)
-        elif not typed and here.private:
-            request.subjects = sent.latest_subjects(session, here.id)
-    if dialogue and not request.command_line and (typed or request.is_reply):
-        _await(request, here, "")
-        dialogue = ""
+    _find_subjects(request, incoming.reply_to, is_plain=not typed)
+    dialogue = "" if request.command_line else _open_dialogue(request, incoming.text)
 
-    name, text = typed or _implied_command(incoming, dialogue)
+    name, request.text = typed or _implied_command(request, incoming, dialogue)
     command = _find(name, here)
-    request.text, request.options = text, dict(incoming.options)
+    request.options = dict(incoming.options)
     if (typed or dialogue) and not request.command_line:
-        request.text, options = reading.split_options(text, (*command.options, CHAT_OPTION))
+        request.text, options = reading.split_options(request.text, (*command.options, CHAT_OPTION))
         request.options |= options
     if name == "ask":
         quote, request.text = reading.split_quote(request.text)
@@ -119,26 +111,53 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
         request.subjects, request.is_reply = [], False
 
     request.require(command.role)
-    with db.read() as session:
+    with request.room.db.read() as session:
         mark = messages.news_mark(session, request.chat.id)
     message: Message = resolve_name(command.handler)(request)
-    if request.chat.id != here.id:
-        message = _for_other_chat(message, request.chat)
-    if not sent.has_receipts(message) and (
-        request.chat.id != here.id or (request.command_line and request.changes)
-    ):
-        name_line = [Span(say(here.language, "chats.acting_on", chat=request.chat.label), style="italic")]
-        message = replace(message, blocks=[Block([name_line]), *message.blocks])
+    if request.chat.id != here.id and not sent.has_receipts(message):  # News is sent there instead.
+        message = _naming(request.chat, _aimed_at(request.chat, message), here.language)
+    elif request.command_line and request.changes and not sent.has_receipts(message):
+        message = _naming(here, message, here.language)
     if (message.awaits or dialogue) and not request.command_line:
         _await(request, here, message.awaits)
     return Reply(replace(message, replaces=message.replaces and incoming.pressed), request.chat, mark)
 
 
-def _implied_command(incoming: Incoming, dialogue: str) -> tuple[str, str]:
+def _find_subjects(request: Request, reply_to: str, is_plain: bool) -> None:
+    with request.room.db.read() as session:
+        if reply_to:
+            request.subjects = sent.subjects_of(session, request.chat.id, reply_to)
+            request.is_reply = bool(request.subjects)
+        elif is_plain and request.private:
+            request.subjects = sent.latest_subjects(session, request.chat.id)
+
+
+def _open_dialogue(request: Request, text: str) -> str:
+    """The command that waits for this person's answer. It stops waiting if they move on to something else."""
+    with request.room.db.read() as session:
+        dialogue = chats.dialogue(session, request.chat.id, request.person, request.now - DIALOGUE_LASTS)
+    asks_instead = reading.is_question(text) and dialogue.partition(" ")[0] != "ask"
+    if dialogue and (reading.split_command(text) or request.is_reply or asks_instead):
+        _await(request, request.chat, "")
+        return ""
+    return dialogue
+
+
+def _implied_command(request: Request, incoming: Incoming, dialogue: str) -> tuple[str, str]:
+    text = incoming.text.strip()
     if dialogue:
         name, _, words = dialogue.partition(" ")
-        return name, f"{words} {incoming.text}".strip()
-    return "import" if incoming.uploads else "ask", incoming.text.strip()
+        return name, f"{words} {text}".strip()
+    if incoming.uploads:
+        return "import", text
+    if reading.is_greeting(text) and not (incoming.quote or request.is_reply):
+        return "help", ""
+    with request.room.db.read() as session:
+        if not (
+            request.subjects or incoming.options or "://" in text or chats.has_feeds(session, request.chat.id)
+        ):
+            raise DaybriefError("chats.nothing_to_ask_about")
+    return "ask", text
 
 
 def _find(name: str, chat: Chat) -> Command:
@@ -157,10 +176,13 @@ def _other_chat(request: Request, typed: str) -> Chat:
         return chats.named(session, typed)
 
 
-def _for_other_chat(message: Message, chat: Chat) -> Message:
-    """Its buttons and its question go on acting on that chat, unless it is news, which is sent there."""
-    if sent.has_receipts(message):
-        return message
+def _naming(chat: Chat, message: Message, language: str) -> Message:
+    line = [Span(say(language, "chats.acting_on", chat=chat.label), style="italic")]
+    return replace(message, blocks=[Block([line]), *message.blocks])
+
+
+def _aimed_at(chat: Chat, message: Message) -> Message:
+    """Its buttons and its question go on acting on that chat."""
     suffix = f" --{CHAT_OPTION.name} {chat.id}"
 
     def aimed(buttons: list[Button]) -> list[Button]:

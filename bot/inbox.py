@@ -7,27 +7,25 @@ from collections import defaultdict
 from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import MovingWindowRateLimiter
 from pydantic import ValidationError
 from sqlalchemy.exc import OperationalError
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from bot import access, conversation, sent
+from bot import access, conversation
 from bot.commands.request import Request
 from bot.commands.spec import Role
 from bot.conversation import Reply
 from bot.incoming import Incoming, Place, Sender
-from bot.message import Message
+from bot.message import Message, with_commands
 from bot.outbox import Outbox, mark_gone
 from bot.payloads import dump_incoming, load_incoming
 from bot.platform import Delivery, Platform
-from bot.posting import post, send_elsewhere
+from bot.posting import for_asker, post
+from bot.progress import shown_on
+from bot.rates import Rates
 from config.strings import say
 from pipeline.newsroom import Newsroom
 from storage import chats, messages, people
@@ -36,8 +34,6 @@ from storage.tables.messages import Arrival
 
 log = logging.getLogger(__name__)
 
-ADMIN_REQUESTS = RateLimitItemPerMinute(120)
-REFUSALS_TO_ONE, REFUSALS_IN_ALL = RateLimitItemPerMinute(5), RateLimitItemPerMinute(100)
 MOST_ATTEMPTS = 3  # A message that keeps taking the process down with it is given up.
 
 
@@ -48,7 +44,7 @@ class Inbox:
         self._room = room
         self._platforms = platforms
         self._outbox = outbox
-        self._rates = MovingWindowRateLimiter(MemoryStorage())
+        self._rates = Rates(room.settings.requests_per_minute)
         # Commands get threads of their own, so that slow ones never hold up storing and sending.
         self._threads = ThreadPoolExecutor(16, "command")
         self._turns: defaultdict[tuple[int, str], asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -64,7 +60,8 @@ class Inbox:
         place, sender = incoming.place, incoming.sender
         chat = await asyncio.to_thread(access.admit, self._room, place, sender, incoming.text)
         if chat is None:
-            return self._refuse(incoming, "zh" if sender.language.startswith("zh") else "en", "chats.closed")
+            reason = await asyncio.to_thread(access.why_not, self._room, place)
+            return self._refuse(incoming, sender.speaks, reason)
         if not await self._within_rate(chat, incoming):
             return self._refuse(incoming, chat.language, "chats.too_fast")
         if arrival := await asyncio.to_thread(self._keep, chat, incoming):
@@ -98,6 +95,15 @@ class Inbox:
 
         await asyncio.to_thread(leave)
 
+    async def returned(self, place: Place) -> None:
+        def resume() -> None:
+            with self._room.db.write() as session:
+                for chat in chats.with_topics(session, place.platform, place.address):
+                    if chat.standing == Standing.GONE:
+                        chat.standing = Standing.ACTIVE
+
+        await asyncio.to_thread(resume)
+
     def left_over(self) -> list[Arrival]:
         """What an earlier run stored and did not answer. Read it before any platform starts."""
         with self._room.db.write() as session:
@@ -123,11 +129,11 @@ class Inbox:
             return messages.keep_arrival(session, key, chat.id, dump_incoming(incoming))
 
     async def _within_rate(self, chat: Chat, incoming: Incoming) -> bool:
-        who = (str(chat.id), incoming.sender.person)
-        if self._rates.hit(RateLimitItemPerMinute(self._room.settings.requests_per_minute), *who):
+        person = incoming.sender.person
+        if self._rates.request(chat.id, person):
             return True
         role = await self._role(chat, incoming)
-        return role is Role.OWNER or (role is Role.ADMIN and self._rates.hit(ADMIN_REQUESTS, "admin", *who))
+        return role is Role.OWNER or (role is Role.ADMIN and self._rates.admins_request(chat.id, person))
 
     async def _role(self, chat: Chat, incoming: Incoming) -> Role:
         person = incoming.sender.person
@@ -142,13 +148,11 @@ class Inbox:
     def _refuse(self, incoming: Incoming, language: str, key: str) -> bool:
         """Sent once and not stored, and rationed, so that a flood costs nothing."""
         place = incoming.place
-        if not (
-            self._rates.hit(REFUSALS_TO_ONE, "refusal", place.address) and self._rates.hit(REFUSALS_IN_ALL)
-        ):
+        if not self._rates.refusal(place.address):
             return False
 
         async def send() -> None:
-            message = Message.of(say(language, key), personal=True, failed=True)
+            message = Message([with_commands(say(language, key))], personal=True, failed=True)
             with suppress(Exception):
                 delivery = Delivery(place.address, language, secrets.token_hex(8), 0, incoming.origin)
                 await self._platforms[place.platform].send(message, delivery)
@@ -168,16 +172,20 @@ class Inbox:
     async def _answer(self, arrival: Arrival, incoming: Incoming) -> None:
         platform, loop = self._platforms[incoming.place.platform], asyncio.get_running_loop()
         # One person's messages are answered in order, each once the last reply is out.
-        async with self._turns[arrival.chat_id, incoming.sender.person], platform.working(incoming):
-            await self._outbox.settled(arrival.chat_id, seconds=2)
+        async with self._turns[arrival.chat_id, incoming.sender.person]:
             chat = await asyncio.to_thread(self._chat, arrival)
-            role = await self._role(chat, incoming)
-            if arrival.attempts >= MOST_ATTEMPTS or chat.standing == Standing.REFUSED:
-                reply = Reply(Message.of(say(chat.language, "chats.unexpected"), failed=True), chat)
-            else:
-                reply = await loop.run_in_executor(
-                    self._threads, conversation.respond, self._room, chat, incoming, role
-                )
+            if chat is None or chat.standing == Standing.REFUSED:
+                await asyncio.to_thread(self._cross_off, arrival)
+                return
+            async with shown_on(platform.sign(incoming), chat.language) as progress:
+                await self._outbox.settled(chat.id, seconds=2)
+                role = await self._role(chat, incoming)
+                if arrival.attempts >= MOST_ATTEMPTS:
+                    reply = Reply(Message.of(say(chat.language, "chats.unexpected"), failed=True), chat)
+                else:
+                    reply = await loop.run_in_executor(
+                        self._threads, conversation.respond, self._room, chat, incoming, role, progress
+                    )
             if self._room.stopping.is_set():
                 return  # The work may have been cut short, so it is done again after the next start.
             await asyncio.to_thread(self._post, arrival, incoming, chat, role, reply)
@@ -185,9 +193,13 @@ class Inbox:
         if reply.about.id != chat.id:
             self._outbox.wake(reply.about.id)
 
-    def _chat(self, arrival: Arrival) -> Chat:
+    def _chat(self, arrival: Arrival) -> Chat | None:
         with self._room.db.read() as session:
-            return session.get_one(Chat, arrival.chat_id)
+            return chats.get(session, arrival.chat_id)
+
+    def _cross_off(self, arrival: Arrival) -> None:
+        with self._room.db.write() as session:
+            messages.answered(session, arrival.id)
 
     @retry(
         retry=retry_if_exception_type(OperationalError),
@@ -199,11 +211,6 @@ class Inbox:
         with self._room.db.write() as session:
             if chats.get(session, chat.id) is None:
                 return  # The command erased the chat.
-            message = reply.message
-            if reply.is_stale(session):
-                message = Message.of(say(chat.language, "chats.on_its_way"), personal=True)
-            elif reply.about.id != chat.id and sent.has_receipts(message):
-                message = send_elsewhere(self._room, session, reply, chat.language)
-            post(self._room, session, chat, replace(message, data=None), incoming.origin)
+            post(self._room, session, chat, for_asker(self._room, session, reply, chat), incoming.origin)
             people.set_admin(session, chat.id, incoming.sender.person, role >= Role.ADMIN)
             messages.answered(session, arrival.id)

@@ -23,6 +23,11 @@ class Sender:
     name: str = ""
     language: str = ""  # The locale of their app, if known.
 
+    @property
+    def speaks(self) -> str:
+        """The interface language for someone with no chat yet."""
+        return "zh" if self.language.lower().startswith("zh") else "en"
+
 
 @dataclass
 class Incoming:
@@ -34,9 +39,7 @@ class Incoming:
     text: str = ""
     options: dict[str, str | bool] = field(default_factory=dict)  # Where the platform has parsed them.
     uploads: list[File] = field(default_factory=list)
-    reply_to: str = (
-        ""  # The platform's id of the bot's message that was replied to, or whose button was pressed.
-    )
+    reply_to: str = ""  # The platform's id of the bot's message that was replied to or pressed.
     quote: str = ""
     pressed: bool = False
     trouble: str = ""  # The string that says why the adapter could not take it in. It is the whole reply.

@@ -1,5 +1,6 @@
 """The neutral message that commands produce and each platform draws. All of its text is plain text."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -83,6 +84,12 @@ class Message:
 
 def paragraph(text: str) -> Block:
     return Block([[Span(line)] for line in text.split("\n")])
+
+
+def with_commands(text: str) -> Block:
+    """A paragraph whose commands can be tapped. Only for our own words, with nobody else's in them."""
+    pieces = enumerate(re.split(r"(?<![a-z/])(/[a-z]+)", text))
+    return Block([[Span(piece, style="code" if index % 2 else "") for index, piece in pieces if piece]])
 
 
 def in_rows(buttons: list[Button], width: int) -> list[list[Button]]:

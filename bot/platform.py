@@ -1,6 +1,5 @@
 """The two sides of a chat platform's adapter."""
 
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -64,6 +63,20 @@ class Receiver(Protocol):
     async def left(self, place: Place) -> None:
         """The bot was blocked or removed."""
 
+    async def returned(self, place: Place) -> None:
+        """The bot was unblocked or added again."""
+
+
+class Sign(Protocol):
+    """Where one person is shown that their reply is being made."""
+
+    async def typing(self) -> None: ...
+
+    async def show(self, text: str) -> None:
+        """Without a notification, and in place of the last text."""
+
+    async def clear(self) -> None: ...
+
 
 class Platform(Protocol):
     """What the service calls. An adapter is built from the settings and a Receiver."""
@@ -91,5 +104,7 @@ class Platform(Protocol):
     async def find_channel(self, name: str) -> Place | None:
         """The channel that a name, link or id stands for, if the bot may post there."""
 
-    def working(self, incoming: Incoming) -> AbstractAsyncContextManager[None]:
-        """Shows that a reply is being made. Never raises."""
+    async def find_private(self, person: str) -> Place | None:
+        """The person's private chat with the bot, or None if that cannot be found out just now."""
+
+    def sign(self, incoming: Incoming) -> Sign: ...

@@ -21,9 +21,14 @@ def post(
     sent.queue(session, chat.id, split(message, platform.fits), origin)
 
 
-def send_elsewhere(room: Newsroom, session: Session, reply: Reply, language: str) -> Message:
-    """Queues a briefing for the chat that `--chat` named, and returns what to tell the asker."""
-    if reply.about.platform not in room.part(Switchboard).platforms:
-        return Message.of(say(language, "chats.cannot_deliver", chat=reply.about.label), failed=True)
-    post(room, session, reply.about, reply.message)
-    return Message.of(say(language, "chats.sent_to", chat=reply.about.label), data=reply.message.data)
+def for_asker(room: Newsroom, session: Session, reply: Reply, asker: Chat) -> Message:
+    """What the chat that asked is shown. A briefing for the chat that `--chat` named is queued there."""
+    language, about = asker.language, reply.about
+    if reply.is_stale(session):
+        return Message.of(say(language, "chats.on_its_way"), failed=True, personal=True)
+    if about.id == asker.id or not sent.has_receipts(reply.message):
+        return reply.message
+    if about.platform not in room.part(Switchboard).platforms:
+        return Message.of(say(language, "chats.cannot_deliver", chat=about.label), failed=True)
+    post(room, session, about, reply.message)
+    return Message.of(say(language, "chats.sent_to", chat=about.label), data=reply.message.data)

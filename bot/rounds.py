@@ -1,25 +1,20 @@
-"""What the bot sends unasked: briefings and recaps that are due, alerts, and notices."""
+"""What the bot sends unasked: briefings and recaps that are due, and alerts."""
 
 import logging
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from sqlmodel import Session
-
-from bot import access
 from bot.calendar import next_briefing, next_recap, next_times
-from bot.commands.chats.admission import decision_buttons
 from bot.commands.news import scheduled
 from bot.conversation import Reply
 from bot.message import Message
+from bot.notifying import send_notices as send_notices
 from bot.posting import post
 from bot.switchboard import Switchboard
-from config.strings import say
 from pipeline.llm.turns import background
 from pipeline.newsroom import Newsroom
-from storage import chats, messages, notices
+from storage import chats, messages
 from storage.tables.chats import Chat, Standing
-from storage.tables.messages import Notice
 from storage.tables.row import utc_now
 
 log = logging.getLogger(__name__)
@@ -51,35 +46,13 @@ def send_due(room: Newsroom, chat_id: int) -> None:
 
 def send_alerts(room: Newsroom) -> None:
     with room.db.read() as session:
-        receiving = chats.receiving(session, list(room.part(Switchboard).platforms))
-    for chat in receiving:
+        watching = chats.with_alerts(session, list(room.part(Switchboard).platforms))
+    for chat in watching:
         try:
             if not room.stopping.is_set():
                 _send(room, chat, scheduled.alert)
         except Exception:
             log.exception("The alert for chat %s failed", chat.id)
-
-
-def send_notices(room: Newsroom) -> None:
-    with room.db.read() as session:
-        untold = notices.untold(session)
-    if not untold:
-        return
-    owners, connected = access.owners(room), room.part(Switchboard).platforms
-    for notice in untold:
-        with room.db.write() as session:
-            hearers = _hearers(session, notice, owners)
-            reachable = [chat for chat in hearers if chat.platform in connected]
-            if hearers and not reachable and utc_now() - notice.created_at < timedelta(days=1):
-                continue
-            log.warning("%s", say("en", notice.key, **notice.values))
-            for chat in reachable:
-                message = Message.of(say(chat.language, notice.key, **notice.values))
-                if notice.key == "chats.asks_to_join":
-                    message.buttons = [decision_buttons(chat.language, notice.values["id"])]
-                post(room, session, chat, message)
-            notice.told = True
-            session.add(notice)
 
 
 def correct_for_clock(room: Newsroom) -> None:
@@ -100,10 +73,12 @@ def _send(
 ) -> None:
     with room.db.read() as session:
         mark = messages.news_mark(session, chat.id)
+        # An owner's private chat may be there only for notices.
+        has_feeds = chats.has_feeds(session, chat.id)
     if mark.on_its_way:
         return
     with background():
-        message = compose(room, chat)
+        message = compose(room, chat) if has_feeds else None
     if not (message or due_field):
         return
     with room.db.write() as session:
@@ -113,11 +88,3 @@ def _send(
             return
         if message:
             post(room, session, chat, message)
-
-
-def _hearers(session: Session, notice: Notice, owners: set[str]) -> list[Chat]:
-    if notice.chat_id:
-        hearers = [session.get_one(Chat, notice.chat_id)]
-    else:
-        hearers = [chat for owner in sorted(owners) for chat in chats.runs(session, owner) if chat.private]
-    return [chat for chat in hearers if chat.standing == Standing.ACTIVE and chat.id != chats.TERMINAL_ID]

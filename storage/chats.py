@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, exists
 from sqlmodel import Session, col, delete, or_, select, update
 
 from config.errors import DaybriefError
+from storage.tables.briefings import Rule
 from storage.tables.chats import Admin, Chat, Dialogue, Standing
+from storage.tables.feeds import Subscription
 
 TERMINAL_ID = 1
 
@@ -49,9 +51,13 @@ def every(session: Session, standing: Standing | None = None) -> Sequence[Chat]:
     return session.exec(select(Chat).where(*wanted).order_by(col(Chat.id))).all()
 
 
-def receiving(session: Session, platforms: Sequence[str]) -> Sequence[Chat]:
-    """The chats that may be sent something they did not just ask for."""
-    return session.exec(select(Chat).where(*_receiving(platforms))).all()
+def has_feeds(session: Session, chat_id: int) -> bool:
+    return session.exec(select(exists().where(col(Subscription.chat_id) == chat_id))).one()
+
+
+def with_alerts(session: Session, platforms: Sequence[str]) -> Sequence[Chat]:
+    wants_them = col(Chat.id).in_(select(Rule.chat_id).where(Rule.alerts))
+    return session.exec(select(Chat).where(*_receiving(platforms), wants_them)).all()
 
 
 def due(session: Session, platforms: Sequence[str], now: datetime) -> Sequence[Chat]:
@@ -62,6 +68,7 @@ def due(session: Session, platforms: Sequence[str], now: datetime) -> Sequence[C
 
 
 def _receiving(platforms: Sequence[str]) -> list[ColumnElement[bool]]:
+    """The chats that may be sent something they did not just ask for."""
     return [col(Chat.platform).in_(platforms), col(Chat.standing) == Standing.ACTIVE, ~col(Chat.paused)]
 
 

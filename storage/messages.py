@@ -34,9 +34,8 @@ def chats_with_unsent(session: Session) -> Sequence[int]:
     return session.exec(select(Outgoing.chat_id).where(_UNSENT).distinct()).all()
 
 
-def count_unsent(session: Session, chat_id: int | None = None) -> int:
-    of_chat = [Outgoing.chat_id == chat_id] if chat_id else []
-    return session.exec(select(func.count()).select_from(Outgoing).where(_UNSENT, *of_chat)).one()
+def count_unsent(session: Session) -> int:
+    return session.exec(select(func.count()).select_from(Outgoing).where(_UNSENT)).one()
 
 
 def next_unsent(session: Session, chat_id: int) -> Outgoing | None:

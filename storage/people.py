@@ -23,10 +23,6 @@ def remove_owner(session: Session, person: str) -> None:
     session.exec(delete(Owner).where(col(Owner.person) == person))
 
 
-def is_admin(session: Session, chat_id: int, person: str) -> bool:
-    return session.get(Admin, (chat_id, person)) is not None
-
-
 def set_admin(session: Session, chat_id: int, person: str, runs_it: bool) -> None:
     if runs_it:
         insert_new(session, Admin, [{"chat_id": chat_id, "person": person}])

@@ -3,8 +3,6 @@
 import asyncio
 import logging
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import discord
@@ -13,6 +11,7 @@ import yarl
 from bot.discord import events, layout, slash
 from bot.discord.courier import LONGEST_LIBRARY_WAIT, Courier
 from bot.discord.interactions import Interactions
+from bot.discord.sign import DiscordSign
 from bot.discord.waiting import Waiting
 from bot.incoming import Incoming, Place
 from bot.message import Message
@@ -24,7 +23,6 @@ from config.strings import say
 log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 60
-TYPING_DELAY = 0.3
 INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True)
 PERMISSIONS = discord.Permissions(
     view_channel=True,
@@ -107,13 +105,14 @@ class Discord:
             return events.place_of(channel)
         return None
 
-    @asynccontextmanager
-    async def working(self, incoming: Incoming) -> AsyncIterator[None]:
-        typing = asyncio.create_task(self._keep_typing(incoming))
+    async def find_private(self, person: str) -> Place | None:
         try:
-            yield
-        finally:
-            typing.cancel()
+            return events.place_of(await self._client.create_dm(discord.Object(person.partition(":")[2])))
+        except events.FAILURES:
+            return None
+
+    def sign(self, incoming: Incoming) -> DiscordSign:
+        return DiscordSign(self._client, self._waiting, incoming)
 
     @property
     def _id(self) -> int:
@@ -124,9 +123,9 @@ class Discord:
 
     def _new_client(self) -> None:
         self._client = _client(self._settings)
-        waiting = Waiting()
-        self._courier = Courier(self._client, waiting)
-        self._interactions = Interactions(self._client, self._receiver, waiting)
+        self._waiting = Waiting()
+        self._courier = Courier(self._client, self._waiting)
+        self._interactions = Interactions(self._client, self._receiver, self._waiting)
         self._client.event(self.on_message)
         self._client.event(self.on_interaction)
 
@@ -149,16 +148,6 @@ class Discord:
         except Exception:
             log.exception("A Discord message could not be stored")
             await channel.send(events.NOT_RECEIVED)
-
-    async def _keep_typing(self, incoming: Incoming) -> None:
-        if "interaction" in incoming.origin and not incoming.pressed:
-            return  # Its placeholder already says so.
-        await asyncio.sleep(TYPING_DELAY)
-        channel = int(incoming.origin.get("channel", incoming.place.address))
-        with suppress(*events.FAILURES):
-            while True:
-                await self._client.get_partial_messageable(channel).typing()
-                await asyncio.sleep(8)
 
 
 async def check_token(settings: Settings) -> str:

@@ -49,8 +49,9 @@ class Interactions:
         incoming = _incoming(interaction, f"/{data['name']}")
         if command := COMMANDS.get(data["name"]):
             incoming.text, incoming.options = slash.read(command, data.get("options", []))
-        # The rest of any other command may be a feed's secret address.
-        said = incoming.text if data["name"] == "ask" else f"/{data['name']}"
+        # A channel is told who asked for what. The rest of a command may be a feed's secret address.
+        named = "" if incoming.place.private else f"/{data['name']}"
+        said = incoming.text if data["name"] == "ask" else named
         files = list(data.get("resolved", {}).get("attachments", {}).values())
         await self._pass_on(interaction, incoming, said, files)
 
@@ -131,7 +132,7 @@ def _incoming(interaction: discord.Interaction, text: str) -> Incoming:
 
 
 def _box(interaction: discord.Interaction, purpose: str, reply_to: str, quote: str = "") -> discord.ui.Modal:
-    language = "zh" if interaction.locale.value in slash.CHINESE else "en"
+    language = events.sender_of(interaction.user, interaction.locale.value).speaks
     asking = purpose == layout.ASK
     title = say(language, "platforms.ask_about_this" if asking else "platforms.answer")
     box = discord.ui.Modal(title=title, custom_id=f"{purpose}:{reply_to}")

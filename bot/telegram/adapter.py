@@ -3,12 +3,10 @@
 import asyncio
 import logging
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
 
 import httpx
 import telegram
-from telegram.constants import ChatAction, ChatType
+from telegram.constants import ChatType
 from telegram.error import InvalidToken, TelegramError
 from telegram.request import HTTPXRequest
 
@@ -21,6 +19,7 @@ from bot.telegram import markup, updates
 from bot.telegram.courier import Courier
 from bot.telegram.listener import Listener
 from bot.telegram.presses import Presses
+from bot.telegram.sign import TelegramSign
 from config.errors import DaybriefError
 from config.settings import Settings
 from config.strings import LANGUAGES, say
@@ -29,8 +28,6 @@ log = logging.getLogger(__name__)
 
 # Generous, since a send that times out has an unknown outcome.
 ANSWER_SECONDS = 30
-TYPING_DELAY = 0.3
-TYPING_SECONDS = 4.5
 ADMINS = (telegram.ChatMember.OWNER, telegram.ChatMember.ADMINISTRATOR)
 MENUS = (
     (telegram.BotCommandScopeDefault(), Role.OWNER),
@@ -104,21 +101,11 @@ class Telegram:
         may_post = isinstance(member, telegram.ChatMemberAdministrator) and member.can_post_messages
         return updates.place_of(chat) if may_post else None
 
-    @asynccontextmanager
-    async def working(self, incoming: Incoming) -> AsyncIterator[None]:
-        typing = asyncio.create_task(self._keep_typing(*updates.read_address(incoming.place.address)))
-        try:
-            yield
-        finally:
-            typing.cancel()
+    async def find_private(self, person: str) -> Place | None:
+        return Place(self.name, person.partition(":")[2], private=True)
 
-    async def _keep_typing(self, chat: int, topic: int | None) -> None:
-        # After a quick reply, the indicator would arrive late and linger.
-        await asyncio.sleep(TYPING_DELAY)
-        with suppress(TelegramError):
-            while True:
-                await self._bot.send_chat_action(chat, ChatAction.TYPING, topic)
-                await asyncio.sleep(TYPING_SECONDS)
+    def sign(self, incoming: Incoming) -> TelegramSign:
+        return TelegramSign(self._bot, incoming.place.address)
 
     async def _publish_menus(self) -> None:
         calls = [

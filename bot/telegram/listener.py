@@ -67,8 +67,9 @@ class Listener:
             if incoming := updates.from_press(query):
                 await self._receiver.receive(incoming)
         elif change := update.my_chat_member:
-            if change.new_chat_member.status in (telegram.ChatMember.LEFT, telegram.ChatMember.BANNED):
-                await self._receiver.left(updates.place_of(change.chat))
+            is_out = change.new_chat_member.status in (telegram.ChatMember.LEFT, telegram.ChatMember.BANNED)
+            tell = self._receiver.left if is_out else self._receiver.returned
+            await tell(updates.place_of(change.chat))
         elif message := update.message:
             await self._take_message(message)
 

@@ -5,11 +5,10 @@ import threading
 
 from bot import conversation, sent
 from bot.commands.spec import Role
-from bot.conversation import Reply
 from bot.message import Message
 from bot.platform import Sent
-from bot.posting import send_elsewhere
-from bot.terminal.drawing import as_json, draw, plain
+from bot.posting import for_asker
+from bot.terminal.drawing import as_json, draw, draw_with_keys, plain
 from bot.terminal.exchange import Call, Output, Screen
 from config.strings import say
 from pipeline.newsroom import Newsroom
@@ -37,28 +36,25 @@ class Desk:
             self._deliver(chat, reply.message, call, screen)
             return
         with self._delivering:
-            self._deliver(chat, self._news_to_show(chat, reply), call, screen)
-
-    def _news_to_show(self, chat: Chat, reply: Reply) -> Message:
-        with self._room.db.write() as session:
-            if reply.is_stale(session):
-                return Message.of(say(chat.language, "chats.on_its_way"), failed=True)
-            if reply.about.id != chat.id:
-                return send_elsewhere(self._room, session, reply, chat.language)
-        return reply.message
+            with room.db.write() as session:
+                message = for_asker(room, session, reply, chat)
+            self._deliver(chat, message, call, screen)
 
     def _deliver(self, chat: Chat, message: Message, call: Call, screen: Screen) -> None:
-        screen.show(output_of(message, call))
+        shown_as = secrets.token_hex(8)
+        screen.show(_output(message, call, shown_as))
         if sent.has_receipts(message) or sent.has_subjects(message):
             with self._room.db.write() as session:
                 [row] = sent.queue(session, chat.id, [message], {})
-                sent.accepted(session, row, message, Sent(secrets.token_hex(8)))
+                sent.accepted(session, row, message, Sent(shown_as))
 
 
-def output_of(message: Message, call: Call) -> Output:
+def _output(message: Message, call: Call, shown_as: str) -> Output:
     if message.failed and (message.data is None or not call.json):
         return Output(plain(message.text()), failed=True)
     if call.json:
         return Output(as_json(message), failed=message.failed)
-    prefix = "daybrief " if call.command_line else "/"
-    return Output(draw(message, styled=call.styled, command_prefix=prefix), message.file)
+    if call.command_line:
+        return Output(draw(message, styled=call.styled, command_prefix="daybrief "), message.file)
+    text, keys = draw_with_keys(message, styled=call.styled)
+    return Output(text, message.file, keys=keys, id=shown_as)

@@ -1,6 +1,6 @@
 """What passes between a terminal and the process that has the home open."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -24,6 +24,8 @@ class Output:
     text: str
     file: File | None = None
     failed: bool = False
+    keys: dict[str, str] = field(default_factory=dict)  # The command that each letter stands for.
+    id: str = ""  # What a press names as the message pressed.
 
 
 class Screen(Protocol):

@@ -25,12 +25,16 @@ def is_styled() -> bool:
 
 class TerminalScreen:
     def __init__(self, *, conversation: bool = False, json: bool = False) -> None:
-        self.failed = False
+        self.shown = Output("")
         self._conversation, self._json = conversation, json
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
         self._last_line = time.monotonic()
         self._drawing = threading.Lock()
+
+    @property
+    def failed(self) -> bool:
+        return self.shown.failed
 
     def progress(self, text: str, done: int, total: int) -> None:
         with self._drawing:
@@ -61,7 +65,7 @@ class TerminalScreen:
 
     def show(self, output: Output) -> None:
         self.clear()
-        self.failed = output.failed
+        self.shown = output
         if self._conversation:
             saved = f"\n{_save(output.file)}" if output.file else ""
             print(f"{output.text}{saved}\n", flush=True)
@@ -89,12 +93,12 @@ def take_files(words: list[str]) -> tuple[list[str], list[File]]:
     """Sorts the words that name a file, which the terminal reads with its user's rights, from the others."""
     others, files = [], []
     for word in words:
-        path = Path(os.path.expanduser(word))  # noqa: PTH111 (it does not raise for an unknown user)
-        if "://" in word or not os.path.exists(path):  # noqa: PTH110 (it does not raise for a long word)
-            if _looks_like_a_path(word):
+        if not is_file(word):
+            if looks_like_a_path(word):
                 raise DaybriefError("cli.no_such_file", path=word)
             others.append(word)
             continue
+        path = Path(word).expanduser()
         try:
             with path.open("rb") as opened:
                 content = opened.read(MAX_UPLOAD_BYTES + 1)
@@ -106,7 +110,13 @@ def take_files(words: list[str]) -> tuple[list[str], list[File]]:
     return others, files
 
 
-def _looks_like_a_path(word: str) -> bool:
+def is_file(word: str) -> bool:
+    """Pipes count. Unlike pathlib, os.path does not raise for an unknown user or a long word."""
+    path = os.path.expanduser(word)  # noqa: PTH111
+    return "://" not in word and os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
+
+
+def looks_like_a_path(word: str) -> bool:
     bare_file = "/" not in word and word.lower().endswith(
         (".opml", ".xml", ".txt", ".csv", ".json", ".rss", ".atom")
     )

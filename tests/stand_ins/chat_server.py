@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
+from bot.progress import MARK
 from tests.stand_ins.screen import Screen
 
 PATIENCE = 90
 QUIET = 0.4
+GLANCE = 0.01
 
 
 async def until(condition, what="the condition", patience=PATIENCE):
@@ -18,7 +20,7 @@ async def until(condition, what="the condition", patience=PATIENCE):
     deadline = time.monotonic() + patience
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}"
-        await asyncio.sleep(0.01)
+        await asyncio.sleep(GLANCE)
     return value
 
 
@@ -148,6 +150,11 @@ class Seat:
         """Every message of the bot that this person can see here."""
         return self._visible(self.place.shown.values())
 
+    @property
+    def progress(self):
+        """The passing line that is showing now, which `screen` leaves out."""
+        return "".join(shown.text for shown in self.place.shown.values() if shown.text.startswith(MARK))
+
     def unread(self):
         """What the bot sent or edited since this person last acted or looked."""
         changed = dict.fromkeys(self.place.changes[self._read :])
@@ -175,7 +182,8 @@ class Seat:
         return self.unread()
 
     def _visible(self, messages):
-        return Screen(message for message in messages if message.only_for in (None, self.user_id))
+        lasting = (message for message in messages if not message.text.startswith(MARK))
+        return Screen(message for message in lasting if message.only_for in (None, self.user_id))
 
     def _has_unread(self, text):
         changed = (self.place.shown.get(id) for id in self.place.changes[self._read :])

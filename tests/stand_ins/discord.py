@@ -96,6 +96,8 @@ class Discord(ChatServer):
             ("POST", "/channels/{channel_id}/typing", self._typing),
             ("POST", MESSAGES, self._send),
             ("PATCH", MESSAGES + "/{message_id}", self._edit),
+            ("DELETE", MESSAGES + "/{message_id}", self._delete),
+            ("POST", "/users/@me/channels", self._open_direct),
             ("POST", "/interactions/{interaction_id}/{interaction_token}/callback", self._callback),
             ("POST", WEBHOOK, self._follow_up),
             ("PATCH", WEBHOOK + "/messages/@original", self._edit_original),
@@ -194,6 +196,13 @@ class Discord(ChatServer):
             raise Refusal(404, 10008, "Unknown Message")
         return channel.edit(id, body)
 
+    async def _delete(self, request, body):
+        if not self._channel(request).shown.pop(int(request.match_info["message_id"]), None):
+            raise Refusal(404, 10008, "Unknown Message")
+
+    async def _open_direct(self, request, body):
+        return self.private(int(body["recipient_id"])).place.as_json()
+
     async def _callback(self, request, body):
         interaction = self.interactions[request.match_info["interaction_token"]]
         if interaction.response:
@@ -228,6 +237,8 @@ class Discord(ChatServer):
 
     async def _edit_original(self, request, body):
         interaction = self._interaction(request)
+        if interaction.thinking:
+            return await self._follow_up(request, body)
         if interaction.original not in interaction.seat.place.shown:
             raise Refusal(404, 10008, "Unknown Message")
         return interaction.seat.place.edit(interaction.original, body)
@@ -250,5 +261,5 @@ async def _read_body(request):
 
 def _ids_as_text(fields):
     """The spec wants strings, but discord.py sends these as numbers and Discord takes both."""
-    names = {"message_id", "channel_id"} | ({"id"} if "filename" in fields else set())
+    names = {"message_id", "channel_id", "recipient_id"} | ({"id"} if "filename" in fields else set())
     return fields | {name: str(fields[name]) for name in names & fields.keys()}

@@ -87,5 +87,5 @@ class Channel(Place):
     def edit(self, id, body):
         old = self.shown[id]
         shown = read_message(id, old.request | body, old.file)
-        shown.only_for = old.only_for
+        shown.only_for, shown.silent = old.only_for, old.silent
         return self.post(shown, by_interaction="webhook_id" in self.messages[id])

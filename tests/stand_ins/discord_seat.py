@@ -50,9 +50,9 @@ class DiscordSeat(Seat):
         """This person's seat in a new thread, which shares the id of the message that it is opened on."""
         return DiscordSeat(Channel(self.server, name, parent=self.place, id=on and on.id), self.user_id)
 
-    async def say(self, text, *, mention=False, answered=True):
-        """The app turns a line that starts with a known command into a slash command."""
-        if text.startswith("/") and text[1:].partition(" ")[0] in self.server.commands:
+    async def say(self, text, *, mention=False, pasted=False, answered=True):
+        """The app turns a line that starts with a known command into a slash command, unless it is pasted."""
+        if not pasted and text.startswith("/") and text[1:].partition(" ")[0] in self.server.commands:
             return await self.command(text, answered=answered)
         return await self._act(self._write(f"<@{BOT['id']}> {text}" if mention else text), answered)
 
@@ -123,6 +123,7 @@ class DiscordSeat(Seat):
 
     async def unblock(self):
         self.place.refusal = None
+        await self._arrive()
 
     def _command_data(self, name, rest, values):
         command = self.server.commands[name]

@@ -8,6 +8,8 @@ from contextlib import AsyncExitStack
 from bot import access
 from bot.incoming import Place, Sender
 from bot.service import Service
+from bot.terminal.desk import Desk
+from bot.terminal.handover import Reception
 from config.settings_file import check_settings
 from pipeline.collect.subscribe import copy_feeds
 from pipeline.newsroom import Newsroom
@@ -21,7 +23,8 @@ class Running:
     """Use as `async with Running(home, server) as bot`. Pass `owners=""` to go through pairing."""
 
     def __init__(self, home, *servers, **settings):
-        self.servers = servers
+        self.has_terminal = any(server.name == "terminal" for server in servers)
+        self.servers = servers = [server for server in servers if server.name != "terminal"]
         self.settings = {"home": home, "allow_private_hosts": True, "tick_seconds": 0.2}
         # An idle service would download the reranker, and answers would depend on whether it had.
         self.settings["reranker_model"] = "off"
@@ -49,6 +52,8 @@ class Running:
         self.printed.clear()
         self.room = self._stack.enter_context(Newsroom(check_settings(self.settings)))
         self.service = await self._stack.enter_async_context(Service(self.room, self.printed.append))
+        if self.has_terminal:
+            self._stack.callback(Reception(self.settings["home"], Desk(self.room).serve).close)
         for server in self.servers:
             server.idle = self.idle
             if wait:

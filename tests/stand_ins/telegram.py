@@ -200,7 +200,18 @@ class Telegram(ChatServer):
             raise Refusal(
                 400, "Bad Request: message is not modified: specified new message content is the same"
             )
+        shown.silent = old.silent
         return chat.post(place, shown, entities)
+
+    async def delete_message(self, parameters):
+        places = self._chat(parameters).places.values()
+        if not [
+            place.shown.pop(parameters["message_id"])
+            for place in places
+            if parameters["message_id"] in place.shown
+        ]:
+            raise Refusal(400, "Bad Request: message to delete not found")
+        return True
 
     async def send_chat_action(self, parameters):
         self._chat(parameters).place(parameters.get("message_thread_id")).typing += 1

@@ -10,10 +10,11 @@ from bot.message import Block, Button, Message, Span, paragraph
 from bot.switchboard import Switchboard
 from config.errors import DaybriefError
 from config.strings import say
-from storage import chats, messages, notices, people
-from storage.tables.chats import Chat, Standing
+from storage import chats, notices, people
+from storage.tables.chats import Standing
 
 _MOST_LISTED = 100
+_ANY_PLATFORM = "Telegram / Discord"
 
 
 def decision_buttons(language: str, chat_id: int) -> list[Button]:
@@ -56,10 +57,7 @@ def _decide(request: Request, target: str, standing: Standing) -> Message:
         chat = chats.named(session, target)
         if chat.id in (chats.TERMINAL_ID, request.chat.id):
             raise DaybriefError("chats.not_this_chat")
-        for member in chats.with_topics(session, chat.platform, chat.address):
-            chats.change(session, member, standing=standing, next_brief_at=None)
-            if standing == Standing.REFUSED:
-                messages.drop_unsent(session, member.id)
+        access.decide(session, chat, standing)
         if standing == Standing.ACTIVE:
             notices.post(session, "chats.you_are_in", once=f"{request.now:%F %R}", chat_id=chat.id)
     key = "chats.approved" if standing == Standing.ACTIVE else "chats.refused"
@@ -80,7 +78,7 @@ def invite(request: Request) -> Message:
     if kind not in ("", "owner", "cancel"):
         raise DaybriefError("chats.invite_kinds")
     if kind == "owner" and not platforms:
-        raise DaybriefError("chats.platform_offline", platform="Telegram / Discord")
+        raise DaybriefError("chats.platform_offline", platform=_ANY_PLATFORM)
     lines, expires = [], request.now + access.INVITE_LASTS
     with request.room.db.write() as session:
         if kind == "cancel":
@@ -109,14 +107,13 @@ def channel(request: Request) -> Message:
     if not request.text:
         return Message.of(request.say("chats.ask_channel"), awaits="channel")
     board = request.room.part(Switchboard)
-    platform = board.platform("telegram" if request.chat.id == chats.TERMINAL_ID else request.chat.platform)
-    if not (place := board.wait_for(platform.find_channel(request.text.strip()))):
+    if not board.platforms:
+        raise DaybriefError("chats.platform_offline", platform=_ANY_PLATFORM)
+    found = (board.wait_for(each.find_channel(request.text.strip())) for each in [*board.platforms.values()])
+    if not (place := next(filter(None, found), None)):
         raise DaybriefError("chats.no_such_channel", typed=request.text[:60])
     with request.room.db.write() as session:
-        is_new = chats.at(session, place.platform, place.address) is None
-        added: Chat = access.let_in(session, place, Sender(request.person))
-        if is_new:
-            added.language, added.zone = request.chat.language, request.chat.zone
+        added = access.let_in(session, place, Sender(request.person), like=request.chat)
     buttons = [
         Button(request.say(f"chats.channel_{name}"), f"{name} --chat {added.id}")
         for name in ("start", "feeds", "settings", "brief")

@@ -10,7 +10,7 @@ from bot.commands.chats.settings import next_briefing_line, prompt
 from bot.commands.chats.zones import zone_label
 from bot.commands.request import Request
 from bot.commands.spec import Role
-from bot.message import Button, Message, in_rows, paragraph
+from bot.message import Button, Message, in_rows, paragraph, with_commands
 from bot.switchboard import Switchboard
 from config.errors import DaybriefError
 from pipeline.collect.subscribe import copy_feeds
@@ -39,8 +39,17 @@ def start(request: Request) -> Message:
         return _finish(request, _copy(request, answer))
     if step == "done":
         return _finish(request, Message())
+    return _welcome(request)
+
+
+def _welcome(request: Request) -> Message:
     question = prompt(request, BY_NAME["language"], "start")
-    return replace(question, blocks=[paragraph(request.say("chats.welcome")), *question.blocks])
+    opening = [paragraph(request.say("chats.welcome"))]
+    with request.room.db.read() as session:
+        is_reachable = request.private or any(chat.private for chat in chats.runs(session, request.person))
+    if request.role is Role.OWNER and not is_reachable:
+        opening.append(paragraph(request.say("chats.owner_in_private")))
+    return replace(question, blocks=[*opening, *question.blocks])
 
 
 def _ask_zone(request: Request) -> Message:
@@ -58,8 +67,8 @@ def _ask_feeds(request: Request) -> Message:
         for code, name in (("en", "EN"), ("zh", "中文"))
     ]
     with request.room.db.read() as session:
-        others = [chat for chat in _own_chats(request) if subscriptions.of_chat(session, chat.id)]
-        has_feeds = bool(subscriptions.of_chat(session, request.chat.id))
+        others = [chat for chat in _own_chats(request) if chats.has_feeds(session, chat.id)]
+        has_feeds = chats.has_feeds(session, request.chat.id)
     copies = [
         # A group is not told what its admin's other chats are called.
         Button(
@@ -113,7 +122,7 @@ def _finish(request: Request, added: Message) -> Message:
 
         fetch(request.room, unread, request.progress)
     briefing = _run(request, "brief", "")
-    closing = paragraph(request.say("chats.all_set", next=next_briefing_line(request)))
+    closing = with_commands(request.say("chats.all_set", next=next_briefing_line(request)))
     return replace(briefing, blocks=[*added.blocks, *briefing.blocks, closing])
 
 

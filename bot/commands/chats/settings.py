@@ -9,13 +9,17 @@ from bot.commands.chats.typed_values import is_off, tidy
 from bot.commands.chats.zones import zone_label, zones_like
 from bot.commands.request import Request
 from bot.commands.spec import Role
-from bot.message import Block, Button, Message, Span, in_rows
+from bot.message import Block, Button, Message, Span, in_rows, paragraph
 from config.errors import DaybriefError
 from storage.chats import TERMINAL_ID
 
 _PAUSE = {"pause": True, "paused": True, "暂停": True, "resume": False, "unpause": False, "恢复": False}
 _NAMES = "|".join(sorted([*BY_NAME, *_PAUSE], key=len, reverse=True))
 _CHANGE = re.compile(rf"(?:set |--)?(?:time (?=zone))?({_NAMES})(?![a-z])[ :=]*(.*)")
+_IN_JSON = {
+    *("times", "weekdays", "zone", "length", "language", "article_languages", "paused"),
+    *("recap_weekday", "quiet_from", "quiet_until", "next_brief_at"),
+}
 
 
 def settings(request: Request) -> Message:
@@ -72,25 +76,14 @@ def _overview(request: Request) -> Message:
     toggle = "resume" if chat.paused else "pause"
     buttons = [Button(label, f"settings {name}") for name, label in labels.items()]
     buttons.append(Button(request.say(f"chats.{toggle}"), f"settings {toggle}"))
-    shown = {
-        "times",
-        "weekdays",
-        "zone",
-        "length",
-        "language",
-        "article_languages",
-        "paused",
-        "recap_weekday",
-    }
-    return Message(
-        [
-            Block(lines, [Span(request.say("chats.settings_title"))]),
-            Block([[Span(next_briefing_line(request))]]),
-        ],
-        in_rows(buttons, 3),
-        data=chat.model_dump(mode="json", include=shown | {"quiet_from", "quiet_until", "next_brief_at"}),
-        replaces=True,
-    )
+    blocks = [
+        Block(lines, [Span(request.say("chats.settings_title"))]),
+        paragraph(next_briefing_line(request)),
+    ]
+    data = chat.model_dump(mode="json", include=_IN_JSON)
+    if request.command_line:
+        return Message([*blocks, paragraph(request.say("chats.change_by_name"))], data=data)
+    return Message(blocks, in_rows(buttons, 3), data=data, replaces=True)
 
 
 def suggest(request: Request) -> list[tuple[str, str]]:

@@ -66,7 +66,8 @@ def zones_like(typed: str) -> list[str]:
 
 def zone_label(zone: str) -> str:
     """The database's own names for fixed offsets have the sign reversed."""
-    return "UTC" + zone[7:].translate(str.maketrans("+-", "-+")) if zone.startswith("Etc/GMT") else zone
+    is_fixed = zone.startswith(("Etc/GMT", "Etc/UTC"))
+    return "UTC" + zone[7:].translate(str.maketrans("+-", "-+")) if is_fixed else zone
 
 
 def _numbered_zone(found: re.Match[str]) -> str:

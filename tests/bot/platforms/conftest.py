@@ -3,10 +3,8 @@
 import asyncio
 import secrets
 from contextlib import AsyncExitStack
-from datetime import UTC, datetime
 
 import pytest
-import time_machine
 
 from bot.discord.adapter import Discord as DiscordAdapter
 from bot.platform import Delivery
@@ -45,6 +43,9 @@ class Recorder:
 
     async def left(self, place):
         self.changes.append(("left", place.address))
+
+    async def returned(self, place):
+        self.changes.append(("returned", place.address))
 
 
 class Wire:
@@ -110,13 +111,6 @@ async def telegram(connect):
 @pytest.fixture
 async def discord(connect):
     return await connect(Discord())
-
-
-@pytest.fixture
-def clock():
-    """Starts on a Monday at 06:00 UTC and runs on. Ask for it before anything that reads the time."""
-    with time_machine.travel(datetime(2027, 3, 1, 6, tzinfo=UTC)) as traveller:
-        yield traveller
 
 
 @pytest.fixture(params=[Telegram, Discord], ids=["telegram", "discord"])

@@ -9,8 +9,8 @@ import pytest
 from bot.incoming import MAX_UPLOAD_BYTES
 from bot.message import Block, Button, File, Message, Span
 from bot.platform import ChatGone, OutcomeUnknown, TryLater
+from bot.progress import MARK
 from config.errors import DaybriefError
-from tests.stand_ins.chat_server import until
 
 NEWS = Message(
     [
@@ -114,10 +114,20 @@ async def test_admins_are_told_from_members(wire):
     assert not await wire.adapter.is_admin(heard.place.address, "terminal:owner", {})
 
 
-async def test_slow_work_shows_typing(wire):
+@pytest.mark.parametrize("words", ["Why?", "/ask Why?"])
+async def test_progress_is_one_silent_line_that_leaves_nothing_behind(wire, words):
     seat = wire.server.private()
-    async with wire.adapter.working(await wire.hear(seat.say("Why?", answered=None))):
-        await until(lambda: seat.place.typing, "the typing indicator")
+    incoming = await wire.hear(seat.say(words, answered=None))
+    sign = wire.adapter.sign(incoming)
+    await sign.typing()
+    assert seat.place.typing or seat.thinking
+    for line in (f"{MARK} Polling 1/9", f"{MARK} Polling 8/9"):
+        await sign.show(line)
+        assert seat.progress == line
+    assert all(shown.silent or shown.only_for for shown in seat.place.shown.values())
+    await sign.clear()
+    await wire.answer(incoming, NEWS)
+    assert (seat.progress, len(seat.screen)) == ("", 1)
 
 
 async def test_each_failure_has_its_meaning(wire):

@@ -31,8 +31,8 @@ async def test_from_pairing_to_a_second_day_with_no_repeat(clock, home, web):
         owner, stranger, code = telegram.private(), telegram.private(7), await bot.pairing_code()
         assert f"https://t.me/daybrief_test_bot?start={code}" in "\n".join(bot.printed)
         await owner.say(f"/start {code}")
-        refusal = await stranger.say(f"/add {feeds[0]}")
-        assert (await stranger.say(f"/start {code}")).text == refusal.text
+        assert "private" in (await stranger.say(f"/add {feeds[0]}")).text
+        assert "private" in (await stranger.say(f"/start {code}")).text
         assert not web.hits
 
         await owner.command("/settings zone Shanghai")

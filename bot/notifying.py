@@ -1,0 +1,78 @@
+"""Passes on notices: to the chat that each is for, or to the owners in private."""
+
+import logging
+from datetime import timedelta
+
+from sqlmodel import Session
+
+from bot import access
+from bot.commands.chats.admission import decision_buttons
+from bot.incoming import Sender
+from bot.message import Message, paragraph, with_commands
+from bot.posting import post
+from bot.switchboard import Switchboard
+from config.strings import say
+from pipeline.newsroom import Newsroom
+from storage import chats, notices, people
+from storage.tables.chats import Chat, Standing
+from storage.tables.messages import Notice
+from storage.tables.row import utc_now
+
+log = logging.getLogger(__name__)
+
+WAITS_FOR_A_PLATFORM = timedelta(days=1)
+
+
+def send_notices(room: Newsroom) -> None:
+    with room.db.read() as session:
+        untold = notices.untold(session)
+    if not untold:
+        return
+    owners, connected = sorted(access.owners(room)), room.part(Switchboard).platforms
+    for_owners = any(notice.chat_id is None for notice in untold)
+    unmet = [owner for owner in owners if for_owners and not _meet(room, owner)]
+    for notice in untold:
+        with room.db.write() as session:
+            hearers = _hearers(session, notice, owners)
+            reachable = [chat for chat in hearers if chat.platform in connected]
+            may_be_heard_later = hearers or (unmet and not notice.chat_id)
+            if not reachable and may_be_heard_later and utc_now() - notice.created_at < WAITS_FOR_A_PLATFORM:
+                continue
+            log.warning("%s", say("en", notice.key, **notice.values))
+            for chat in reachable:
+                post(room, session, chat, _message(notice, chat.language))
+            notice.told = True
+            session.add(notice)
+
+
+def _meet(room: Newsroom, owner: str) -> bool:
+    """Opens a private chat with an owner who has only been seen in groups. False if that failed."""
+    with room.db.read() as session:
+        run = chats.runs(session, owner)
+    if not run or any(chat.private for chat in run):
+        return True
+    board = room.part(Switchboard)
+    platform = board.platforms.get(run[0].platform)
+    if not (platform and (place := board.wait_for(platform.find_private(owner)))):
+        return False
+    with room.db.write() as session:
+        if chats.at(session, place.platform, place.address) is None:
+            chat = access.let_in(session, place, Sender(owner), like=run[0])
+            people.set_admin(session, chat.id, owner, runs_it=True)
+    return True
+
+
+def _hearers(session: Session, notice: Notice, owners: list[str]) -> list[Chat]:
+    if notice.chat_id:
+        hearers = [session.get_one(Chat, notice.chat_id)]
+    else:
+        hearers = [chat for owner in owners for chat in chats.runs(session, owner) if chat.private]
+    return [chat for chat in hearers if chat.standing == Standing.ACTIVE and chat.id != chats.TERMINAL_ID]
+
+
+def _message(notice: Notice, language: str) -> Message:
+    text = say(language, notice.key, **notice.values)
+    message = Message([paragraph(text) if notice.values else with_commands(text)])
+    if notice.key == "chats.asks_to_join":
+        message.buttons = [decision_buttons(language, notice.values["id"])]
+    return message
