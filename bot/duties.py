@@ -6,9 +6,12 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from bot import rounds
+from bot.commands.news import scheduled
 from bot.inbox import Inbox
 from bot.logs import log_failure
+from bot.notifying import send_notices
 from bot.outbox import Outbox
+from bot.switchboard import Switchboard
 from pipeline.answers.idle import index_idle
 from pipeline.collect.intake import poll_due
 from pipeline.newsroom import Newsroom, no_progress
@@ -45,6 +48,9 @@ class Duties:
             self.polled_at = began
         await asyncio.to_thread(rounds.send_alerts, self._room)
 
+    async def rehearse(self) -> None:
+        await asyncio.to_thread(scheduled.rehearse, self._room, list(self._room.part(Switchboard).platforms))
+
     async def brief(self) -> None:
         due = await asyncio.to_thread(rounds.due_chats, self._room)
         if not due or self._feeds_are_being_read():
@@ -54,7 +60,7 @@ class Duties:
 
     async def tell(self) -> None:
         await self._outbox.wake_all()
-        await asyncio.to_thread(rounds.send_notices, self._room)
+        await asyncio.to_thread(send_notices, self._room)
 
     async def index(self) -> None:
         def wanted_elsewhere() -> bool:

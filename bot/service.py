@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
 
@@ -21,6 +22,9 @@ from pipeline.newsroom import Newsroom
 from storage.tables.messages import Arrival
 
 log = logging.getLogger(__name__)
+
+# Long work can hold eight at once. On a small machine asyncio's own pool would leave none for messages.
+THREADS = 14
 
 
 class Service:
@@ -56,7 +60,8 @@ class Service:
             self._tasks.append(asyncio.create_task(self._keep_claim()))
         access.ensure_terminal(room)
         rounds.correct_for_clock(room)
-        self._board.loop = asyncio.get_running_loop()
+        self._board.loop = loop = asyncio.get_running_loop()
+        loop.set_default_executor(ThreadPoolExecutor(THREADS, "service"))
         self._adapters |= {each.name: each for each in build_platforms(room.settings, self._inbox)}
         left_over = self._inbox.left_over()
         if not self._adapters:
@@ -65,7 +70,8 @@ class Service:
             asyncio.create_task(self._connect(each, left_over)) for each in self._adapters.values()
         ]
         self._ticks = Ticks()
-        for duty in (self._duties.poll, self._duties.brief, self._duties.tell, self._duties.index):
+        duties = self._duties
+        for duty in (duties.poll, duties.rehearse, duties.brief, duties.tell, duties.index):
             self.every(tick, duty)
         self._tasks.append(asyncio.create_task(self._watch_clock(tick)))
         return self
@@ -80,7 +86,7 @@ class Service:
             stopping = (platform.stop() for platform in self._adapters.values())
             await asyncio.wait_for(asyncio.gather(*stopping, return_exceptions=True), 2)
         self._board.platforms.clear()
-        await self._ticks.settled(2)
+        await self._ticks.close(2)
         self._claim.release()
 
     def every(self, seconds: float, work: Callable[[], Awaitable[None]]) -> None:

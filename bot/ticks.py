@@ -34,7 +34,8 @@ class Ticks:
 
         async def guarded() -> None:
             try:
-                await work()
+                if not self._stopped:
+                    await work()
             except Exception as error:
                 if not self._stopped:
                     log_failure("Background work failed", error)
@@ -59,10 +60,12 @@ class Ticks:
         return bool(stalled)
 
     def stop(self) -> None:
+        """Starts nothing more. A shutdown now would log each job that was just about to start as failed."""
         self._stopped = True
-        self._scheduler.shutdown(wait=False)
+        self._scheduler.pause()
 
-    async def settled(self, seconds: float) -> None:
-        """Waits for the work that was under way."""
+    async def close(self, seconds: float) -> None:
+        """After `stop`, waits this long for the work that is under way."""
         if self._working:
             await asyncio.wait(self._working, timeout=seconds)
+        self._scheduler.shutdown(wait=False)

@@ -11,6 +11,7 @@ import gzip
 import json
 import os
 import random
+import re
 import sys
 import tempfile
 import time
@@ -40,6 +41,7 @@ from tests.stand_ins.telegram import Telegram
 FEEDS_A_HOST, FEEDS_A_CHAT = 10, 50
 PATIENCE = 1800
 JOBS = f"{job_queue.SCHEMA}.procrastinate_jobs"
+CONNECTIONS = "SELECT numbackends FROM pg_stat_database WHERE datname = current_database()"
 WORKERS_ARE_DONE = (
     "SELECT NOT EXISTS (SELECT FROM feed WHERE next_poll_at <= now())"
     " AND NOT EXISTS (SELECT FROM article WHERE stage IN ('page', 'text'))"
@@ -80,9 +82,11 @@ async def measure(room, settings, processes, articles, chat_count):
         hold_back_passages(room, sql)
         meter = Meter(sql, {name: [process] for name, process in processes.items()})
 
+        running = []
+
         async def start(command, ready, **more):
             home = room.settings.home.with_name(f"{command}-{len(meter.groups.get(command, ()))}")
-            process = Process(command, home, **settings, **more)
+            running.append(process := Process(command, home, **settings, **more))
             stack.callback(process.kill)
             meter.groups.setdefault(command, []).append(started := psutil.Process(process.popen.pid))
             if command == "worker":
@@ -108,6 +112,7 @@ async def measure(room, settings, processes, articles, chat_count):
             "requests": dict(hits),
             "chats_with_one_briefing": sum(sum(not m.silent for m in seat.screen) == 1 for seat in seats),
             "messages": sum(len(seat.screen) for seat in seats),
+            "complaints_logged": sum(len(re.findall(" (WARNING|ERROR) ", each.output)) for each in running),
             "refused_for_flooding": telegram.floods,
             "database_mb": sql.execute("SELECT pg_database_size(current_database())").fetchone()[0] // 10**6,
             "memory_mb_each": meter.memory(),
@@ -121,13 +126,14 @@ class Meter:
     async def phase(self, start, *ends):
         """`seconds` and `per_second` run to the first end, and CPU time to the last."""
         before, machine, began = self._cpu(), _machine_cpu(), time.monotonic()
-        count, seconds, taken = self.sql.execute(start).rowcount, [], []
+        count, seconds, taken, connections = self.sql.execute(start).rowcount, [], [], [0]
         for end in ends:
             while not self.sql.execute(end).fetchone()[0]:
                 assert all(p.status() != "zombie" for group in self.groups.values() for p in group)
                 assert time.monotonic() - began < PATIENCE, f"Never came true: {end}"
                 free = self.sql.execute("SELECT pg_try_advisory_xact_lock(%s)", [locks._key("write")])
                 taken.append(not free.fetchone()[0])
+                connections += self.sql.execute(CONNECTIONS).fetchone()
                 await asyncio.sleep(0.2)
             seconds.append(time.monotonic() - began)
         cpu = {name: round(total - before[name], 1) for name, total in self._cpu().items()}
@@ -139,6 +145,7 @@ class Meter:
             "cpu_seconds": cpu,
             "write_turn_seconds": round(seconds[-1] * sum(taken) / max(len(taken), 1), 1),
             "cpu_seconds_of_other_programs": round(max(0, _machine_cpu() - machine - sum(cpu.values())), 1),
+            "most_connections": max(connections),
             "load": round(os.getloadavg()[0], 1),
         }
         print(figures, file=sys.stderr, flush=True)

@@ -41,7 +41,7 @@ _PROCESSES.set_forkserver_preload(
     [
         *("bot.cli.run", "bot.telegram.adapter", "bot.terminal.desk", "tests.faults.life"),
         *("pipeline.stories.clusterer", "pipeline.answers.meaning", "chromadb", "chromadb.api.rust"),
-        *("ctranslate2", "sentencepiece", "httpcore", "babel.dates"),
+        *("sentencepiece", "httpcore", "babel.dates"),
     ]
 )
 

@@ -21,7 +21,6 @@ PHASES = {
     "index": ("pipeline/stories/", "pipeline/answers/"),
     "fetch": ("pipeline/collect/",),
 }
-POISON = {b"CRASH-THE-EXTRACTOR": os.abort, b"HANG-THE-EXTRACTOR": threading.Event().wait}
 
 
 @dataclass(frozen=True)
@@ -53,14 +52,8 @@ def live(environment, output, clock_offset, doom, patches):
     main()
 
 
-def poisoned(body, *arguments, **options):
-    """The real extractor, but for pages that carry a poison."""
-    from pipeline.collect.extract import extract_page
-
-    for marker, poison in POISON.items():
-        if marker in body:
-            poison()
-    return extract_page(body, *arguments, **options)
+def die(*_):
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
 def _follow_clock(offset):
@@ -86,6 +79,6 @@ def _await_doom(doom):
         # An idle tick only reads, so elsewhere than in a briefing only writes are real work.
         is_work = statement.startswith(("INSERT", "UPDATE", "DELETE")) or "briefing/compose.py" in files
         if phase == doom.phase and is_work and next(steps) == doom.step:
-            threading.Timer(doom.delay, os.kill, (os.getpid(), signal.SIGKILL)).start()
+            threading.Timer(doom.delay, die).start()
 
     event.listen(Engine, "before_cursor_execute", count)

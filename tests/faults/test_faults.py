@@ -3,7 +3,6 @@
 import asyncio
 import json
 import resource
-import socket
 import sqlite3
 import subprocess
 import sys
@@ -16,8 +15,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.faults.deployment import FIRST_MORNING, deployed
 from tests.faults.kills import HARMS, survive_kills
-from tests.faults.life import POISON, poisoned
+from tests.faults.life import die
+from tests.faults.poison import POISON, poisoned
 from tests.stand_ins.chat_server import until
+from tests.stand_ins.servers import free_port
 
 pytestmark = [
     pytest.mark.embedded,
@@ -56,7 +57,16 @@ async def test_kills_in_every_phase_lose_and_repeat_nothing(home):
     result = await survive_kills(home, kills=4, seed=7)
     assert result["kills"] == {"fetch": 1, "index": 1, "briefing": 1, "send": 1}
     assert {harm: result[harm] for harm in HARMS} == dict.fromkeys(HARMS, 0)
-    assert result["database"] == "ok"
+    assert (result["database"], result["tracebacks"]) == ("ok", 0)
+
+
+async def test_a_briefing_whose_send_is_cut_off_twice_still_arrives_once(bot):
+    posts = bot.next_morning()
+    for _ in range(2):
+        bot.start(**{"bot.telegram.courier.Courier.send": die})
+        assert not await bot.day_done()
+    bot.start()
+    await arrives_once(bot, posts)
 
 
 async def test_a_disk_that_takes_no_writes(bot):
@@ -97,7 +107,9 @@ async def test_pages_that_crash_or_hang_the_extractor(bot):
         post.text += f"\n\n{marker.decode()}"
     good = bot.invent(teaser=True)
     bot.next_morning(0, [*bad, good])
-    bot.start(**{"pipeline.collect.pages.extract_page": poisoned, "pipeline.collect.workers.TASK_SECONDS": 6})
+    bot.start(
+        **{"pipeline.collect.pages.extract_page": poisoned, "pipeline.collect.workers.TASK_SECONDS": 12}
+    )
     await arrives_once(bot, [good, *bad])
     rows = {url: rest for url, *rest in bot.query("SELECT url, extent, page_problem ->> 'key' FROM article")}
     assert [rows[post.url] for post in (*bad, good)] == [
@@ -161,8 +173,7 @@ async def test_indexes_that_are_ruined_come_back_while_briefings_go_on(bot):
 
 
 async def test_commands_and_monitoring_beside_the_service(bot, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        bot.settings["metrics_port"] = port = free.getsockname()[1]
+    bot.settings["metrics_port"] = port = free_port()
     bot.home.chmod(0o755)
     (bot.home / "settings.toml").write_text("")
     (bot.home / "settings.toml").chmod(0o644)
