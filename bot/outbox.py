@@ -24,7 +24,8 @@ log = logging.getLogger(__name__)
 LONGEST_WAIT_SECONDS = 60
 # A message still unsent by then is dropped. A briefing's stories were not recorded, so they stay eligible.
 GIVE_UP_AFTER = timedelta(days=1)
-# How often a message is sent again when it may already have arrived.
+# How often a message is sent again when it may already have arrived. One that got no answer probably did;
+# one that a crash cut off may never have left, and gets as many tries as where a repeat is safe.
 RISKY_REPEATS, SAFE_REPEATS = 1, 4
 
 
@@ -34,6 +35,7 @@ class Outbox:
         self._connected = connected
         self._senders: dict[int, asyncio.Task[None]] = {}
         self._woken: set[int] = set()
+        self._unanswered: set[int] = set()  # The rows whose last try, in this run, got no answer.
         self._closing = asyncio.Event()
 
     def wake(self, chat_id: int) -> None:
@@ -83,7 +85,9 @@ class Outbox:
             session.expunge(chat)
             while row := messages.next_unsent(session, chat_id):
                 unknown = row.unknown_outcomes + (row.progress == Progress.SENDING)
-                repeats = SAFE_REPEATS if platform.repeats_are_safe else RISKY_REPEATS
+                is_risky = row.id in self._unanswered and not platform.repeats_are_safe
+                self._unanswered.discard(row.id)
+                repeats = RISKY_REPEATS if is_risky else SAFE_REPEATS
                 if unknown > repeats or utc_now() - row.created_at > GIVE_UP_AFTER:
                     _drop(session, chat, row, "the platform never confirmed it")
                     continue
@@ -115,6 +119,7 @@ class Outbox:
             await self._store(requeue)
             await self._pause(error.seconds or backoff)
         except OutcomeUnknown:
+            self._unanswered.add(row.id)
             log.warning("No answer to a message for chat %s, which may or may not have arrived", chat.id)
             await self._pause(backoff)
         except ChatMoved as error:

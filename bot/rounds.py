@@ -8,7 +8,6 @@ from bot.calendar import next_briefing, next_recap, next_times
 from bot.commands.news import scheduled
 from bot.conversation import Reply
 from bot.message import Message
-from bot.notifying import send_notices as send_notices
 from bot.posting import post
 from bot.switchboard import Switchboard
 from pipeline.llm.turns import background
