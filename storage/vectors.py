@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 FOLDER = "chroma"
 _BATCH = 2000
 _LOCK_SECONDS = 2
-_SMALL_BYTES, _BYTES_A_VECTOR = 32_000_000, 2200
+_SMALL_BYTES, _BYTES_A_VECTOR = 8_000_000, 2200
 
 
 class IndexUnavailable(DaybriefError):

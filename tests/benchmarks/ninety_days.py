@@ -28,7 +28,7 @@ async def _live(home, days):
         for day in range(1, days + 1):
             assert await bot.day_done()
             await until(lambda: _is_idle(bot), "idle work", PATIENCE)
-            if day == 1 or day % 10 == 0 or day == days:
+            if day == 1 or day % 5 == 0 or day == days:
                 samples[day] = _sample(bot)
                 print(day, samples[day], file=sys.stderr, flush=True)
             if day < days:
