@@ -223,3 +223,14 @@ def test_a_login_is_for_one_site(me, web):
         in me.send(f"/add {web.base}/a {web.base.replace('127.0.0.1', 'localhost')} --auth a:b").text()
     )
     assert "header" in me.send(f'/add {web.base}/a --header "Host: other"').text()
+
+
+def test_a_lists_unusable_addresses_are_named_and_the_rest_is_followed(daybrief, web, tmp_path):
+    good = web.feed("Courier", [])
+    addresses = (good, "gopher://feeds.example/a", "/feed.xml?token=hush")
+    outlines = "".join(f'<outline xmlUrl="{address}"/>' for address in addresses)
+    (path := tmp_path / "list.opml").write_text(f"<opml><body>{outlines}</body></opml>")
+    assert daybrief("preview", str(path)).count("Only http and https") == 1
+    result = daybrief.json("add", str(path))
+    assert result["added"] == [good]
+    assert [refused["source"] for refused in result["refused"]] == [addresses[1], "/feed.xml"]

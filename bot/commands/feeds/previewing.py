@@ -61,7 +61,17 @@ def _items(request: Request, feed: ParsedFeed) -> Message:
     return Message([Block(lines, [Span(title)])], data={"title": feed.title, "items": items, "feeds": []})
 
 
+def _refusal(request: Request, feed: ListedFeed) -> str:
+    """Why `add` would not take it, if it would not."""
+    try:
+        Source.typed(feed.url)
+    except DaybriefError as error:
+        return error.text(request.chat.language)
+    return ""
+
+
 def _feeds(request: Request, feeds: list[ListedFeed]) -> Message:
-    lines = [[Span(" · ".join(filter(None, [feed.url, feed.title, ", ".join(feed.tags)])))] for feed in feeds]
+    described = ([feed.url, feed.title, ", ".join(feed.tags), _refusal(request, feed)] for feed in feeds)
+    lines = [[Span(" · ".join(filter(None, parts)))] for parts in described]
     title = [Span(request.say("feeds.count", count=len(feeds)))]
     return Message([Block(lines, title)], data={"items": [], "feeds": [feed.url for feed in feeds]})

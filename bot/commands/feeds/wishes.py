@@ -37,8 +37,7 @@ def read_wishes(request: Request) -> Wishes:
         try:
             wishes.typed.append(Source.typed(word, headers, request.option("selector"), **choices))
         except DaybriefError as error:
-            # What is not a URL may still be most of one, secret included.
-            wishes.refused.append((re.split(r"[?#]", word.rpartition("@")[2])[0][:30], error))
+            wishes.refused.append((_without_secrets(word), error))
     if headers and (documents or len({source.host for source in wishes.typed}) > 1):
         raise DaybriefError("feeds.one_host")
     for name, content in documents:
@@ -65,7 +64,7 @@ def add_listed(request: Request, wishes: Wishes, feeds: Iterable["ListedFeed"]) 
                 Source.typed(feed.url, **{key: value for key, value in choices.items() if value})
             )
         except DaybriefError as error:
-            wishes.refused.append((read_name(title) or "?", error))
+            wishes.refused.append((read_name(title) or _without_secrets(feed.url), error))
 
 
 def read_headers(request: Request) -> dict[str, str]:
@@ -77,6 +76,11 @@ def read_headers(request: Request) -> dict[str, str]:
             raise DaybriefError("feeds.bad_header")
         headers[found[1].lower()] = found[2].strip()
     return headers
+
+
+def _without_secrets(address: str) -> str:
+    """What is not a URL may still be most of one."""
+    return re.split(r"[?#]", address.rpartition("@")[2])[0][:30]
 
 
 def _choices(request: Request) -> dict[str, Any]:
