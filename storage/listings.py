@@ -1,12 +1,12 @@
 """A chat's articles without their text: light enough to rank tens of thousands."""
 
-import json
 from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
 from itertools import pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Select, String, cast, func
 from sqlmodel import Session, col, select
 
@@ -43,7 +43,7 @@ class Listing(NamedTuple):
 
     @property
     def keywords(self) -> list[str]:
-        words: list[str] = json.loads(self.keywords_json)
+        words: list[str] = from_json(self.keywords_json)
         return words
 
 

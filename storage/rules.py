@@ -19,7 +19,3 @@ def add(session: Session, rules: Sequence[Rule]) -> None:
 
 def remove(session: Session, rules: Sequence[Rule]) -> None:
     session.exec(delete(Rule).where(col(Rule.id).in_([rule.id for rule in rules])))
-
-
-def alerting_chats(session: Session) -> Sequence[int]:
-    return session.exec(select(Rule.chat_id).where(Rule.alerts).distinct()).all()

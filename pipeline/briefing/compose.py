@@ -6,9 +6,7 @@ from datetime import datetime
 from pipeline.briefing.desk import Desk
 from pipeline.briefing.entry import Briefing, Entry
 from pipeline.briefing.selection import Selection
-from pipeline.llm.review import review
 from pipeline.llm.routing import enabled
-from pipeline.llm.writing import write
 from pipeline.newsroom import Newsroom, Progress, no_progress
 from storage.receipt import Copy, Occasion, Receipt
 from storage.tables.chats import Chat
@@ -32,6 +30,12 @@ def compose(
     with room.db.read() as session:
         selection = Selection(Desk(session, chat, now), room.settings.story_open_days, length, tag)
         entries = selection.entries(length + spares, capped=limit is None)
+    if not enabled(room):
+        return selection.briefing(entries)
+    # Imported late, because the checker's patterns are slow to compile.
+    from pipeline.llm.review import review
+    from pipeline.llm.writing import write
+
     reviewed = filter(selection.passes, review(room, chat, entries, length, deadline))
     briefing = selection.briefing(list(reviewed)[:length])
     return write(room, chat, briefing, deadline=deadline, progress=progress)

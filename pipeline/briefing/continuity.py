@@ -11,7 +11,9 @@ from pipeline.briefing.entry import Entry, Role
 from pipeline.briefing.novelty import headline_adds, whats_new
 from pipeline.briefing.ranking import Candidate
 from pipeline.briefing.sources import Source
+from pipeline.briefing.summary import summarise
 from pipeline.text.excerpt import Excerpt
+from pipeline.text.prose import prose_spans
 from storage import ledger, listings
 from storage.ledger import Sent
 from storage.listings import Listing
@@ -56,7 +58,9 @@ class History:
         if candidate.role == Role.NEW:
             return desk.entry(story_id, story)
         if candidate.role == Role.FOLLOW_UP:
-            return self._marked(desk.entry(story_id, story), Role.FOLLOW_UP)
+            return _without_told(
+                self._marked(desk.entry(story_id, story), Role.FOLLOW_UP), desk.chat.language
+            )
         entry = self._marked(desk.with_texts(desk.headline(story_id, story), story), Role.UPDATE)
         return news_in(entry, self._known(story_id), desk.chat.language) or replace(entry, role=Role.COVERAGE)
 
@@ -111,6 +115,21 @@ def news_in(entry: Entry, known: tuple[str, ...], language: str) -> Entry | None
     bare = [report for report in entry.reports if report.is_excerpt or not report.text][:TEXTS_COMPARED]
     news = next((report for report in bare if headline_adds(report.title, known)), None)
     return _led_by(entry, news.id) if news else None
+
+
+def _without_told(entry: Entry, language: str) -> Entry:
+    """An essay may quote the report that was sent. Blanking those sentences keeps the others' positions."""
+    told = " ".join(entry.told)
+    if not any(sentence in told for sentence in entry.sentences):
+        return entry
+    sources = []
+    for source in sources_of(entry):
+        text = source.text
+        for start, end in prose_spans(text):
+            if " ".join(text[start:end].split()) in told:
+                text = text[:start] + "\n" * (end - start) + text[end:]
+        sources.append(source._replace(text=text))
+    return quoting(entry, summarise(sources, language))
 
 
 def _role_of(listing: Listing) -> Role:

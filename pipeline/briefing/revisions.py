@@ -56,8 +56,6 @@ def material_correction(old_text: str, article: Source) -> list[Excerpt]:
 
     Rewording, a mended typo, added or removed text, a counter and a timestamp are not material.
     """
-    if article.suspect:
-        return []
     text, old_text = article.text[:LONGEST_READ], old_text[:LONGEST_READ]
     was, now = ({version[a:b]: (a, b) for a, b in prose_spans(version)} for version in (old_text, text))
     old = [sentence for sentence in was if sentence not in now][:_COMPARED]

@@ -50,8 +50,6 @@ class Sentence:
 
 def read(article: Source) -> list[Sentence]:
     """The article's whole prose sentences, weighed; its fragments if it has nothing else."""
-    if article.suspect:
-        return []
     text, language = article.text[:LONGEST_READ], language_of(article.text)
     prose = prose_spans(text, article.title)[:_MOST_SENTENCES]
     spans = [(start, end, terms(text[start:end])) for start, end in prose]

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 
 class Source(NamedTuple):
-    """One report of a story. Suspect text is never shown."""
+    """One report of a story."""
 
     id: int
     title: str
     text: str
     kind: str = "news"
-    suspect: bool = False

@@ -1,6 +1,7 @@
 """A story's summary, made of its reports' own sentences."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,7 +11,6 @@ from pipeline.briefing.salience import Sentence, read
 from pipeline.briefing.sources import Source
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.language import language_of
-from pipeline.text.names import find_names
 from pipeline.text.prose import is_whole
 from pipeline.text.terms import terms
 
@@ -21,6 +21,7 @@ _LIMIT = {"en": 700, "zh": 340}  # Characters: one phone screen.
 _REPEAT = 0.6  # A sentence with this share of its terms in another says the same.
 _RETOLD = 0.35  # Another outlet says the same in its own words, so less overlap gives it away.
 _SAME_EVENT = 0.5
+_CAPITALISED = re.compile(r"(?<=.)\b[A-Z]\w+")
 _OPENERS = 3
 _SHORTLIST = 30
 _BEAM = 3
@@ -29,7 +30,7 @@ _BEAM = 3
 def summarise(articles: Sequence[Source], language: str) -> list[Excerpt]:
     """Three to five sentences, the event first, from reports given with the leading one first.
 
-    There are fewer only when no more can stand, and none for bare headlines and suspect text.
+    There are fewer only when no more can stand, and none for bare headlines.
     """
     reports = read_reports(articles, language)
     # A cut-off teaser is shown only if no report has a whole sentence.
@@ -101,13 +102,11 @@ def _tell_one_event(one: list[Sentence], other: list[Sentence], titles: dict[int
     for first, report in ((one[0], other), (other[0], one)):
         there = _terms(report).union(terms(titles[report[0].excerpt.article_id]))
         opening = first.terms.union(terms(titles[first.excerpt.article_id]))
-        said = first.excerpt.text
-        named = {
-            term for name in find_names(said, tagged=False) for term in terms(said[name.start : name.end])
-        }
+        named = set(terms(" ".join(_CAPITALISED.findall(first.excerpt.text))))
         words.append(len(opening & there) / len(opening))
         names.append(len(named & there) / len(named) if named else 1)
-    return max(words) >= _SAME_EVENT and min(names) >= _SAME_EVENT
+    # Chinese marks no name with a capital, so there the words must agree both ways.
+    return min(*names, min(words) if one[0].language == "zh" else max(words)) >= _SAME_EVENT
 
 
 def _opening_merit(sentence: Sentence) -> tuple[bool, float]:

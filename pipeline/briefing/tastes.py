@@ -69,7 +69,7 @@ class Tastes:
 
     def filter_against(self, kind: str, quality: float, feed_id: int) -> Objection | None:
         outlet = self.outlets[feed_id]
-        for rule in self._filters_on(kind, feed_id) if self.filters and not outlet.starred else ():
+        for rule in () if outlet.starred else self._filters_on(kind, feed_id):
             too_poor = rule.above is not None and quality <= rule.above
             if too_poor or rule.at_most == 0 or (rule.high_weight and outlet.weight <= 1):
                 return Objection("filter", rule)
@@ -88,7 +88,7 @@ class Tastes:
             return Objection(listing.junk)
         if self.languages and listing.language not in self.languages:
             return Objection("language")
-        return self.filter_against(listing.kind, listing.quality, listing.feed_id)
+        return self.filter_against(listing.kind, listing.quality, listing.feed_id) if self.filters else None
 
     def _subjects_of(self, listing: Listing) -> list[Rule]:
         """The muted and followed subjects in its headline or its keywords."""

@@ -15,7 +15,7 @@ _ENGLISH = re.compile(
     # Pointers to somewhere else.
     r"|^(?:read|see|learn|watch|view|find out) (?:more|also|next|the (?:full|rest))|\bcontinue reading"
     r"|^here(?:.s| is| are) (?:what|everything|how|why|a look|the latest)|\bstory continues"
-    r"|\bfor more information|^to learn more|\bcrossword puzzle\."
+    r"|^for (?:the )?latest (?:news|updates)|\bfor more information|^to learn more|\bcrossword puzzle\."
     # Labelled lines.
     r"|^(?:related|more|also|watch|listen|read|previously|contributing|sources?|credits?|tags?|when|where"
     r"|photos?|images?|video|caption|figure \d+|advertisement|disclosure|disclaimer|editor.s note)"

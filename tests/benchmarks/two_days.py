@@ -63,6 +63,8 @@ def replay(rows, seed):
         "of_those_only_a_link": sum(found == {Role.COVERAGE} for found in independent),
         "partly_taken": sum(Role.NEW in found and len(found) > 1 for found in independent),
         "continuing": len(continuing),
+        "continuing_as_update": sum(Role.UPDATE in found for found in continuing),
+        "continuing_only_a_link": sum(found == {Role.COVERAGE} for found in continuing),
         "sent_as_new_again": sum(found == {Role.NEW} for found in continuing),
         "partly_sent_as_new": sum(Role.NEW in found and len(found) > 1 for found in continuing),
     }

@@ -53,7 +53,7 @@ class Layout:
         label = story_label(entry.story_id)
         mark = self.say(f"news.mark_{entry.role}") if entry.role in _MARKED else ""
         before = (f"{number}. " if number else "") + mark
-        headline, sentences = _without_echo(entry)
+        headline, sentences = without_echo(entry)
         showing = len(sentences) if entry.role == Role.CORRECTION else 1
         first, rest = run_together(sentences[:showing]), run_together(sentences[showing:])
         return Block(
@@ -117,7 +117,7 @@ class Layout:
         return [receipt(entry, self.occasion) for entry in entries] if self.occasion else []
 
 
-def _without_echo(entry: Entry) -> tuple[str, tuple[str, ...]]:
+def without_echo(entry: Entry) -> tuple[str, tuple[str, ...]]:
     """The headline and the sentences. Some posts take a sentence for their headline, whole or cut short."""
     title = entry.title.rstrip("。.… ")
     for sentence in entry.sentences:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from bot.commands.news.brief import as_file, format_of
-from bot.commands.news.layout import DOT, Layout, data_of
+from bot.commands.news.layout import DOT, Layout, data_of, without_echo
 from bot.commands.news.reference import open_desk, tag_named
 from bot.commands.request import Request
 from bot.message import Block, Message, Span
@@ -44,10 +44,11 @@ def _add_developments(layout: Layout, block: Block, entry: Entry, steps: list[En
     block.lines[0] += [DOT, Span(layout.date(entry.lead.published, "weekday"), style="italic")]
     for step in steps:
         mark = layout.say("news.mark_follow_up") if step.role == Role.FOLLOW_UP else ""
+        headline, sentences = without_echo(step)
         line = [
             Span(f"→ {layout.date(step.lead.published, 'weekday')}{DOT.text}{mark}"),
-            Span(step.title, step.lead.url),
+            Span(headline, step.lead.url),
         ]
-        block.lines.append([*line, *(Span(f" — {sentence}") for sentence in step.sentences[:1])])
+        block.lines.append([*line, *(Span(f" — {sentence}") for sentence in sentences[:1])])
         if block.subject:
             block.subject = replace(block.subject, excerpts=[*block.subject.excerpts, *step.excerpts[:1]])

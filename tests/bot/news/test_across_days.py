@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlmodel import delete, update
 
 from storage import ledger
-from storage.tables.articles import Article
+from storage.tables.articles import Article, Extent
 from storage.tables.feeds import Feed
 from storage.tables.row import utc_now
 from tests.stand_ins.reader import BANK, EVENTS, FERRY
@@ -127,12 +127,31 @@ def test_fourteen_days_of_overlapping_feeds(me, store, clock):
             for url in story["articles"]:
                 assert url not in got
                 got[url] = day, story["kind"]
-            if story["kind"] != "follow_up":
-                sentences.update(filter(None, story["summary"].removesuffix(".").split(". ")))
+            said = story["summary"].removesuffix(".").split(". ")
+            # Every invented opinion piece ends in the same words.
+            sentences.update((story["id"], sentence) for sentence in said if sentence)
         assert me.titles("/brief") == []
         clock.shift(DAY)
     assert got == {post.url: (day, kind) for post, day, kind in expected.values() if kind}
     assert max(sentences.values()) == 1
+
+
+def test_the_later_report_of_a_moving_story_leads(me, store):
+    early = replace(FERRY.report(hours_ago=20), text=FERRY.text.replace("212", "about 150"))
+    store("Wire", [early])
+    store("Herald", [late := FERRY.retold()])
+    [story] = me("/brief").data["stories"]
+    assert story["articles"] == [late.url, early.url]
+
+
+def test_suspect_text_is_shown_in_no_summary_and_no_update(me, store, clock, room):
+    store("Wire", [FERRY.report()])
+    me("/brief")
+    clock.shift(DAY)
+    store("Herald", [FERRY.update(), BANK.report()])
+    with room.db.write() as session:
+        session.exec(update(Article).values(extent=Extent.SUSPECT))
+    assert [story["summary"] for story in me("/brief").data["stories"]] == ["", ""]
 
 
 def test_a_doubtful_match_is_one_new_story(me, store, clock, room):

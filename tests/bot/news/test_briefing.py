@@ -171,4 +171,4 @@ def test_a_briefing_loads_no_model(daybrief, web):
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
     assert FERRY.title in printed
-    assert not {"ctranslate2", "chromadb", "anthropic", "scipy"} & set(printed.split())
+    assert not {"onnxruntime", "chromadb", "anthropic", "scipy"} & set(printed.split())

@@ -80,10 +80,6 @@ def test_two_reports_of_one_development_give_it_once():
     assert len(whats_new([Source(n, "", text) for n, text in enumerate(texts)], [TOLD_EN])) == 1
 
 
-def test_suspect_text_is_never_an_update():
-    assert whats_new([Source(1, "", "Police arrested a former guard.", suspect=True)], [TOLD_EN]) == []
-
-
 def test_a_headline_can_add_something():
     assert headline_adds("Former guard arrested over Leeds factory arson", [TOLD_EN])
     assert not headline_adds("Leeds battery factory fire injures 12", [TOLD_EN])

@@ -98,10 +98,10 @@ def test_the_chats_language_is_preferred_and_never_mixed():
     assert said([FIRE], "zh")[0] == EVENT
 
 
-def test_suspect_text_and_bare_headlines_are_not_summarised():
-    suspect = FIRE_ZH._replace(suspect=True)
-    assert said([suspect, Source(3, "Fire in Leeds", "")], "zh") == []
-    assert said([suspect, FIRE], "zh")[0] == EVENT
+def test_a_bare_headline_is_not_summarised():
+    bare = Source(3, "利兹发生火灾", "")
+    assert said([bare], "zh") == []
+    assert said([bare, FIRE], "zh")[0] == EVENT
 
 
 def test_a_cut_off_teaser_is_shown_only_when_there_is_nothing_else():
