@@ -21,6 +21,7 @@ from storage.tables.chats import Chat
 from storage.tables.row import utc_now
 
 GRACE_SECONDS = 5  # For models to write what has changed since the rehearsal.
+LONG_OVERDUE = timedelta(hours=1)
 
 
 class _Rehearsed(dict[int, datetime]):
@@ -54,7 +55,7 @@ def briefing(room: Newsroom, chat: Chat) -> Message | None:
     now = utc_now()
     wait = room.settings.briefing_wait_seconds
     # One that is long overdue, as after downtime, had no rehearsal and loses nothing by waiting.
-    if chat.next_brief_at and (now - chat.next_brief_at).total_seconds() < wait:
+    if chat.next_brief_at and now - chat.next_brief_at < LONG_OVERDUE:
         wait = min(wait, GRACE_SECONDS)
     with background():
         return briefing_message(room, chat, now, compose(room, chat, now, wait=wait))
