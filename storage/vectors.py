@@ -22,7 +22,8 @@ Result = TypeVar("Result")
 FOLDER = "chroma"
 _BATCH = 2000
 _LOCK_SECONDS = 2
-_SMALL_BYTES, _BYTES_A_VECTOR = 8_000_000, 2200
+_SMALL_BYTES = 8_000_000
+_OVERHEAD_BYTES = 660  # Of one vector: its links and its row.
 
 
 class IndexUnavailable(DaybriefError):
@@ -61,8 +62,9 @@ class VectorStore:
         if self._url or size < _SMALL_BYTES:
             return False
         with self._turn:
-            held = self._guarded(lambda: sum(each.count() for each in self._connected().list_collections()))
-        return bool(size > 3 * held * _BYTES_A_VECTOR)
+            needed = self._guarded(lambda: sum(map(_bytes_needed, self._connected().list_collections())))
+            _blank_unsaved_graphs(self._root)
+        return size > 3 * needed
 
     def close(self) -> None:
         with self._turn:
@@ -230,6 +232,11 @@ class Vectors:
 def server_and_database(url: str) -> tuple[str, str]:
     address, _, database = url.partition("?database=")
     return address.rstrip("/"), database or "default_database"
+
+
+def _bytes_needed(collection: Any) -> int:
+    first = collection.get(limit=1, include=["embeddings"])["embeddings"]
+    return int(collection.count() * (4 * np.size(first) + _OVERHEAD_BYTES))
 
 
 def _blank_unsaved_graphs(root: Path) -> None:

@@ -3,8 +3,11 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
+from pipeline.stories.vector_index import open_vectors
+from pipeline.upkeep.home_files import size_of
 from pipeline.upkeep.routine import Routine
 from storage import articles, notices
 
@@ -141,3 +144,15 @@ def test_old_automatic_backups_go_and_the_users_own_stay(daybrief, home, clock):
     clock.shift(timedelta(days=400))
     daybrief("tidy")
     assert [str(path) for path in (home / "backups").iterdir()] == [own]
+
+
+@pytest.mark.embedded
+def test_chromas_files_are_made_afresh_only_once_they_are_mostly_waste(room, home):
+    vectors = room.part(open_vectors).collection("test", "a wide model")
+    keys = list(map(str, range(1500)))
+    vectors.upsert(keys, np.random.default_rng(1).normal(size=(len(keys), 1024)).astype(np.float32))
+    room.part(Routine).tidy()
+    assert vectors.count() == len(keys) and size_of(home / "chroma") > 8e6
+    vectors.delete(keys[100:])
+    room.part(Routine).tidy()
+    assert size_of(home / "chroma") < 1e6

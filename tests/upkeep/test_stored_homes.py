@@ -1,6 +1,8 @@
 import json
+import re
 import zipfile
 from datetime import datetime
+from importlib.metadata import version
 
 import pytest
 
@@ -10,8 +12,10 @@ from tests.upkeep.store_home import HOMES
 pytestmark = pytest.mark.embedded
 
 
-def test_there_is_a_stored_home():
-    assert list(HOMES.glob("*.zip"))
+def test_this_release_has_a_stored_home_that_names_no_folder():
+    with zipfile.ZipFile(HOMES / f"{version('daybrief')}.zip") as archive:
+        everything = b"".join(map(archive.read, archive.namelist()))
+    assert re.findall(rb"/(?:home|root|tmp|usr|var|Users)/\w+|site-packages", everything) == []
 
 
 @pytest.mark.parametrize("stored", sorted(HOMES.glob("*.zip")), ids=lambda path: path.stem)
