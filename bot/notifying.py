@@ -20,7 +20,8 @@ from storage.tables.row import utc_now
 
 log = logging.getLogger(__name__)
 
-WAITS_FOR_A_PLATFORM = timedelta(days=1)
+# A notice that cannot be sent is only logged after a day, once the platforms have had time to connect.
+PATIENCE, TIME_TO_CONNECT = timedelta(days=1), timedelta(minutes=10)
 
 
 def send_notices(room: Newsroom) -> None:
@@ -28,15 +29,16 @@ def send_notices(room: Newsroom) -> None:
         untold = notices.untold(session)
     if not untold:
         return
-    owners, connected = sorted(access.owners(room)), room.part(Switchboard).platforms
+    owners, board = sorted(access.owners(room)), room.part(Switchboard)
     for_owners = any(notice.chat_id is None for notice in untold)
     unmet = [owner for owner in owners if for_owners and not _meet(room, owner)]
     for notice in untold:
         with room.db.write() as session:
             hearers = _hearers(session, notice, owners)
-            reachable = [chat for chat in hearers if chat.platform in connected]
+            reachable = [chat for chat in hearers if chat.platform in board.platforms]
             may_be_heard_later = hearers or (unmet and not notice.chat_id)
-            if not reachable and may_be_heard_later and utc_now() - notice.created_at < WAITS_FOR_A_PLATFORM:
+            deadline = max(notice.created_at + PATIENCE, board.opened_at + TIME_TO_CONNECT)
+            if not reachable and may_be_heard_later and utc_now() < deadline:
                 continue
             log.warning("%s", say("en", notice.key, **notice.values))
             for chat in reachable:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from bot.platform import Platform
 from config.errors import DaybriefError
 from pipeline.newsroom import Newsroom
+from storage.tables.row import utc_now
 
 Result = TypeVar("Result")
 
@@ -16,6 +17,7 @@ class Switchboard:
 
     def __init__(self, room: Newsroom) -> None:
         self.platforms: dict[str, Platform] = {}
+        self.opened_at = utc_now()
         self.loop: asyncio.AbstractEventLoop | None = None
 
     def platform(self, name: str) -> Platform:

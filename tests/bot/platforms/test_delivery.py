@@ -7,7 +7,8 @@ import sys
 from collections import Counter
 from datetime import timedelta
 
-from storage import chats
+from pipeline.newsroom import Newsroom
+from storage import chats, notices
 from storage.tables.row import utc_now
 from tests.stand_ins.chat_server import until
 from tests.stand_ins.discord import Discord
@@ -100,6 +101,17 @@ async def test_a_chat_that_blocks_the_bot_is_paused_and_loses_nothing(clock, hom
 def standing(bot, seat):
     with bot.room.db.read() as session:
         return chats.at(session, seat.server.name, seat.address).standing
+
+
+async def test_a_notice_outlasts_a_long_downtime(clock, home, server):
+    async with Running(home, server) as bot:
+        await (owner := server.private()).command("/help")
+        await bot.stop()
+        with Newsroom(bot.room.settings) as room, room.db.write() as session:
+            notices.post(session, "chats.undelivered", once="", chat="7")
+        clock.shift(timedelta(days=3))
+        await bot.start()
+        await owner.wait("could not be delivered")
 
 
 async def test_one_stuck_chat_or_platform_holds_up_no_other(clock, home, web):

@@ -34,6 +34,13 @@ async def test_from_the_invite_link_to_questions_in_a_channel(clock, home, web):
         assert not member.unread()
 
 
+async def test_a_command_pasted_as_plain_text_works_in_a_direct_message(home, web):
+    async with Discord() as discord, Running(home, discord):
+        seat = discord.private()
+        added = await seat.say(f"/add {web.feed('Courier', [])} --name Harbour", pasted=True)
+        assert "Following Harbour" in added.text and not discord.interactions
+
+
 async def test_autocomplete_offers_zones_and_only_this_chats_feeds_and_stories(home, web):
     async with Discord() as discord, Running(home, discord):
         sea, roads, stranger = discord.group(), discord.group(), discord.private(7)

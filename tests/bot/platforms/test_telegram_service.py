@@ -77,6 +77,25 @@ async def test_topics_have_their_own_feeds(home, web):
         assert "Bridge" in on_roads.text and "squid" not in on_roads.text
 
 
+async def test_a_forum_is_approved_or_refused_as_a_whole(home):
+    async with Telegram() as telegram, Running(home, telegram):
+        owner, general = telegram.private(), telegram.group(admin=5, forum=True)
+        await owner.command("/help")
+        for topic in (sea := general.topic("Sea"), general.topic("Roads")):
+            assert "has been asked" in (await topic.command("/start")).text
+        await owner.wait("Newsroom")
+        await owner.press("Approve")
+        for seat in (general, general.topic("Air")):
+            assert "Feeds: 0" in (await seat.command("/status")).text
+
+        await owner.command("/chats refuse 3")
+        for seat in (sea, general, general.topic("New")):
+            assert "has not let this chat in" in (await seat.command("/start")).text
+        assert "waiting" not in (await owner.command("/chats")).text
+        await sea.member(42).command("/start")
+        assert "Feeds: 0" in (await general.command("/status")).text
+
+
 async def test_a_group_that_becomes_a_supergroup_keeps_everything(clock, home, web):
     async with Telegram() as telegram, Running(home, telegram):
         told, untold = telegram.group(kind="group"), telegram.group(kind="group")
@@ -104,3 +123,9 @@ async def test_a_channel_is_set_up_from_the_owners_chat(clock, home, web):
         briefing = await channel.wait("Bridge opens")
         assert not briefing.buttons
         assert "Bridge opens" not in owner.screen.text
+
+        # Nobody can write to the bot in a channel, so being added again has to be enough.
+        await channel.block()
+        assert "removed the bot" in (await owner.command("/chats")).text
+        await channel.unblock()
+        assert "removed the bot" not in (await owner.command("/chats")).text
