@@ -114,7 +114,7 @@ async def measure(room, settings, processes, articles, chat_count):
             "messages": sum(len(seat.screen) for seat in seats),
             "complaints_logged": sum(len(re.findall(" (WARNING|ERROR) ", each.output)) for each in running),
             "refused_for_flooding": telegram.floods,
-            "database_mb": sql.execute("SELECT pg_database_size(current_database())").fetchone()[0] // 10**6,
+            "database_mb": round(meter.database_mb()),
             "memory_mb_each": meter.memory(),
         }
 
@@ -125,7 +125,7 @@ class Meter:
 
     async def phase(self, start, *ends):
         """`seconds` and `per_second` run to the first end, and CPU time to the last."""
-        before, machine, began = self._cpu(), _machine_cpu(), time.monotonic()
+        size, before, machine, began = self.database_mb(), self._cpu(), _machine_cpu(), time.monotonic()
         count, seconds, taken, connections = self.sql.execute(start).rowcount, [], [], [0]
         for end in ends:
             while not self.sql.execute(end).fetchone()[0]:
@@ -145,11 +145,15 @@ class Meter:
             "cpu_seconds": cpu,
             "write_turn_seconds": round(seconds[-1] * sum(taken) / max(len(taken), 1), 1),
             "cpu_seconds_of_other_programs": round(max(0, _machine_cpu() - machine - sum(cpu.values())), 1),
+            "database_mb_added": round(self.database_mb() - size, 1),
             "most_connections": max(connections),
             "load": round(os.getloadavg()[0], 1),
         }
         print(figures, file=sys.stderr, flush=True)
         return figures
+
+    def database_mb(self):
+        return self.sql.execute("SELECT pg_database_size(current_database())").fetchone()[0] / 1e6
 
     def memory(self):
         def size(process):

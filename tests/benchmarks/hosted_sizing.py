@@ -11,6 +11,7 @@ from pipeline.stories.folding import fold_pending
 DAY = 86_400
 FEEDS, CHATS = 100_000, 20_000
 ARTICLES_A_FEED_A_DAY, POLLS_A_FEED_A_DAY, OPEN_DAYS = 3, 12, 7
+BYTES_A_VECTOR = 2200  # 384 floats, with their links and row.
 PEAK = 3  # The busiest hours, against the day's average.
 
 
@@ -56,21 +57,24 @@ def sizing(figures):
         "briefings": CHATS,
     }
 
-    def share_of_day(seconds):
-        return sum(seconds(figures[name]) / figures[name]["count"] * n for name, n in daily.items()) / DAY
+    kept = ("two_workers", "briefings")  # An unchanged poll only replaces a row.
+
+    def a_day(cost, phases=daily):
+        return sum(cost(figures[name]) / figures[name]["count"] * daily[name] for name in phases)
 
     cores = {
-        part: share_of_day(lambda phase, part=part: phase["cpu_seconds"][part])
+        part: a_day(lambda phase, part=part: phase["cpu_seconds"][part]) / DAY
         for part in ("worker", "run", "postgres", "chroma")
     }
     open_articles, each = articles * OPEN_DAYS, figures["open_articles"]
     return {
         "cores_on_average": {part: round(share, 2) for part, share in cores.items()},
         "worker_cores_at_peak": round(PEAK * cores["worker"], 2),
-        "write_turn_share_at_peak": round(PEAK * share_of_day(lambda phase: phase["write_turn_seconds"]), 2),
+        "write_turn_share_at_peak": round(PEAK * a_day(lambda phase: phase["write_turn_seconds"]) / DAY, 2),
         "open_articles": open_articles,
         "seconds_a_fold": round(open_articles * each["fold_microseconds_each"] / 1e6),
         "service_gb_for_open_articles": round(open_articles * each["bytes_each"] / 1e9, 1),
-        "database_gb_a_day": round(articles * figures["database_mb"] / figures["articles"] / 1e3, 1),
+        "chroma_gb": round(open_articles * BYTES_A_VECTOR / 1e9, 1),
+        "database_gb_a_day": round(a_day(lambda phase: phase["database_mb_added"], kept) / 1e3, 1),
         "minutes_to_brief_all_at_once": round(CHATS / figures["briefings"]["per_second"] / 60),
     }
