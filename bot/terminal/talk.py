@@ -9,7 +9,8 @@ from bot.commands.catalogue import COMMANDS
 from bot.incoming import Incoming
 from bot.reading import split_command, split_quote
 from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL, Call, Output
-from bot.terminal.screen import TerminalScreen, is_file, is_styled, looks_like_a_path, take_files
+from bot.terminal.files import is_file, looks_like_a_path, take_files
+from bot.terminal.screen import TerminalScreen, is_styled
 from bot.terminal.session import TerminalSession
 from config.errors import DaybriefError
 from config.strings import say
