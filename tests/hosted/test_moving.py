@@ -96,8 +96,10 @@ def test_a_database_that_cannot_hold_chinese_is_refused(daybrief, empty_servers,
         assert "needs UTF8" in daybrief.refusal("feeds")
 
 
-def test_doctor_checks_both_servers(daybrief, urls, briefed, monkeypatch):
-    daybrief("move", *urls)
+def test_a_move_by_the_variables_leaves_servers_that_doctor_checks(daybrief, urls, briefed, monkeypatch):
+    monkeypatch.setenv("DAYBRIEF_DATABASE_URL", urls[1])
+    monkeypatch.setenv("DAYBRIEF_CHROMA_URL", urls[3])
+    assert daybrief.json("move")["articles"] == 1
     assert "The Chroma server answers" in daybrief("doctor")
     monkeypatch.setenv("DAYBRIEF_CHROMA_URL", f"{urls[3]}_absent")
     monkeypatch.setenv("DAYBRIEF_DATABASE_URL", f"{urls[1]}_absent")

@@ -5,12 +5,14 @@ import threading
 from datetime import timedelta
 
 import pytest
+from prometheus_client import generate_latest
 
 from bot import access
 from bot.incoming import Place, Sender
+from bot.monitor import Monitor
 from pipeline.collect.sources import Source
 from pipeline.stories.embedding import Embedder
-from storage import census, feeds, job_queue, subscriptions
+from storage import census, feeds, job_queue, migrations, subscriptions
 from storage.tables.row import utc_now
 from tests.stand_ins import servers
 from tests.stand_ins.chat_server import until
@@ -57,6 +59,10 @@ async def all_in_stories(room, count):
             return census.articles_by_stage(session)
 
     await until(lambda: stages() == {"ready": count}, "the articles' stories", PATIENCE)
+
+
+def full_feed(origin):
+    return origin.serve("/feed", rss(item("The ferry's cost is queried", "", prose("the ferry"))))
 
 
 def slow_page(origin):
@@ -120,6 +126,18 @@ async def test_the_service_does_the_work_when_the_last_worker_dies(start_worker,
     assert "the service does their work" in caplog.text
 
 
+async def test_without_chroma_news_is_still_briefed_and_searched(start_worker, room, home, origin):
+    closed = f"http://127.0.0.1:{servers.free_port()}"
+    await start_worker(chroma_url=closed)
+    follow(room, [full_feed(origin)])
+    async with Telegram() as server, Running(home, server, chroma_url=closed) as bot:
+        await all_in_stories(room, 1)
+        for command in ("/brief", "/search ferry"):
+            assert "cost is queried" in (await server.private().command(command)).text
+        metrics = generate_latest(Monitor(bot.service)).decode()
+    assert "daybrief_workers 1.0" in metrics
+
+
 async def test_service_and_worker_outlive_their_connections(
     start_worker, idle_service, room, home, origin, empty_servers
 ):
@@ -128,9 +146,7 @@ async def test_service_and_worker_outlive_their_connections(
         others = "datname = current_database() AND pid != pg_backend_pid()"
         cut = f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}"
         servers.execute(cut, empty_servers["database_url"])
-        follow(
-            room, [origin.serve("/feed", rss(item("The ferry's cost is queried", "", prose("the ferry"))))]
-        )
+        follow(room, [full_feed(origin)])
         await all_in_stories(room, 1)
         assert bot.service.failure is None
 
@@ -139,8 +155,12 @@ async def test_a_worker_with_another_model_says_so_and_stops(start_worker, room,
     worker = await start_worker()
     async with Running(home) as bot:
         monkeypatch.setattr(bot.room.part(Embedder), "name", "another-model")
-        follow(
-            room, [origin.serve("/feed", rss(item("The ferry's cost is queried", "", prose("the ferry"))))]
-        )
+        follow(room, [full_feed(origin)])
         assert await worker.ends() == 1
     assert "the service has another-model" in worker.output
+
+
+def test_a_worker_leaves_an_upgrade_to_the_service(empty_servers, room, daybrief, monkeypatch):
+    later = [*migrations.revisions(), "9999"]
+    monkeypatch.setattr(migrations, "revisions", lambda: later)
+    assert "service first" in daybrief.refusal("worker")

@@ -13,6 +13,8 @@ from config.settings_file import load_settings, mistyped_variables
 from config.strings import say
 from pipeline.newsroom import Newsroom
 from pipeline.stories.embedding import Embedder
+from storage.backup import engine_for
+from storage.migrations import is_behind, stored_revision
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +25,10 @@ def worker(_: Invocation) -> None:
     settings = load_settings()
     if not (settings.database_url and settings.chroma_url):
         raise DaybriefError("hosting.worker_needs_servers")
+    with engine_for(settings) as engine, engine.connect() as connection:
+        # The backup before an upgrade belongs in the service's home. A worker's may not outlast it.
+        if (revision := stored_revision(connection)) and is_behind(revision):
+            raise DaybriefError("hosting.upgrade_first")
     create_home(settings.home)
     start_logging(settings, service=True)
     for mistake in mistyped_variables():
