@@ -109,6 +109,8 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
     if other := request.option(CHAT_OPTION.name):
         request.chat = _other_chat(request, other)
         request.subjects, request.is_reply = [], False
+    if name == "ask" and _has_nothing_to_ask_about(request):
+        return Reply(Message([with_commands(request.say("chats.nothing_to_ask_about"))]), here)
 
     request.require(command.role)
     with request.room.db.read() as session:
@@ -152,12 +154,14 @@ def _implied_command(request: Request, incoming: Incoming, dialogue: str) -> tup
         return "import", text
     if reading.is_greeting(text) and not (incoming.quote or request.is_reply):
         return "help", ""
-    with request.room.db.read() as session:
-        if not (
-            request.subjects or incoming.options or "://" in text or chats.has_feeds(session, request.chat.id)
-        ):
-            raise DaybriefError("chats.nothing_to_ask_about")
     return "ask", text
+
+
+def _has_nothing_to_ask_about(request: Request) -> bool:
+    if request.command_line or request.subjects or "://" in request.text:
+        return False
+    with request.room.db.read() as session:
+        return not chats.has_feeds(session, request.chat.id)
 
 
 def _find(name: str, chat: Chat) -> Command:

@@ -61,7 +61,7 @@ class _Display:
                     await self._sign.show(line)
                 if not self.finished.is_set():
                     await self._sign.typing()
-                pause = REFRESH_SECONDS
+                pause = REFRESH_SECONDS if self.line else LINE_AFTER
         except Exception as error:
             log.debug("Progress could not be shown: %s", type(error).__name__)
         if self.line:
