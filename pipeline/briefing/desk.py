@@ -1,5 +1,6 @@
 """One chat's view of the news, and the entries made from it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -21,7 +22,9 @@ from storage.tables.briefings import Rule
 from storage.tables.chats import Chat
 
 SUMMARISED = 4  # Reports read for one summary. Reading them is most of what a briefing costs.
-_OUTDATED = timedelta(days=1)  # Tolls rise and results come in, so a report that much older counts half.
+_TOLL = re.compile(
+    r"(?=.*\d).*(?:\b(?:toll|dead|deaths?|die[sd]?|kill|injur|missing)|死|遇[难難]|[伤傷]|失[联聯踪蹤])", re.I
+)
 _FULLEST_FIRST = (Extent.FULL, Extent.EXCERPT, Extent.HEADLINE, Extent.SUSPECT)
 
 
@@ -90,14 +93,16 @@ class Desk:
         own = {listing.id for listing in firsts if originals[listing.original_id] == listing.id}
         words = {a.id: [word.casefold() for word in a.keywords] for a in firsts}
         shared = Counter(word for article_id in own for word in words[article_id])
-        latest = max(listing.fresh_at for listing in firsts)
+        # Tolls rise, so a headline that gives one is outdated by a later one that does.
+        tolls = [a for a in firsts if a.id in own and _TOLL.match(a.title)] if len(own) > 1 else []
+        outdated = {a.id for a in sorted(tolls, key=lambda a: a.fresh_at)[:-1]}
 
         def merit(a: Listing) -> tuple[bool, bool, bool, float]:
             # Its keywords say how near it is to what the others report.
             typical = sum(shared[word] for word in words[a.id]) / (len(words[a.id]) or 1) / len(own)
             worth = self.outlets[a.feed_id].weight * (0.5 + a.quality) * (0.5 + typical)
             worth *= (1 if a.extent == Extent.FULL else 0.6) * (1 if a.kind == "news" else 0.7)
-            worth *= 0.5 ** ((latest - a.fresh_at) / _OUTDATED)
+            worth *= 0.5 if a.id in outdated else 1
             is_readable = a.extent in (Extent.FULL, Extent.EXCERPT)
             return a.id in own, a.language == self.chat.language, is_readable, worth * (0.5 + a.confidence)
 

@@ -43,7 +43,8 @@ def replay(rows, seed):
         newsdesk = Newsdesk(room)
         reader = Reader(room, newsdesk.chat(*{row["outlet"] for row in rows}))
         arrive(newsdesk, days[0])
-        reader(f"/brief --limit {len(rows)}")
+        while reader("/brief --limit 100").data["left_out"]:
+            pass
         clock.shift(timedelta(days=1))
         ids = arrive(newsdesk, days[1])
         with room.db.read() as session:

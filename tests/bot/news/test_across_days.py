@@ -2,6 +2,7 @@ from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
 
+import pytest
 from sqlmodel import delete, update
 
 from storage import ledger
@@ -136,12 +137,13 @@ def test_fourteen_days_of_overlapping_feeds(me, store, clock):
     assert max(sentences.values()) == 1
 
 
-def test_the_later_report_of_a_moving_story_leads(me, store):
-    early = replace(FERRY.report(hours_ago=20), text=FERRY.text.replace("212", "about 150"))
-    store("Wire", [early])
-    store("Herald", [late := FERRY.retold()])
-    [story] = me("/brief").data["stories"]
-    assert story["articles"] == [late.url, early.url]
+@pytest.mark.parametrize("hours", [(9, 2), (2, 9)])
+def test_the_latest_toll_leads(me, store, hours):
+    posts = [FERRY.report(hours_ago=hours[0]), FERRY.retold(hours_ago=hours[1])]
+    for outlet, post, toll in zip(("Wire", "Herald"), posts, (4, 11), strict=True):
+        post.title += f", {toll} injured"
+        store(outlet, [post])
+    assert me.titles() == [max(posts, key=lambda post: post.date).title]
 
 
 def test_suspect_text_is_shown_in_no_summary_and_no_update(me, store, clock, room):
