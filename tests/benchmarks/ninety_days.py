@@ -41,7 +41,7 @@ async def _live(home, days):
             "by_day": samples,
             "links_sent": len(sent),
             "repeats": sum(sent.values()) - len(sent),
-            "tracebacks": bot.log.count("Traceback"),
+            "tracebacks": bot.tracebacks,
             "cpu_seconds": round(sum(sum(process.cpu_times()[:4]) for process in bot.family())),
         }
 

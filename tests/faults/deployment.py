@@ -4,6 +4,7 @@ import asyncio
 import multiprocessing
 import os
 import random
+import re
 import sqlite3
 import threading
 import time
@@ -175,6 +176,10 @@ class Deployment:
 
     async def logs(self, text):
         await until(lambda: text in self.log, f"{text!r} in the log", PATIENCE / 4)
+
+    @property
+    def tracebacks(self):
+        return re.findall(r"^Traceback.*\n(?: .*\n)*.*", self.log, re.MULTILINE)
 
     def query(self, statement, *values):
         with closing(sqlite3.connect(self.home / "daybrief.db", timeout=30)) as connection, connection:

@@ -75,5 +75,5 @@ def _reckon(bot):
         "stories_missed": unsent,
         "repeats": repeats + max(0, twice - int(unknown)),
         "database": bot.query("PRAGMA integrity_check")[0][0],
-        "tracebacks": bot.log.count("Traceback"),
+        "tracebacks": bot.tracebacks,
     }

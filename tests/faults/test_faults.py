@@ -57,7 +57,7 @@ async def test_kills_in_every_phase_lose_and_repeat_nothing(home):
     result = await survive_kills(home, kills=4, seed=7)
     assert result["kills"] == {"fetch": 1, "index": 1, "briefing": 1, "send": 1}
     assert {harm: result[harm] for harm in HARMS} == dict.fromkeys(HARMS, 0)
-    assert (result["database"], result["tracebacks"]) == ("ok", 0)
+    assert (result["database"], result["tracebacks"]) == ("ok", [])
 
 
 async def test_a_briefing_whose_send_is_cut_off_twice_still_arrives_once(bot):
@@ -199,4 +199,4 @@ async def test_commands_and_monitoring_beside_the_service(bot, tmp_path):
     assert "already" in (await command(bot, "run")).stderr
     await arrives_once(bot, bot.next_morning())
     assert await bot.stop() == 0
-    assert "Stopped" in bot.log and "Traceback" not in bot.log
+    assert "Stopped" in bot.log and bot.tracebacks == []
