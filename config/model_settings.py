@@ -59,7 +59,7 @@ class ModelSettings(BaseModel):
     briefing_wait_seconds: float = Field(
         default=120,
         gt=0,
-        description="How long a briefing waits for models before the rest goes out as built in.",
+        description="How long models get for a briefing. They start this long before a scheduled one is due.",
     )
     answer_wait_seconds: float = Field(
         default=60,

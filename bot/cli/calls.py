@@ -8,7 +8,8 @@ from bot.commands.spec import Command, Invocation
 from bot.incoming import Incoming
 from bot.message import File
 from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL, Call, Output
-from bot.terminal.screen import TerminalScreen, is_styled, take_files
+from bot.terminal.files import take_files
+from bot.terminal.screen import TerminalScreen, is_styled
 from bot.terminal.session import TerminalSession
 from bot.terminal.talk import converse
 from config.errors import DaybriefError

@@ -4,6 +4,7 @@ import faulthandler
 import logging
 import multiprocessing
 import os
+import signal
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from threading import Lock, Thread
@@ -79,6 +80,7 @@ class Workers:
 
 def _start_worker() -> None:
     logging.disable()  # The extractors' warnings quote URLs, which may hold secrets.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Pebble's handler prints a traceback if it races an exit.
     Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -57,8 +57,8 @@ def likeness_of_groups(room: Newsroom, groups: Sequence[Sequence[int]]) -> Vecto
     for report, profile in zip(reports, profiles, strict=True):
         window.add(report.id, profile)
     library.read(reports)
-    likeness = compare(window, reports, profiles, library.meanings(reports), room.settings.story_open_days)
+    compared = compare(window, reports, profiles, library.meanings(reports), room.settings.story_open_days)
     shares = np.array([[report.id in group for report in reports] for group in groups], np.float32)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
-    between: Vectors = shares @ likeness @ shares.T
+    between: Vectors = shares @ compared.likeness @ shares.T
     return between

@@ -128,7 +128,7 @@ class Clusterer:
         self, block: Block, copies: dict[int | None, list[Report]], unplaced: Collection[int]
     ) -> set[int]:
         """Returns the stories that gained or lost an article."""
-        groups = cluster(block.likeness)
+        groups = cluster(block.compared)
         kept, merged = inherit([[block.reports[row] for row in group] for group in groups])
         moved: list[tuple[Report, int, float]] = []
         with self._room.db.write() as session:
@@ -136,7 +136,7 @@ class Clusterer:
             for old, new in merged.items():
                 clustering.merge_stories(session, old, new)
             for group, story_id in zip(groups, [story_id or next(fresh) for story_id in kept], strict=True):
-                for row, confidence in zip(group, confidences(block.likeness, group), strict=True):
+                for row, confidence in zip(group, confidences(block.compared.likeness, group), strict=True):
                     prints = copies[block.reports[row].original_id]
                     moved += [
                         (report, story_id, confidence) for report in prints if report.story_id != story_id

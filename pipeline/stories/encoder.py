@@ -43,7 +43,7 @@ class Encoder:
     def words(self, ids: NDArray[np.intp]) -> Vectors:
         """Each token's row of the word table. Call `rest` when done."""
         table, scales = self._table
-        rows: Vectors = table[ids] / scales[ids, None]
+        rows: Vectors = table[ids].astype(np.float32) / scales[ids, None]
         return rows
 
     def rest(self) -> None:

@@ -1,7 +1,7 @@
 """How alike each two of a few hundred reports are, by words, facts and vectors together."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,17 @@ APART = -0.5  # The likeness of two reports that must not share a story.
 # What each kind of evidence is worth, by what is compared.
 _BETWEEN_TEXTS = {"words": 0.27, "cover": 0.2, "sketch": 0.15, "letters": 0.08}
 _FACTS = {"names": 0.14, "numbers": 0.09, "dates": 0.07}
-_WITH_A_HEADLINE = {"meaning": 0.6, "words": 0.24, "letters": 0.22, "cover": 0.05}
+_WITH_A_HEADLINE = {"meaning": 0.63, "words": 0.252, "letters": 0.231, "cover": 0.0525}
 _ACROSS_LANGUAGES = {"meaning": 0.9, "names": 0.15, "numbers": 0.1}
+_FULL_TEXT = 200  # Terms.
+_USUAL_NAME = 4  # A rarity. It keeps one missing name from counting as all of them.
+
+
+class Comparison(NamedTuple):
+    likeness: Vectors  # About 0.1 for one topic, 0.3 for one event, and 1 for one text.
+    cover: Vectors  # How much of each one's headline stands anywhere in the other.
+    strays: Vectors  # How much of the names that the row's report opens with is missing from the column's.
+    fullness: Vectors  # Of each report: 1 for a whole English text, which shares much with any on its topic.
 
 
 def compare(
@@ -29,8 +38,7 @@ def compare(
     profiles: Sequence[Profile],
     meanings: Meanings,
     open_days: float,
-) -> Vectors:
-    """A square matrix: about 0.1 for one topic, 0.3 for one event, and 1 for one text."""
+) -> Comparison:
     shared, sketches = _shared(window, profiles), window.centred_sketches(profiles)
     shared |= {"sketch": np.maximum(sketches @ sketches.T, 0), "meaning": meanings.likeness**2}
     read, terse = _both(meanings.known), ~_both(np.array([not profile.is_short for profile in profiles]))
@@ -50,7 +58,8 @@ def compare(
 
     _weigh_origins(likeness, shared, reports, profiles, terse, open_days)
     np.fill_diagonal(likeness, 1)
-    return likeness
+    fullness = np.array([0 if p.chinese else min(p.length / _FULL_TEXT, 1) for p in profiles], np.float32)
+    return Comparison(likeness, shared["cover"], shared["strays"] * ~abroad, fullness)
 
 
 def _shared(window: Window, profiles: Sequence[Profile]) -> dict[str, Any]:
@@ -60,7 +69,10 @@ def _shared(window: Window, profiles: Sequence[Profile]) -> dict[str, Any]:
     rows = np.repeat(np.arange(len(profiles)), lengths)
     chinese = np.array([profile.chinese for profile in profiles], np.intp)[rows]
     weights = np.concatenate([profile.weights for profile in profiles]) * window.rarity(features, chinese)
-    distinct, columns = np.unique(features, return_inverse=True)
+    channels = features >> HASH_BITS
+    is_subject = channels == Channel.SUBJECTS
+    as_words = np.where(is_subject, features & ((1 << HASH_BITS) - 1), features)
+    distinct, columns = np.unique(as_words, return_inverse=True)
 
     def matrix(chosen: Marks, values: Vectors) -> Any:
         ends = np.searchsorted(rows[chosen], np.arange(len(profiles) + 1))
@@ -72,8 +84,7 @@ def _shared(window: Window, profiles: Sequence[Profile]) -> dict[str, Any]:
         return parts
 
     found: dict[str, Any] = {}
-    channels = features >> HASH_BITS
-    for channel in Channel:
+    for channel in set(Channel) - {Channel.SUBJECTS}:
         chosen = channels == channel
         unit_rows = matrix(chosen, np.sqrt(shares(chosen)))
         found[channel.name.lower()] = (unit_rows @ unit_rows.T).toarray()
@@ -81,11 +92,16 @@ def _shared(window: Window, profiles: Sequence[Profile]) -> dict[str, Any]:
 
     places = np.arange(len(features)) - np.repeat(np.cumsum([0, *lengths[:-1]]), lengths)
     in_title, is_word = places < np.array([p.title_words for p in profiles])[rows], channels == Channel.WORDS
-    cover = (
-        matrix(in_title, shares(in_title)) @ matrix(is_word, np.ones(is_word.sum(), np.float32)).T
-    ).toarray()
-    # How much of one's headline stands anywhere in the other.
-    return found | {"cover": (cover + cover.T) / 2, "best_cover": np.maximum(cover, cover.T)}
+    holds = matrix(is_word, np.ones(is_word.sum(), np.float32)).T
+    cover = (matrix(in_title, shares(in_title)) @ holds).toarray()
+    subjects = matrix(is_subject, weights[is_subject].astype(np.float32))
+    named = subjects.sum(axis=1)[:, None]
+    strays = (named - (subjects @ holds).toarray()) / (named + _USUAL_NAME)
+    return found | {
+        "cover": (cover + cover.T) / 2,
+        "best_cover": np.maximum(cover, cover.T),
+        "strays": strays,
+    }
 
 
 def _weigh_origins(

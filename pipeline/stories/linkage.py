@@ -10,6 +10,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
 from pipeline.stories.encoder import Vectors
+from pipeline.stories.likeness import Comparison
 
 # Outside this range of average likeness the answer is plain, and the model is not asked.
 NEVER, ALWAYS = 0.1, 0.55
@@ -19,7 +20,7 @@ _SURE_AT, _SURE_SLOPE = 0.27, 25
 
 
 class Signs(NamedTuple):
-    """Logarithms, all but the first. Counts of reports are left out: they would teach a usual story size."""
+    """What speaks for or against joining two groups of reports. From `mean` to `imbalance`, logarithms."""
 
     bias: float
     mean: float  # Likeness between the two groups.
@@ -27,10 +28,23 @@ class Signs(NamedTuple):
     centres: float  # Of the groups' centres.
     nearest: float  # How close their reports come to any other at all, which is high on a crowded topic.
     imbalance: float  # A report that joins a story is likelier than two stories that are one.
+    cover: float  # Of each group's headlines by the other's words.
+    strays: float  # Names that one group opens with and the other lacks, as between two earthquakes.
+    few_and_full: float  # Two whole texts with no third to bear them out need more likeness.
 
 
 # Printed by tests/benchmarks/fit_stories.py.
-WEIGHTS = Signs(bias=4.98, mean=5.32, best=4.17, centres=-1.59, nearest=-4.55, imbalance=1.59)
+WEIGHTS = Signs(
+    bias=3.71,
+    mean=4.89,
+    best=4.1,
+    centres=-1.78,
+    nearest=-4.5,
+    imbalance=1.57,
+    cover=0.68,
+    strays=-0.35,
+    few_and_full=-1.25,
+)
 
 
 @dataclass(frozen=True)
@@ -44,9 +58,10 @@ class Merge:
         return score > 0 or self.signs.mean >= math.log(ALWAYS)
 
 
-def cluster(likeness: Vectors) -> list[list[int]]:
+def cluster(compared: Comparison) -> list[list[int]]:
     """Groups of rows, each in order."""
-    return joined(len(likeness), (merge for merge in proposals(likeness) if merge.is_accepted(WEIGHTS)))
+    accepted = (merge for merge in proposals(compared) if merge.is_accepted(WEIGHTS))
+    return joined(len(compared.likeness), accepted)
 
 
 def joined(count: int, merges: Iterable[Merge]) -> list[list[int]]:
@@ -58,7 +73,8 @@ def joined(count: int, merges: Iterable[Merge]) -> list[list[int]]:
     return [sorted(group) for group in groups.values()]
 
 
-def proposals(likeness: Vectors) -> Iterator[Merge]:
+def proposals(compared: Comparison) -> Iterator[Merge]:
+    likeness, cover, strays, fullness = compared
     if (count := len(likeness)) < 2:
         return
     nearest = np.where(likeness < _TWIN, likeness, 0).max(axis=1).clip(NEVER)
@@ -72,14 +88,19 @@ def proposals(likeness: Vectors) -> Iterator[Merge]:
         between = mean * len(left) * len(right)
         members.append(left + right)
         within.append(within[first] + within[second] + 2 * between)
+        across = np.ix_(left, right)
         measures = (
             mean,
-            likeness[np.ix_(left, right)].max(),
+            likeness[across].max(),
             between / math.sqrt(within[first] * within[second]),
             (nearest[left].mean() + nearest[right].mean()) / 2,
             max(len(left) / len(right), len(right) / len(left)),
         )
-        yield Merge(left, right, Signs(1.0, *map(math.log, measures)))
+        # Each group is judged by the report of the other that knows its names best.
+        missing = strays[across].min(axis=1).mean() + strays[across[::-1]].min(axis=0).mean()
+        few_and_full = 2 * min(fullness[left].mean(), fullness[right].mean()) / (len(left) + len(right))
+        others = (3 * cover[across].mean(), 1.5 * missing, few_and_full)
+        yield Merge(left, right, Signs(1.0, *map(math.log, measures), *map(float, others)))
 
 
 def confidences(likeness: Vectors, group: Sequence[int]) -> list[float]:

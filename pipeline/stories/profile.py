@@ -13,18 +13,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.text.dates import find_dates
-from pipeline.text.facts import facts_of
+from pipeline.text.facts import facts_of, normalised
 from pipeline.text.language import language_of
+from pipeline.text.names import find_names
+from pipeline.text.terms import terms
 
 # Raise this when profiles are made differently, so that the stored ones are made again.
-METHOD = 2
+METHOD = 3
 HASH_BITS = 20
 _FEW_TERMS = 26
 _OPENING_CHARACTERS = 900
 _DIGIT = re.compile(r"[\d第]")
 _HEADER = struct.Struct("<??HHH")
 # Chinese takes about twice as many terms, and a third as many characters, to say the same.
-_TERMS_READ, _MOST_WORDS, _FACT_CHARACTERS = 300, 160, 600
+_TERMS_READ, _MOST_WORDS, _FACT_CHARACTERS, _LEAD_CHARACTERS = 300, 160, 600, 300
 # An issue, episode or version number. A bare number is none: a death toll rises within one story.
 _EDITION = re.compile(
     r"(?:#|\b(?:no|issue|vol|volume|episode|ep|week|part|day|edition)\b\.? ?#?|第|\bv(?=\d+\.\d))(\d[\d.]*)"
@@ -42,6 +44,7 @@ class Channel(IntEnum):
     NUMBERS = 3
     DATES = 4
     EDITIONS = 5
+    SUBJECTS = 6  # The words of the names in the headline and lead.
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +101,7 @@ def make_profile(
         Channel.NUMBERS: map(repr, facts.numbers),
         Channel.DATES: facts.dates,
         Channel.EDITIONS: _editions(title) if _DIGIT.search(title) else (),
+        Channel.SUBJECTS: _subjects(start[: _LEAD_CHARACTERS // (3 if chinese else 1)]) & counts.keys(),
     }
     features = _hashed(Channel.WORDS, words)
     for channel, found in others.items():
@@ -113,14 +117,19 @@ def _hashed(channel: Channel, features: Iterable[str]) -> list[int]:
     return [prefix | zlib.crc32(feature.encode(errors="replace")) & mask for feature in features]
 
 
-def _letters(terms: Sequence[str]) -> set[str]:
+def _letters(read: Sequence[str]) -> set[str]:
     runs: set[str] = set()
-    for term in terms:
+    for term in read:
         if term < "\u3000":
             runs.update(f"_{term}"[at : at + 4] for at in range(max(1, len(term) - 2)))
         else:
             runs.update(term)
     return runs
+
+
+def _subjects(lead: str) -> set[str]:
+    lead = normalised(lead)
+    return {term for name in find_names(lead) for term in terms(lead[name.start : name.end])}
 
 
 def _editions(title: str) -> set[str]:

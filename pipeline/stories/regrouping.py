@@ -7,8 +7,7 @@ from typing import Protocol
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from pipeline.stories.encoder import Vectors
-from pipeline.stories.likeness import compare
+from pipeline.stories.likeness import Comparison, compare
 from pipeline.stories.profile import Profile
 from pipeline.stories.report import Meanings, Report
 from pipeline.stories.window import Link, Window
@@ -34,7 +33,7 @@ class Shelf(Protocol):
 @dataclass(frozen=True)
 class Block:
     reports: list[Report]
-    likeness: Vectors
+    compared: Comparison
 
 
 def blocks(

@@ -1,10 +1,11 @@
-"""Fits the six weights of pipeline/stories/linkage.py, and scores each set with weights fitted on the others.
+"""Fits the weights of pipeline/stories/linkage.py, and scores each set with weights fitted on the others.
 
 python -m tests.benchmarks.fit_stories DATA
 """
 
 import sys
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,11 +20,14 @@ from pipeline.stories.library import MEANING_TOKENS
 from pipeline.stories.profile import opening
 from pipeline.stories.report import Meanings, Report
 from pipeline.stories.window import Window
-from tests.benchmarks.stories import b_cubed, labelled_sets
+from tests.benchmarks.stories import b_cubed, labelled_sets, rows_of
 
 # The share of a set's articles, whether the whole model has read them all, and the weight in the fit.
 # Thinned sets keep the fit from learning how many reports a story has in these samples.
 THINNINGS = [(1, False, 1), (1, True, 0.4), (0.75, False, 0.5), (0.5, False, 0.4), (0.35, True, 0.3)]
+# In most homes most reports stand alone, so the fit also gets days like that, with these weights.
+LONELY_WEIGHT, UNRELATED_WEIGHT = 0.1, 0.4
+DAYS_APART = 14
 PRECISION_WORTH = 0.9
 RIDGE = 0.03
 
@@ -69,7 +73,7 @@ def case_of(shelf, rows, weight):
     merges = [
         linkage.Merge(*([block.reports[row].id for row in side] for side in (m.left, m.right)), m.signs)
         for block in regrouping.blocks(window, shelf, reports, ids, window.neighbours(ids), 7)
-        for m in linkage.proposals(block.likeness)
+        for m in linkage.proposals(block.compared)
     ]
     gains = np.array([worth(m.left + m.right) - worth(m.left) - worth(m.right) for m in merges]) / len(rows)
     return Case(gold, merges, gains.clip(-0.02, 0.02), weight)
@@ -81,6 +85,34 @@ def cases_of(embedder, rows, profiles, vectors):
         kept = np.flatnonzero(random.random(len(rows)) < share)
         shelf = Shelf(embedder, [profiles[at] for at in kept], vectors[kept], np.full(len(kept), all_read))
         yield case_of(shelf, [rows[at] for at in kept], weight)
+    for _ in range(3):
+        by_story = {}
+        for at in random.permutation(len(rows)):
+            by_story.setdefault(rows[at]["story"], []).append(at)
+        kept = sorted(at for story in by_story.values() for at in story[: random.choice([1, 1, 1, 1, 2, 3])])
+        shelf = Shelf(embedder, [profiles[at] for at in kept], vectors[kept], np.zeros(len(kept), bool))
+        yield case_of(shelf, [rows[at] for at in kept], LONELY_WEIGHT)
+
+
+def unrelated_case(embedder, rows, seed):
+    """400 unlabelled articles, served as one day's. Those really published weeks apart are not one story."""
+    rows = [
+        rows[at] | {"story": at} for at in np.random.default_rng(seed).choice(len(rows), 400, replace=False)
+    ]
+    profiles = [analyse(embedder, row["title"], row["text"]).profile for row in rows]
+    shelf = Shelf(embedder, profiles, np.zeros((len(rows), 1), np.float32), np.zeros(len(rows), bool))
+    case = case_of(shelf, rows, UNRELATED_WEIGHT)
+    days = np.array([date.fromisoformat(row["published"][:10]).toordinal() for row in rows])
+    case.gains *= [np.abs(days[m.left, None] - days[m.right]).min() > DAYS_APART for m in case.merges]
+    return case
+
+
+def wrong_merges(case, weights):
+    story_of = {}
+    for group in linkage.joined(len(case.gold), (m for m in case.merges if m.is_accepted(weights))):
+        story_of |= dict.fromkeys(group, group[0])
+    pairs = zip(case.merges, case.gains, strict=True)
+    return sum(bool(gain < 0) and story_of[m.left[0]] == story_of[m.right[0]] for m, gain in pairs)
 
 
 def fit(cases):
@@ -109,10 +141,15 @@ def main(data):
         profiles = [analyse(embedder, row["title"], row["text"]).profile for row in rows]
         vectors = embedder.embed([opening(row["title"], row["text"]) for row in rows], MEANING_TOKENS)
         cases[name] = list(cases_of(embedder, rows, profiles, vectors))
-    weights = fit([case for each in cases.values() for case in each])
+    english = [row for row in rows_of(data / "corpora" / "load-mixed") if row["lang"] == "en"]
+    unrelated = [unrelated_case(embedder, english, seed) for seed in range(6)]
+    weights = fit(unrelated[:3] + [case for each in cases.values() for case in each])
     print(f"WEIGHTS = {weights}")
+    print("wrong merges in three more days of 400:", [wrong_merges(case, weights) for case in unrelated[3:]])
     for name, (whole, *_) in cases.items():
-        others = fit([case for other, each in cases.items() if other != name for case in each])
+        others = fit(
+            unrelated[:3] + [case for other, each in cases.items() if other != name for case in each]
+        )
         print(name, "fitted on all:", score(whole, weights), "left out:", score(whole, others))
 
 

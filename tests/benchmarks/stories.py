@@ -4,9 +4,7 @@ import gzip
 import hashlib
 import json
 import random
-import sys
 import tempfile
-import time
 from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
@@ -77,19 +75,7 @@ def few_stories(rows: list[dict], count: int) -> list[dict]:
     return list(kept.values())
 
 
-def cost(rows: list[dict]) -> dict:
-    """CPU time of indexing and folding a batch, and then of a poll that brings five more articles."""
-    with new_desk() as desk:
-        desk.file_all([(row["outlet"], row["title"], row["text"]) for row in rows[5:]])
-        start = time.process_time()
-        desk.fold()
-        middle = time.process_time()
-        arrive(desk, rows[:5])
-        poll = time.process_time() - middle
-    return {"ms_an_article": round(1000 * (middle - start) / len(rows), 2), "poll_s": round(poll, 3)}
-
-
-def run(data: Path, only: list[str] = ()) -> dict:
+def run(data: Path) -> dict:
     sets, load = labelled_sets(data), rows_of(data / "corpora" / "load-mixed")
     random.Random(0).shuffle(load)
     titles = {row["title"] for rows in sets.values() for row in rows}
@@ -104,18 +90,7 @@ def run(data: Path, only: list[str] = ()) -> dict:
     }
     figures = {}
     for way, measure in ways.items():
-        if way in only or not only:
-            by_set = {name: measure(rows) for name, rows in sets.items()}
-            means = {
-                key: round(mean(each[key] for each in by_set.values()), 3) for key in ("f1", "precision")
-            }
-            figures[way] = means | {name: each["f1"] for name, each in by_set.items()}
-    for count in (2000, 20_000):
-        if f"cost_{count}" in only or not only:
-            figures[f"cost_{count}"] = cost(load[:count])
+        by_set = {name: measure(rows) for name, rows in sets.items()}
+        means = {key: round(mean(each[key] for each in by_set.values()), 3) for key in ("f1", "precision")}
+        figures[way] = means | {name: each["f1"] for name, each in by_set.items()}
     return figures
-
-
-if __name__ == "__main__":
-    for name, figure in run(Path(sys.argv[1]), sys.argv[2:]).items():
-        print(name, json.dumps(figure))

@@ -7,6 +7,7 @@ from sqlmodel import select
 
 from pipeline.stories.folding import fold_pending
 from pipeline.stories.indexing import index_pending
+from pipeline.text.language import language_of
 from storage import stories
 from storage.tables.articles import Article, Extent, Stage
 from storage.tables.chats import Chat
@@ -37,6 +38,7 @@ class Newsdesk:
                     "url": f"https://news.example/{self._filed}",
                     "extent": Extent.FULL if text else Extent.HEADLINE,
                     "content_hash": digest(title, text),
+                    "language": language_of(f"{title} {text[:400]}"),
                     "feed_id": self._feed(session, outlet),
                 }
                 rows.append(Article(title=title, text=text, published=when, fresh_at=when, **usual | columns))

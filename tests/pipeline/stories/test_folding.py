@@ -38,6 +38,13 @@ def test_reports_that_arrive_one_by_one_make_the_same_stories_under_stable_ids(d
     assert desk.groups() == sorted(expected)
 
 
+@pytest.mark.parametrize(("north", "east"), [(0, 0), (0, 1), (1, 0), (1, 1)])
+def test_lone_look_alikes_stay_apart_on_a_quiet_day(desk, north, east):
+    ids = file(desk, [NORTH_QUAKE[north], EAST_QUAKE[east], BAKERY])
+    desk.fold()
+    assert desk.groups() == [[article] for article in ids]
+
+
 def test_bare_headlines_fold(desk):
     titles = [
         "OpenAI定制芯片核心成员Clive Chan跳槽至Anthropic",
