@@ -35,6 +35,7 @@ class Asked:
     about: Sequence[Shown] = ()  # The stories, or the article, that it is asked of. None means the archive.
     nearby: Sequence[Shown] = ()  # Where else its quote may come from.
     earlier: str = ""  # The question that it follows.
+    seen: str = ""  # What the chat was last shown, which "more" does not repeat.
 
 
 class Unclear(Exception):
@@ -73,7 +74,8 @@ class _Inquiry:
         if term and (defined := self._explained([], term)).found:
             return defined
         if asked.about:
-            return self._of_subject(asked.about, [], "" if term == "" else intent.overview_topic(asked.text))
+            topic = "" if term == "" else intent.overview_topic(self._narrowing(asked.text).rest)
+            return self._of_subject(asked.about, [], topic)
         return self._of_archive()
 
     def _of_quote(self, term: str | None) -> Answer:
@@ -93,7 +95,7 @@ class _Inquiry:
 
     def _explained(self, traced: list[Passage], term: str) -> Answer:
         """A quote among its neighbours, and what the archive says that its terms mean."""
-        runs = in_runs(traced)[:MOST_CONTEXT]
+        runs = _spread(in_runs(traced))
         context = in_runs(run.widened(1, 1) for run in runs)
         # A headline is explained by the sentences under it.
         context += [
@@ -105,24 +107,30 @@ class _Inquiry:
     def _of_subject(self, about: Sequence[Shown], focus: list[Passage], topic: str | None) -> Answer:
         asked, is_one = self._asked, bool(focus) or len(about) == 1
         bounds = _bounds_of(self._chat.id, about)
+        narrowing = self._narrowing(asked.text)
+        in_outlet = replace(bounds, feed_ids=narrowing.feed_ids)
         if topic == "":
             if not is_one:
                 raise Unclear
-            return retell(self._room, bounds, self._chat.language, " ".join(shown.text for shown in about))
-        narrowing = self._narrowing(topic or asked.text, dates=False)
-        question = read_question(narrowing.rest)
+            language, seen = self._chat.language, asked.seen
+            if (found := retell(self._room, in_outlet, language, seen)).found or not narrowing.feed_ids:
+                return found
+            return replace(retell(self._room, bounds, language, seen), widened="questions.beyond_outlet")
+        question = read_question(topic or narrowing.rest)
         leans = topic is None and intent.leans_on_subject(question)
         if not (is_one or question.concepts):
             raise Unclear
         if topic and not is_one:
-            found = overview(self._room, bounds, question)
+            found = overview(self._room, in_outlet, question)
             if len(found.statements) == 1:
                 story_id = found.citations[0].story_id
                 return self._of_subject([s for s in about if s.story_id == story_id] or about[:1], [], "")
             return found if found.found else self._widened(self._of_archive(), found)
 
         subject = " ".join(dict.fromkeys(shown.title for shown in about)) if is_one else ""
-        finding = find(self._room, replace(bounds, feed_ids=narrowing.feed_ids), question, subject, focus)
+        # "And why?" asks it of the last answer, which may be one of many things that its story tells.
+        follows = asked.earlier if not focus and read_question(asked.earlier).concepts else subject
+        finding = find(self._room, in_outlet, question, follows, focus)
         if leans and not is_one and not (finding.found and finding.share_of_best_story >= _ONE_STORY):
             raise Unclear
         found = answer_from(question, finding)
@@ -149,13 +157,13 @@ class _Inquiry:
         if wider.found:
             return replace(wider, widened="questions.beyond_story")
         evidence = tuple(dict.fromkeys([*narrow.evidence[:5], *wider.evidence]))
-        return replace(narrow, evidence=evidence, related=wider.related)
+        return replace(narrow, evidence=evidence, related=wider.related or narrow.related)
 
     def _of_archive(self) -> Answer:
         text = self._asked.text
-        narrowing = self._narrowing(text, dates=False)
+        narrowing = self._narrowing(text)
         topic = intent.overview_topic(narrowing.rest)
-        if topic is None and not intent.asks(text) and _is_topic(read_question(narrowing.rest)):
+        if topic is None and not intent.asks(text) and _is_topic(narrowing):
             topic = narrowing.rest
         if topic is not None and not narrowing.since:
             dated = self._narrowing(topic, dates=True)
@@ -201,10 +209,17 @@ class _Inquiry:
         if has_older:
             yield older, note or "questions.beyond_recent"
 
-    def _narrowing(self, text: str, dates: bool) -> Narrowing:
+    def _narrowing(self, text: str, *, dates: bool = False) -> Narrowing:
         return read_narrowing(
             text, self._asked.now.astimezone(ZoneInfo(self._chat.zone)), self._outlets, dates=dates
         )
+
+
+def _spread(runs: list[Passage]) -> list[Passage]:
+    """The first few in their order, but one from each story before a second from any."""
+    stories = [run.document.story_id for run in runs]
+    places = sorted(range(len(runs)), key=lambda at: stories[:at].count(stories[at]))
+    return [runs[at] for at in sorted(places[:MOST_CONTEXT])]
 
 
 def _bounds_of(chat_id: int, about: Sequence[Shown]) -> Bounds:
@@ -213,8 +228,11 @@ def _bounds_of(chat_id: int, about: Sequence[Shown]) -> Bounds:
     return Bounds(chat_id, article_ids=tuple(i for shown in about for i in shown.article_ids) or (0,))
 
 
-def _is_topic(question: Question) -> bool:
-    return len(question.concepts) <= 2 and not question.kind
+def _is_topic(narrowing: Narrowing) -> bool:
+    """Whether it only names something to hear about: "Nvidia", "yesterday"."""
+    question = read_question(narrowing.rest)
+    names_something = bool(question.concepts or narrowing.since or narrowing.feed_ids)
+    return names_something and len(question.concepts) <= 2 and not question.kind
 
 
 def _noting(found: Answer, note: str) -> Answer:

@@ -1,9 +1,12 @@
 """Describes every sentence of the retrieved articles by cheap signs that it answers the question."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.answers.measures import figures
 from pipeline.answers.passages import Passage, Sentences, Table, split
 from pipeline.answers.question import Question
 from pipeline.answers.retrieval import Pool
@@ -30,11 +33,13 @@ _SIGNS = {
     ),
     "name": re.compile(r"(?<=[\w,] )[A-Z][a-z]+|^[A-Z][a-z]+ [A-Z]|\w·\w|《[^》]{1,20}》"),
 }
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_WORTH_A_LOOK = 0.15  # The share of the question that must stand near a sentence for its text to be searched.
 
 FEATURES = (
     "held",
     "held_distinctive",
-    "held_names",
+    "beyond_headline",
     "with_headline",
     "with_previous",
     "with_next",
@@ -51,7 +56,21 @@ FEATURES = (
     "asks",
     "kind",
     "new_name",
+    "measure",
+    "other_year",
+    "lacks_names",
 )
+
+
+class Look(NamedTuple):
+    """Sentences, with a row of FEATURES for each and what is known in its favour beforehand."""
+
+    passages: list[Passage]
+    rows: Table
+    priors: Table
+
+    def only(self, places: Sequence[int]) -> "Look":
+        return Look([self.passages[at] for at in places], self.rows[list(places)], self.priors[list(places)])
 
 
 def describe(question: Question, pool: Pool) -> tuple[list[Passage], Table]:
@@ -79,7 +98,6 @@ def _rows(
     question: Question, pool: Pool, document: Document, sentences: Sentences, held: Table, distinctive: Table
 ) -> Table:
     weights = pool.weights.get(document.language, pool.weights["en"])
-    names = weights * np.array([concept.is_name for concept in question.concepts])
 
     def share(table: Table, by: Table = weights) -> Table:
         return table @ by / max(float(by.sum()), 1e-9)
@@ -87,7 +105,9 @@ def _rows(
     padded = np.pad(held, ((2, 2), (0, 0)))
     surroundings = np.maximum.reduce([padded[at : at + len(held)] for at in range(5)])
     around = share(np.maximum(surroundings, held[0]))
-    worth_a_look = ((around > 0.15) | pool.is_subject).tolist()
+    worth_a_look = (around > _WORTH_A_LOOK) | pool.is_subject
+    texts = [text if worth else "" for text, worth in zip(sentences.texts, worth_a_look, strict=True)]
+    beyond = weights * (1 - held[0] * sentences.has_headline)
     lengths = np.array([len(found) for found in sentences.terms])
     places = np.arange(len(held))
     meaning = np.zeros(len(held))
@@ -97,7 +117,7 @@ def _rows(
     columns = {
         "held": share(held),
         "held_distinctive": share(held, distinctive),
-        "held_names": share(held, names),
+        "beyond_headline": share(held, beyond),
         "with_headline": share(np.maximum(held, held[0])),
         "with_previous": share(np.maximum(held, padded[1:-3])),
         "with_next": share(np.maximum(held, padded[3:-1])),
@@ -112,16 +132,42 @@ def _rows(
         "length": np.log1p(np.minimum(lengths, 80)) / 3,
         "is_fragment": lengths < 5,
         "asks": [text.endswith(("?", "？")) for text in sentences.texts],
-        "kind": _offers(question, question.kind, sentences, worth_a_look),
-        "new_name": _offers(question, "name", sentences, worth_a_look),
+        "kind": _offers(question, question.kind, texts),
+        "new_name": _offers(question, "name", texts),
+        "measure": _measures(question, texts),
+        "other_year": _other_years(question, texts),
+        "lacks_names": _lacks_names(question, document, held),
     }
     return np.column_stack([np.broadcast_to(columns[name], len(held)) for name in FEATURES]).astype(float)
 
 
-def _offers(question: Question, kind: str, sentences: Sentences, looked_at: list[bool]) -> list[bool]:
+def _lacks_names(question: Question, document: Document, held: Table) -> bool:
+    """Whether the article surely has none of them. Another script may write one as no dictionary does."""
+    names = [at for at, concept in enumerate(question.concepts) if concept.is_name]
+    are_listed = all(question.concepts[at].is_known for at in names)
+    is_sure = are_listed or document.language == question.language == "en"
+    return bool(names) and is_sure and not held[:, names].any()
+
+
+def _offers(question: Question, kind: str, texts: list[str]) -> list[bool]:
     """Whether each sentence has something of that kind which the question does not already say."""
     sign = _SIGNS.get(kind)
+    return [bool(sign and any(found[0] not in question.text for found in sign.finditer(t))) for t in texts]
+
+
+def _measures(question: Question, texts: list[str]) -> list[bool] | bool:
+    """The same, for a figure in the right sort of unit."""
+    if not question.measures:
+        return False
+    given = {figure.value for figure in figures(question.text)}
     return [
-        bool(sign and near and any(found[0] not in question.text for found in sign.finditer(text)))
-        for text, near in zip(sentences.texts, looked_at, strict=True)
+        bool(text) and any(f.measures & question.measures and f.value not in given for f in figures(text))
+        for text in texts
     ]
+
+
+def _other_years(question: Question, texts: list[str]) -> list[bool] | bool:
+    """Whether each sentence names years, and none of them the question's."""
+    if not (asked := set(_YEAR.findall(question.text))):
+        return False
+    return [bool(years) and asked.isdisjoint(years) for years in map(_YEAR.findall, texts)]

@@ -6,17 +6,20 @@ from pipeline.answers.answer import Answer, Citation, Statement
 from pipeline.answers.disagreement import disagree
 from pipeline.answers.finding import Finding, Scored
 from pipeline.answers.passages import Passage, in_runs
-from pipeline.answers.question import Question
+from pipeline.answers.question import VAGUE, Question
 from pipeline.briefing.standalone import leans_back
+from pipeline.text.facts import facts_of
 from pipeline.text.terms import terms
 
 MOST_CHARACTERS = 690
-MOST_SENTENCES = 4
-LEAST_CHANCE = 0.03
+MOST_SENTENCES = 3
+# A further sentence is shown only if it is nearly as likely as the best to be the answer.
+# A figure seldom needs a second sentence, while a name often stands apart from the words asked.
+_LEAST_SHARE, _LEAST_FOR_A_FIGURE, _LEAST_WITH_A_NEW_NAME = 0.25, 0.5, 0.1
 MOST_EVIDENCE = 8
 MOST_RELATED = 3
 _ALIKE = 0.8
-_ANSWERS_TOO = 0.1
+_NEAR = 0.3
 
 
 def answer_from(question: Question, finding: Finding) -> Answer:
@@ -24,9 +27,9 @@ def answer_from(question: Question, finding: Finding) -> Answer:
     if not finding.found:
         return Answer(evidence=evidence, related=_nearest(finding.ranked))
     rival = _rival(question, finding.ranked)
-    chosen = _choose(finding.ranked, rival)
+    chosen = _choose(question, finding.ranked, rival)
     notes = ("questions.reports_differ",) if rival else ()
-    return Answer(quoted(in_runs(chosen)), evidence, notes=notes)
+    return Answer(quoted(chosen), evidence, notes=notes)
 
 
 def quoted(passages: Iterable[Passage]) -> tuple[Statement, ...]:
@@ -42,48 +45,77 @@ def says_the_same(one: Passage, other: Passage) -> bool:
     return len(ours & theirs) >= _ALIKE * len(ours)
 
 
-def _choose(ranked: Sequence[Scored], rival: Passage | None) -> list[Passage]:
-    """The likeliest first, then the others that fit, then the sentences that those need before them."""
-    chosen = [ranked[0].passage, *([rival] if rival else [])]
+def _choose(question: Question, ranked: Sequence[Scored], rival: Passage | None) -> list[Passage]:
+    """The likeliest leads. Others follow only while it is in doubt."""
+    best = ranked[0]
+    chosen = [best.passage, *([rival] if rival else [])]
+    for scored in ranked[1:]:
+        if (
+            len(chosen) < MOST_SENTENCES
+            and _adds(question, scored, best, chosen)
+            and _fit([*chosen, scored.passage])
+        ):
+            chosen.append(scored.passage)
+    # "The film won five awards" leaves it to the headline to say which.
+    headline = Passage(best.passage.document, 0, 0)
+    if headline.is_headline and _brings_a_name(question, headline, chosen) and _fit([*chosen, headline]):
+        chosen.append(headline)
+    for at, passage in enumerate(chosen):
+        if leans_back(passage.text) and _fit([*chosen, passage.widened(1, 0)], less=len(passage.text)):
+            chosen[at] = passage.widened(1, 0)
+    return in_runs(chosen, forwards_only=True)
 
-    def fits(passage: Passage) -> bool:
-        return sum(len(p.text) + 2 for p in [*chosen, passage]) <= MOST_CHARACTERS
 
-    def add_lead_in(passage: Passage) -> None:
-        before = Passage(passage.document, at := passage.widened(1, 0).first, at)
-        if leans_back(passage.text) and before not in chosen and fits(before):
-            chosen.append(before)
+def _adds(question: Question, scored: Scored, best: Scored, chosen: Sequence[Passage]) -> bool:
+    passage, ours = scored.passage, best.passage.document
+    is_same_story = passage.document.story_id == ours.story_id
+    share = scored.chance / best.chance
+    is_likely = share >= (_LEAST_FOR_A_FIGURE if question.measures else _LEAST_SHARE)
+    is_likely = is_likely and (scored.is_to_the_point or not (is_same_story and best.is_to_the_point))
+    if not (is_likely or (share >= _LEAST_WITH_A_NEW_NAME and _brings_a_name(question, passage, chosen))):
+        return False
+    is_translation = is_same_story and passage.document.language != ours.language
+    repeats_article = passage.is_headline and any(kept.document.id == passage.document.id for kept in chosen)
+    return not (is_translation or repeats_article or any(says_the_same(passage, kept) for kept in chosen))
 
-    add_lead_in(chosen[0])
-    others: list[Passage] = []
-    for passage, chance, _ in ranked[1:]:
-        wanted = chance >= LEAST_CHANCE and len(others) + bool(rival) < MOST_SENTENCES - 1
-        if wanted and fits(passage) and not any(says_the_same(passage, kept) for kept in chosen):
-            chosen.append(passage)
-            others.append(passage)
-    for passage in others:
-        add_lead_in(passage)
-    return chosen
+
+def _brings_a_name(question: Question, passage: Passage, chosen: Sequence[Passage]) -> bool:
+    if question.kind != "name":
+        return False
+    known = " ".join([question.text, *(kept.text for kept in chosen)])
+    return bool(facts_of(passage.text).names - facts_of(known).names)
+
+
+def _fit(passages: Sequence[Passage], less: int = 0) -> bool:
+    return sum(len(passage.text) + 2 for passage in passages) - less <= MOST_CHARACTERS
 
 
 def _rival(question: Question, ranked: Sequence[Scored]) -> Passage | None:
-    """The latest other report of the story that gives another figure."""
-    best = ranked[0].passage
+    """The latest other report of the story that gives another figure for the one asked."""
+    if question.kind not in ("number", ""):
+        return None
+    best, headline = ranked[0].passage, set(terms(ranked[0].passage.document.title))
+    # The words of the headline stand beside every figure of the story.
+    asked = {
+        term
+        for concept in question.concepts
+        if not (concept.is_name or concept.word in VAGUE or headline.intersection(terms(concept.word)))
+        for form in concept.in_language(best.document.language)
+        for term in form
+    }
     rivals = [
         passage
-        for passage, chance, _ in ranked[1:]
+        for passage, *_ in ranked[1:]
         if passage.document.id != best.document.id
         and passage.document.story_id == best.document.story_id
-        and disagree(
-            best.text, passage.text, both_answer=question.kind == "number" and chance >= _ANSWERS_TOO
-        )
+        and disagree(best.text, passage.text, question.measures, asked)
     ]
     return max(rivals, key=lambda passage: passage.document.published, default=None)
 
 
 def _nearest(ranked: Sequence[Scored]) -> tuple[Citation, ...]:
     by_story: dict[int | None, Passage] = {}
-    for passage, _, is_on_topic in ranked:
-        if is_on_topic:
+    for passage, _, nearness, _ in sorted(ranked, key=lambda scored: -scored.nearness):
+        if nearness >= _NEAR:
             by_story.setdefault(passage.document.story_id, passage)
     return cited(list(by_story.values())[:MOST_RELATED])

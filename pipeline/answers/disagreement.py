@@ -1,48 +1,46 @@
 """Tells when two reports of one story give different figures for the same thing."""
 
-from typing import NamedTuple
+from collections.abc import Collection
 
-from pipeline.text.facts import dates_and_numbers, is_year, normalised
+from pipeline.answers.measures import Figure, figures
 from pipeline.text.terms import terms
 
 _ROUNDING = 0.02
 _NEARBY_CHARACTERS = 40
+_HEDGES = frozenset(terms("around nearly almost roughly over more least up estimated now"))
 
 
-class _Figure(NamedTuple):
-    value: float
-    unit: str
-    counted: frozenset[str]  # The terms straight after it.
-    about: frozenset[str]  # The terms straight before it.
+def disagree(
+    one: str, other: str, measures: frozenset[str] = frozenset(), asked: Collection[str] = ()
+) -> bool:
+    """Only figures of those `measures` count, if any are given.
 
-
-def disagree(one: str, other: str, *, both_answer: bool = False) -> bool:
-    """`both_answer` says that each answers the same "how many", so their wording need not be alike."""
-    ours, theirs = _figures(one), _figures(other)
+    Two figures are of one thing if they are worded alike, or both stand beside one of the terms `asked`.
+    """
+    ours, theirs = (
+        [f for f in figures(text) if f.measures & measures or not measures] for text in (one, other)
+    )
     only_ours = [a for a in ours if not any(_same(a, b) for b in theirs)]
     only_theirs = [b for b in theirs if not any(_same(a, b) for a in ours)]
-    if both_answer and len(ours) == len(theirs) == len(only_ours) == 1:
-        return ours[0].unit == theirs[0].unit
     return any(
-        a.unit == b.unit and (len(a.counted & b.counted) + len(a.about & b.about) + bool(a.unit) > 1)
+        (a.unit, a.measures) == (b.unit, b.measures)
+        and (_worded_alike(a, b) or all(any(term in asked for term in _beside(f, 3, 3)) for f in (a, b)))
         for a in only_ours
         for b in only_theirs
     )
 
 
-def _same(a: _Figure, b: _Figure) -> bool:
+def _same(a: Figure, b: Figure) -> bool:
     return a.unit == b.unit and abs(a.value - b.value) <= _ROUNDING * max(a.value, b.value)
 
 
-def _figures(sentence: str) -> list[_Figure]:
-    text = normalised(sentence)
-    return [
-        _Figure(
-            number.value,
-            number.unit,
-            frozenset(terms(text[number.end : number.end + _NEARBY_CHARACTERS])[:2]),
-            frozenset(terms(text[max(0, number.start - _NEARBY_CHARACTERS) : number.start])[-2:]),
-        )
-        for number in dates_and_numbers(text)[1]
-        if not (number.idiom or number.unit == "time" or is_year(text, number))
-    ]
+def _worded_alike(a: Figure, b: Figure) -> bool:
+    """What follows a count says what is counted. What follows any other figure is only its unit."""
+    if a.measures == {"count"}:
+        return len(_beside(a, 2, 2) & _beside(b, 2, 2)) > 1
+    return bool(_beside(a, 1, 0) & _beside(b, 1, 0))
+
+
+def _beside(figure: Figure, before: int, after: int) -> set[str]:
+    earlier = [term for term in terms(figure.before[-_NEARBY_CHARACTERS:]) if term not in _HEDGES]
+    return {*earlier[-before:], *terms(figure.after[:_NEARBY_CHARACTERS])[:after]}

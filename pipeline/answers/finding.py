@@ -1,96 +1,87 @@
 """Ranks the sentences that might answer a question, and decides whether one does."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.answers.candidates import column, describe
+from pipeline.answers import reading
+from pipeline.answers.candidates import Look, column, describe
 from pipeline.answers.passages import Passage, Table
 from pipeline.answers.question import Question, read_question
-from pipeline.answers.reranker import Reranker
 from pipeline.answers.retrieval import retrieve
-from pipeline.answers.scoring import chances, fitted, log_odds, ranking, verdict_signs, with_reading
+from pipeline.answers.scoring import Weights, chances, fitted, log_odds, scores, verdict_signs
 from pipeline.newsroom import Newsroom
 from storage.archive import Bounds
 
 # Reading is most of the cost, so the rest of the shortlist is read only if its head leaves doubt.
-FIRST_READ, SHORTLIST = 6, 14
-SURE = 0.4
-MOST_KEPT = 40
+FIRST_READ, SHORTLIST = 4, 8
+SURE = 1.0
 SHORT_QUESTION = 3  # Concepts.
 FOCUS_REACH = 2  # Sentences on either side of a quote.
 # These are set by judgement: the labelled questions have no dates or quotes, and no story in two languages.
-_AGE_PENALTY, _FOCUS_BONUS, _TRANSLATION_PENALTY = 0.25, 1.5, 1.5
-_ON_TOPIC = 0.4
-_HEADLINE_HELPS = 0.2
+_AGE_PENALTY, _FOCUS_BONUS, _TRANSLATION_PENALTY, _UNFIT_PENALTY = 0.25, 1.5, 1.5, 4
 
 
 class Scored(NamedTuple):
     passage: Passage
     chance: float  # That it is the one that answers, if any does.
-    is_on_topic: bool
+    nearness: float  # Of its article to the question, from 0 to 1.
+    is_to_the_point: bool  # It has a word of the question that its headline lacks.
 
 
 @dataclass(frozen=True)
 class Finding:
     ranked: Sequence[Scored] = ()
-    found: bool = False
+    odds: float = -np.inf  # The log-odds that the answer is among them.
+
+    @property
+    def found(self) -> bool:
+        return self.odds >= 0
 
     @property
     def share_of_best_story(self) -> float:
         story_id = self.ranked[0].passage.document.story_id
-        return sum(chance for passage, chance, _ in self.ranked if passage.document.story_id == story_id)
-
-
-class Look(NamedTuple):
-    """Sentences, best first, with their signs and what is known in their favour beforehand."""
-
-    passages: list[Passage]
-    rows: Table
-    priors: Table
-
-    def only(self, places: Sequence[int]) -> "Look":
-        return Look([self.passages[at] for at in places], self.rows[list(places)], self.priors[list(places)])
+        return sum(scored.chance for scored in self.ranked if scored.passage.document.story_id == story_id)
 
 
 def find(
     room: Newsroom, bounds: Bounds, question: Question, subject: str = "", focus: Sequence[Passage] = ()
 ) -> Finding:
-    """`subject` is the headline or quote that it is asked of, and `focus` the quoted passages."""
-    is_follow_up = bounds.is_subject and 0 < len(question.concepts) <= SHORT_QUESTION
-    is_bare = not question.concepts
-    if is_bare:
-        # "And why?" asks it of the subject, and only a sentence that gives a reason can answer.
-        question = replace(read_question(f"{question.text} {subject}"), kind=question.kind)
+    """`subject` is the headline, quote or question that it follows, and `focus` the quoted passages."""
+    is_follow_up = follows_up(bounds, question)
+    wants_only_kind = bool(question.kind) and not question.concepts
+    if not question.concepts:
+        widened = read_question(f"{question.text} {subject}")
+        question = replace(widened, kind=question.kind, measures=question.measures)
     look = first_look(room, bounds, question, focus)
-    if is_bare and question.kind:
-        look = look.only(np.flatnonzero(column(look.rows, "kind")).tolist())
+    if wants_only_kind:
+        # "And why?" is answered by whatever gives a reason and speaks of the subject.
+        is_about = (column(look.rows, "with_previous") > 0) | [is_near(p, focus) for p in look.passages]
+        fits = column(look.rows, "measure") if question.measures else column(look.rows, "kind") * is_about
+        look = look.only(np.flatnonzero(fits).tolist())
     look = shortlisted(look)
     if not look.passages:
         return Finding()
 
-    reranker = room.part(Reranker)
-    verdict = "follow_up" if is_follow_up else "verdict"
-    if reranker.is_ready:
-        read, pairs = np.zeros(0), to_read(question, look, is_follow_up)
-        for count in (FIRST_READ, SHORTLIST):
-            read = np.concatenate([read, reranker.score(pairs[len(read) : count])])
-            scores, odds = _judge(question, look, with_reading(look.rows[: len(read)], read), "read", verdict)
-            if odds >= SURE:
-                break
-    else:
-        scores, odds = _judge(question, look, look.rows[:SHORTLIST], "first", f"{verdict}_unread")
+    reader, read = reading.best_reader(room), np.zeros(0)
+    for count in (FIRST_READ, SHORTLIST):
+        if unread := range(len(read), min(count, len(look.passages))):
+            read = np.append(read, reading.read(room, reader, question, look.only(unread), is_follow_up))
+            finding = judge(question, look, read, reader, is_follow_up, fitted())
+        if finding.odds >= SURE:
+            break
+    return replace(finding, odds=0) if wants_only_kind and finding.odds > -np.inf else finding
 
-    shares = np.pad(chances(scores), (0, len(look.passages) - len(scores)))
-    on_topic = np.maximum(column(look.rows, "in_article"), column(look.rows, "by_meaning") / 4) >= _ON_TOPIC
-    order = np.argsort(-shares, kind="stable")
-    ranked = [Scored(look.passages[at], float(shares[at]), bool(on_topic[at])) for at in order]
-    return Finding(ranked, odds >= 0 or (is_bare and bool(question.kind)))
+
+def follows_up(bounds: Bounds, question: Question) -> bool:
+    """Whether it is too short to be read apart from the story that it is asked of."""
+    return bounds.is_subject and 0 < len(question.concepts) <= SHORT_QUESTION
 
 
 def first_look(room: Newsroom, bounds: Bounds, question: Question, focus: Sequence[Passage] = ()) -> Look:
+    """Every sentence of the retrieved articles, best first."""
     pool = retrieve(room, bounds, question, [passage.document.id for passage in focus])
     passages, rows = describe(question, pool)
     newest = max((document.published for document in pool.documents), default=None)
@@ -102,34 +93,39 @@ def first_look(room: Newsroom, bounds: Bounds, question: Question, focus: Sequen
         if newest
     }
     priors = np.array([by_article[p.document.id] + _FOCUS_BONUS * is_near(p, focus) for p in passages])
-    order = np.argsort(-(ranking(rows, fitted()["first"]) + priors), kind="stable")
-    return Look(passages, rows, priors).only(order.tolist())
+    look = Look(passages, rows, priors - _UNFIT_PENALTY * _unfit(question, rows))
+    return look.only(np.argsort(-scores(look, fitted()["first"]), kind="stable").tolist())
 
 
 def shortlisted(look: Look) -> Look:
-    """The best sentences, each wording once."""
+    """The best sentences, each wording once, with more than are read so that a rival figure is among them."""
     places: dict[str, int] = {}
     for at, passage in enumerate(look.passages):
         places.setdefault(passage.text, at)
-        if len(places) == MOST_KEPT:
+        if len(places) == 5 * SHORTLIST:
             break
     return look.only(list(places.values()))
 
 
-def to_read(question: Question, look: Look, is_follow_up: bool) -> list[tuple[str, str]]:
-    """The reranker knows only questions and passages that stand alone, so each gets the context it lacks."""
-    gains = column(look.rows, "with_headline") - column(look.rows, "held")
-    pairs = []
-    for passage, gain in zip(look.passages, gains, strict=True):
-        if is_follow_up:
-            topic = " ".join(passage.document.keywords[:2])
-            pairs.append((f"{topic} {question.text}", f"{topic} {passage.text}"))
-        elif gain >= _HEADLINE_HELPS:
-            headline = passage.sentences.texts[0][: 40 if passage.document.language == "zh" else 100]
-            pairs.append((question.text, f"{headline} {passage.text}"))
-        else:
-            pairs.append((question.text, passage.text))
-    return pairs
+def judge(
+    question: Question,
+    look: Look,
+    read: Table,
+    reader: str,
+    is_follow_up: bool,
+    weights: Mapping[str, Weights],
+) -> Finding:
+    """`read` has the reader's scores for the first sentences. The others are given no chance."""
+    head = look.only(range(len(read)))
+    shares = np.pad(chances(scores(head, weights[reader], read)), (0, len(look.passages) - len(read)))
+    order = np.argsort(-shares, kind="stable")
+    nearness = np.maximum(column(look.rows, "in_article"), column(look.rows, "by_meaning") / 3)
+    pointed = column(look.rows, "beyond_headline") > 0
+    ranked = [Scored(look.passages[i], float(shares[i]), float(nearness[i]), bool(pointed[i])) for i in order]
+    if _unfit(question, look.rows)[order[0]]:
+        return Finding(ranked)
+    verdict = weights[f"{reader}_{'follow_up' if is_follow_up else 'verdict'}"]
+    return Finding(ranked, log_odds(verdict_signs(question, head, read, order[0]), verdict))
 
 
 def is_near(passage: Passage, focus: Sequence[Passage]) -> bool:
@@ -139,8 +135,6 @@ def is_near(passage: Passage, focus: Sequence[Passage]) -> bool:
     )
 
 
-def _judge(question: Question, look: Look, rows: Table, ranker: str, verdict: str) -> tuple[Table, float]:
-    scores = ranking(rows, fitted()[ranker]) + look.priors[: len(rows)]
-    order = np.argsort(-scores)
-    is_foreign = look.passages[order[0]].document.language != question.language
-    return scores, log_odds(verdict_signs(question, rows[order], is_foreign), fitted()[verdict])
+def _unfit(question: Question, rows: Table) -> Table:
+    """1 for what cannot answer, however well it reads: news of someone else, or a price with no figure."""
+    return np.maximum(column(rows, "lacks_names"), question.needs_figure * (1 - column(rows, "measure")))

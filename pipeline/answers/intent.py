@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.answers.question import Question
+from pipeline.answers.question import VAGUE, Question
 from pipeline.text.facts import normalised
 
 _ARTICLE = r"(?:this|that|it|the)(?: (?:story|article|one|page|link|piece|post))?"
@@ -10,12 +10,13 @@ _EXPLAIN = re.compile(
     r"(?:(?:and|so|but|please|can you) )*(?:what (?:does|do|did) (.{1,60}?) (?:mean|stand for"
     r"|refer to)(?: here| exactly)?"
     r"|what(?: is|['’]s) (?:meant by|the meaning of) (.{1,60})"
-    r"|(?:define|explain) ?(.{0,60}?)(?: please| to me)?"
+    r"|(?:define|explain)(?! (?:why|how|what|who|when|where)\b) ?(.{0,60}?)(?: please| to me)?"
     r"|what(?: is|['’]s| are) (?:this|that|it|these)|meaning|context|huh|what"
+    r"|who(?: is|['’]s| was| are) (?:s?he|they|this|that)"
     r"|i don['’]?t understand(?: this| that)?)"
     r"|请?问?(.{0,20}?)(?:是?(?:什么|啥)意思|指的?是?什么|怎么理解|的(?:意思|含义)是什么)[呢啊呀]?"
-    r"|请?解释(?:一?下)?(.{0,20})"
-    r"|[这那]是(?:什么|啥)|没?看不?懂",
+    r"|请?解释(?!.*(?:为什么|为何|怎么))(?:一?下)?(.{0,20})"
+    r"|[这那]是(?:什么|啥)|[这那他她]们?是谁|没?看不?懂",
     re.IGNORECASE,
 )
 _WHAT_IS = re.compile(
@@ -35,10 +36,15 @@ _OVERVIEW = re.compile(
     r"|^(?:any|the|latest|recent|the latest)? ?(?:news|updates?|latest|anything(?: new)?|coverage"
     r"|overview)(?: +(?:on|about|of)\b|\W*$)"
     r"|^(?:(?:tell|show|give) me )?(?:more|(?:more )?details)(?: +(?:on|about|of)\b|\W*$)"
-    r"|^(?:tell me about|catch me up(?: on)?)"
+    # What is left of "How did the BBC cover it?" once its outlet is taken out.
+    r"|^how (?:did|does|has|is) +(?:cover|report)(?:ed|ing)?(?: on)?\b"
+    r"|^是?(?:怎么|如何)(?:报道|说|写|看待?|评价)(?P<covered>.{0,20}?)的?\W*$"
+    r"|^(?:tell me about|catch me up(?: on)?|(?:show|give|find)(?: me)? (?:articles|news) (?:on|about))"
+    r"|^(?:(?:the )?latest |recent |any )?(?P<headed>(?!wh|how|is |are |do|did )(?:[\w.-]+ ){1,3})news\W*$"
+    r"|^(?:有关|关于)(?P<concerning>.{1,20}?)的(?:新闻|报道|消息|文章)\W*$"
     rf"|^(?:please )?(?:summari[sz]e|summary(?: of)?|tl;?dr|go on)\b|^what(?: is|['’]s) {_ARTICLE} about\W*$"
     r"|(?:都?有(?:什么|哪些|啥|没有)|的?(?:最新|相关))(?:关于(?P<topic>.{1,20}?)的)?新?的?(?:消息|新闻|进展"
-    r"|动态|报道|说法|情况)[吗呢]?(?:是什么)?\W*$"
+    r"|动态|报道|说法|情况|大事)[吗呢]?(?:是什么)?\W*$"
     r"|(?:发生|报道|说|讲)[了的]是?些?(?:什么|啥)事?\W*$"
     r"|^(?:请|再)?(?:详细[说讲]{1,2}|展开[说讲]{0,2}|多说一?[点些]|总结|概括|介绍一下|[说讲]{2})(?:一?下)?"
     r"|^(?:更多|详情)|(?:的?详情|最近怎么样了?)\W*$",
@@ -59,10 +65,6 @@ _ASKS = re.compile(
     r"|^(?:is|are|was|were|do|does|did|can|will|has|have)\b"
     r"|[谁哪吗呢啥几]|什么|怎么|多少|如何|为何|是否",
     re.IGNORECASE,
-)
-# They leave a question as open as it was: "how many people?", "what happens next?".
-_VAGUE = frozenset(
-    ["peopl", "happen", "next", "now", "els", "long", "take", "say", "said", "人", "发生", "后来", "说"]
 )
 
 
@@ -85,11 +87,17 @@ def overview_topic(text: str) -> str | None:
     """The topic of "what's new with X?" or "more on X". It may be empty; None for any other question."""
     plain = normalised(text).strip()
     found = _OVERVIEW.search(plain)
-    if not found or re.search(r"\b(?:who|when|why|how|which)\b", plain, re.IGNORECASE):
+    if not found:
         return None
-    topic = f"{plain[: found.start()]} {found['topic'] or ''} {plain[found.end() :]}"
+    inside = "".join(filter(None, found.groupdict().values()))
+    topic = f"{plain[: found.start()]} {inside} {plain[found.end() :]}"
+    if re.search(r"\b(?:who|when|why|how|which)\b", topic, re.IGNORECASE):
+        return None
     return re.sub(
-        rf"^{_ARTICLE}$|^[这那][篇条个]?(?:文章|新闻|报道)?$", "", _bare(topic), flags=re.IGNORECASE
+        rf"^(?:{_ARTICLE}|(?:the )?news|summari[sz]e|的?新闻|[这那][篇条个]?(?:文章|新闻|报道)?)$",
+        "",
+        _bare(topic),
+        flags=re.IGNORECASE,
     )
 
 
@@ -104,7 +112,7 @@ def asks(text: str) -> bool:
 
 def leans_on_subject(question: Question) -> bool:
     """Whether it needs what came before to be understood: "and why?", "how many died?"."""
-    own = [concept for concept in question.concepts if concept.word not in _VAGUE]
+    own = [concept for concept in question.concepts if concept.word not in VAGUE]
     has_name = any(concept.is_name for concept in own)
     if _LEANING.search(normalised(question.text)):
         return len(own) < (4 if has_name else 5)

@@ -1,7 +1,7 @@
 """Passage vectors, which find an answer that shares no word with the question.
 
-They are made in idle time, for the newest articles only, so their time, disk and memory are bounded
-whatever the archive's size. Everything else is found by its words.
+They are made in idle time, for the openings of the newest articles, so their time, disk and memory are
+bounded whatever the archive's size. Everything else is found by its words.
 """
 
 import logging
@@ -22,7 +22,8 @@ from storage.vectors import IndexUnavailable, Vectors
 log = logging.getLogger(__name__)
 
 NEWEST_ARTICLES = 5000
-MOST_PASSAGES = 16  # Of one article.
+# Of one article. Its opening is enough to find it by, and then every sentence of it is weighed.
+MOST_PASSAGES = 3
 PASSAGE_LENGTH = 600
 MOST_TOKENS = 224
 NEAREST = 60

@@ -158,8 +158,10 @@ def _without_outlets(text: str, outlets: Mapping[int, str]) -> tuple[str, tuple[
             rf"|\b(?:in|on|at) {outlet}(?=\W*$| about| on )"
             rf"|(?<![a-z]){outlet}(?:['’]s)?(?= (?:have to |been )?(?:sa(?:y|id)|report|wr[io]te?|cover"
             rf"|publish|think))"
+            rf"|^{outlet} on\b"
             rf"|(?:根?据|来自) ?{outlet}(?:的?报道|消息)?"
-            rf"|(?<![a-z]){outlet}(?= ?(?:[的上]|是?怎么|如何|最近|有)?(?:报道|说|称|写|关于|对))"
+            rf"|(?<![a-z]){outlet}(?= ?(?:[的上]|是?怎么|如何|最近|有)?"
+            r"(?:报道|说|称|写|关于|对|有?(?:什么|哪些)新闻))"
         )
         text, count = re.subn(as_source, " ", text, flags=re.IGNORECASE)
         feed_ids += named[name] if count else ()

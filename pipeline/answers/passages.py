@@ -38,7 +38,7 @@ class Sentences:
         """From 0 to 1, how fully each sentence (a row) holds each concept (a column)."""
         table = np.zeros((len(self.texts), len(concepts)))
         for column, concept in enumerate(concepts):
-            for form in concept.forms.get(language, concept.forms["en"]):
+            for form in concept.in_language(language):
                 for at, count in self._counts(form).items():
                     table[at, column] = max(table[at, column], (count / len(form)) ** 2)
         return table
@@ -100,11 +100,16 @@ def cite(document: Document, quote: str) -> Citation:
     return Citation(d.id, d.story_id, d.url, d.title, d.outlet, d.published, quote, d.is_excerpt)
 
 
-def in_runs(passages: Iterable[Passage]) -> list[Passage]:
-    """Passages that touch are joined, in the place of the first of them."""
+def in_runs(passages: Iterable[Passage], *, forwards_only: bool = False) -> list[Passage]:
+    """Passages that touch are joined, in the place of the first of them.
+
+    With `forwards_only`, one that only stands before an earlier passage is kept apart, so as not to bury it.
+    """
     runs: list[Passage] = []
     for passage in passages:
-        touching = [run for run in runs if _touch(run, passage)]
+        touching = [
+            run for run in runs if _touch(run, passage) and (passage.last >= run.first or not forwards_only)
+        ]
         together = [*touching, passage]
         joined = Passage(passage.document, min(p.first for p in together), max(p.last for p in together))
         place = runs.index(touching[0]) if touching else len(runs)

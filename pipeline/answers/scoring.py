@@ -1,6 +1,6 @@
 """The fitted part of answering: which sentence is likeliest to answer, and whether any does.
 
-Each step is a weighted sum. `tests/benchmarks/fit_answers.py` fits the weights.
+Each step is a weighted sum. `tests/benchmarks/fit_answers.py` fits the weights, a set for each reader.
 """
 
 import json
@@ -11,49 +11,44 @@ from importlib.resources import files
 
 import numpy as np
 
-from pipeline.answers.candidates import FEATURES, column
+from pipeline.answers.candidates import FEATURES, Look, column
 from pipeline.answers.passages import Table
 from pipeline.answers.question import Question
 
-RANKING = (*FEATURES, "read")
-_READ_SCALE = 4  # Brings the reranker's log-odds near the size of the other signs.
+Weights = Mapping[str, float]
 
 
 @cache
-def fitted() -> dict[str, dict[str, float]]:
-    weights: dict[str, dict[str, float]] = json.loads(
-        (files("pipeline.answers") / "weights.json").read_bytes()
-    )
+def fitted() -> Mapping[str, Weights]:
+    weights: dict[str, Weights] = json.loads((files("pipeline.answers") / "weights.json").read_bytes())
     return weights
 
 
-def with_reading(rows: Table, read: Table) -> Table:
-    return np.column_stack([rows, read / _READ_SCALE])
+def scores(look: Look, weights: Weights, read: Table | None = None) -> Table:
+    """The log of each sentence's chance of being the answer, but for a constant."""
+    unread: Table = look.rows @ np.array([weights[name] for name in FEATURES]) + look.priors
+    return unread if read is None else unread + weights["read"] * read
 
 
-def ranking(rows: Table, weights: Mapping[str, float]) -> Table:
-    """Of rows with or without the reranker's column."""
-    scores: Table = rows @ np.array([weights[name] for name in RANKING[: rows.shape[1]]])
-    return scores
-
-
-def verdict_signs(question: Question, rows: Table, is_foreign: bool) -> dict[str, float]:
-    """Of the shortlist's rows, best first. Both the reranker and word overlap run lower across languages."""
-    surroundings = float(column(rows, "with_surroundings").max())
+def verdict_signs(question: Question, look: Look, read: Table, best: int) -> dict[str, float]:
+    """Both the readers and word overlap run lower across languages."""
+    row = dict(zip(FEATURES, look.rows[best].tolist(), strict=True))
+    is_foreign = look.passages[best].document.language != question.language
     return {
         "bias": 1.0,
-        "read": float(rows[:, -1].max()) if rows.shape[1] == len(RANKING) else 0.0,
-        "held": 2 * float(column(rows, "held").max()),
-        "surroundings": 2 * surroundings,
-        "in_article": 2 * float(column(rows, "in_article")[0]),
-        "kind": float(question.kind != "name" and column(rows, "kind")[0]),
+        "read": float(read.max()),
+        "held": 2 * float(column(look.rows, "held").max()),
+        "surroundings": 2 * float(column(look.rows, "with_surroundings").max()),
+        "in_article": 2 * row["in_article"],
+        "measure": (4 * row["measure"] - 2) * bool(question.measures),
+        "other_year": 2 * row["other_year"],
         "words": math.log1p(len(question.concepts)),
         "foreign": 3.0 * is_foreign,
         "chinese": 3.0 * (question.language == "zh" and not is_foreign),
     }
 
 
-def log_odds(signs: Mapping[str, float], weights: Mapping[str, float]) -> float:
+def log_odds(signs: Weights, weights: Weights) -> float:
     return sum(weight * signs[name] for name, weight in weights.items())
 
 

@@ -70,11 +70,18 @@ def _has_phrases(document: Document, phrases: list[str]) -> bool:
 
 
 def _snippet(document: Document, readings: list[Groups], phrases: list[str]) -> str:
-    """The first sentence that holds most of the words."""
+    """The first sentence that holds most of the words, above all those that the headline does not show."""
+    headline = f" {' '.join(terms(document.title))} "
+    weighted = [
+        [(group, 1 if _holds(headline, group) else 2) for group in groups] for groups in readings if groups
+    ]
 
     def share(text: str) -> float:
         found = f" {' '.join(terms(text))} "
-        held = max(sum(_holds(found, group) for group in groups) / max(len(groups), 1) for groups in readings)
+        shares = (
+            sum(n for g, n in groups if _holds(found, g)) / sum(n for _, n in groups) for groups in weighted
+        )
+        held = max(shares, default=0.0)
         return held if not phrases or letters(phrases[0]) in letters(text) else held / 2
 
     def best(texts: list[str]) -> str:

@@ -1,10 +1,14 @@
 """Fits the weights in pipeline/answers/weights.json, and validates them on questions left out.
 
 python -m tests.benchmarks.fit_answers DATA_FOLDER
+
+The weights in use choose the shortlists that the readers' weights are fitted on, so after a change of
+features give the new ones a weight of 0 and run it twice.
 """
 
 import json
 import sys
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,48 +16,57 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from pipeline.answers import scoring
-from pipeline.answers.candidates import FEATURES
-from pipeline.answers.finding import SHORTLIST, Look, first_look, shortlisted, to_read
+from pipeline.answers import reading, scoring
+from pipeline.answers.candidates import FEATURES, Look
+from pipeline.answers.composing import answer_from
+from pipeline.answers.finding import FIRST_READ, SHORTLIST, SURE, first_look, follows_up, judge, shortlisted
 from pipeline.answers.narrowing import read_narrowing
 from pipeline.answers.question import Question, read_question
-from pipeline.answers.reranker import Reranker
 from storage.archive import Bounds
 from storage.tables.row import utc_now
 from tests.benchmarks.answers import SETS, archive, demo_questions, holds, rows
 
 FOLDS = 5
+READERS = (reading.RERANKER, reading.EMBEDDER)
+MOST_SENTENCES = 150  # Of a question, for the first ranking.
 # What a wrongly answered question costs, where a wrongly declined one costs 1, were both equally common.
 CAUTION = {"verdict": 0.7, "follow_up": 0.8}
 SIGNS = {
-    "verdict": ["bias", "read", "held", "surroundings", "in_article", "words", "foreign", "chinese"],
-    "follow_up": ["bias", "read", "held", "in_article", "kind"],
+    "verdict": "bias read surroundings in_article measure other_year words foreign chinese",
+    "follow_up": "bias read held measure",
 }
 
 
 @dataclass
 class Example:
     part: str
-    answerable: bool
+    asked: dict
     question: Question
-    rows: np.ndarray  # Of every sentence retrieved.
+    is_follow_up: bool
+    rows: np.ndarray
     right: np.ndarray
     short: Look
-    short_rows: np.ndarray  # With the reranker's column.
     short_right: np.ndarray
+    read: dict[str, np.ndarray]  # By reader.
 
 
 def examples(room, part, questions):
     for asked in questions:
         question = read_question(read_narrowing(asked["question"], utc_now(), {}, dates=False).rest)
-        look = first_look(room, Bounds(1, story_ids=(asked["story"],) if "story" in asked else ()), question)
-        short = shortlisted(look)
-        short = short.only(range(min(SHORTLIST, len(short.passages))))
-        read = room.part(Reranker).score(to_read(question, short, "story" in asked))
-        if look.passages:
+        bounds = Bounds(1, story_ids=(asked["story"],) if "story" in asked else ())
+        look, is_follow_up = (
+            first(first_look(room, bounds, question), MOST_SENTENCES),
+            follows_up(bounds, question),
+        )
+        if look.passages and question.concepts:  # A bare "why?" is decided by rule.
+            short = first(shortlisted(look), SHORTLIST)
+            read = {reader: reading.read(room, reader, question, short, is_follow_up) for reader in READERS}
             right, short_right = (np.array([is_right(p, asked) for p in x.passages]) for x in (look, short))
-            both = scoring.with_reading(short.rows, read)
-            yield Example(part, asked["answerable"], question, look.rows, right, short, both, short_right)
+            yield Example(part, asked, question, is_follow_up, look.rows, right, short, short_right, read)
+
+
+def first(look, count):
+    return look.only(range(min(count, len(look.passages))))
 
 
 def is_right(passage, asked):
@@ -62,37 +75,31 @@ def is_right(passage, asked):
 
 
 def fit_ranking(lists, names, shrink):
-    """Makes the right sentences of each list together as likely as it can."""
-    lists = [(rows, right) for rows, right in lists if right.any()]
-    table, right = (np.concatenate(parts) for parts in zip(*lists, strict=True))
-    owner = np.repeat(np.arange(len(lists)), [len(rows) for rows, _ in lists])
+    """Makes the right sentences of each list together as likely as it can. Each set counts alike."""
+    parts, tables, rights = zip(*(one for one in lists if one[2].any()), strict=True)
+    table, right, sizes = np.concatenate(tables), np.concatenate(rights), Counter(parts)
+    owner = np.repeat(np.arange(len(parts)), [len(rows) for rows in tables])
+    share = np.array([1 / sizes[part] / len(sizes) for part in parts])
 
     def loss(weights):
         raised = np.exp(table @ weights)
         total, good = np.bincount(owner, raised), np.bincount(owner, raised * right)
-        slope = table.T @ (raised / total[owner] - raised * right / good[owner]) / len(lists)
-        return np.log(total / good).mean() + shrink * weights @ weights / 2, slope + shrink * weights
+        slope = table.T @ (share[owner] * raised * (1 / total[owner] - right / good[owner]))
+        return share @ np.log(total / good) + shrink * weights @ weights / 2, slope + shrink * weights
 
-    return named(names, minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x)
-
-
-def judged(example, weights, is_read):
-    """The verdict's signs, and whether one of the best three sentences is right."""
-    rows = example.short_rows if is_read else example.short.rows
-    order = np.argsort(-scoring.ranking(rows, weights["read" if is_read else "first"]))
-    is_foreign = example.short.passages[order[0]].document.language != example.question.language
-    return scoring.verdict_signs(example.question, rows[order], is_foreign), example.short_right[
-        order[:3]
-    ].any()
+    return minimised(loss, names)
 
 
-def fit_verdict(examples, weights, kind, is_read):
+def fit_verdict(examples, reader, ranking, kind):
     """A logistic regression in which each set counts alike."""
-    names = SIGNS[kind]
-    table = np.array([[judged(e, weights, is_read)[0][name] for name in names] for e in examples])
-    truth = np.array([e.answerable for e in examples])
-    groups = [(e.part, e.answerable) for e in examples]
-    share = np.array([(1 if group[1] else CAUTION[kind]) / groups.count(group) for group in groups])
+    names, table = SIGNS[kind].split(), []
+    for e in examples:
+        best = scoring.scores(e.short, ranking, e.read[reader]).argmax()
+        signs = scoring.verdict_signs(e.question, e.short, e.read[reader], best)
+        table.append([signs[name] for name in names])
+    table, groups = np.array(table), [(e.part, e.asked["answerable"]) for e in examples]
+    truth, sizes = np.array([answerable for _, answerable in groups]), Counter(groups)
+    share = np.where(truth, 1, CAUTION[kind]) / [sizes[group] for group in groups]
     share /= share.sum()
     shrink = np.array([0.005 * (name != "bias") for name in names])
 
@@ -101,43 +108,49 @@ def fit_verdict(examples, weights, kind, is_read):
         value = share @ (np.logaddexp(0, odds) - truth * odds) + shrink @ w**2 / 2
         return value, table.T @ (share * (expit(odds) - truth)) + shrink * w
 
-    return named(names, minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x)
+    return minimised(loss, names)
 
 
-def fit(examples):
-    weights = {
-        "first": fit_ranking([(e.rows, e.right) for e in examples], FEATURES, 0.003),
-        "read": fit_ranking([(e.short_rows, e.short_right) for e in examples], scoring.RANKING, 0.01),
-    }
-    for kind in SIGNS:
-        chosen = [e for e in examples if verdict_of(e) == kind]
-        weights[kind] = fit_verdict(chosen, weights, kind, is_read=True)
-        weights[f"{kind}_unread"] = fit_verdict(chosen, weights, kind, is_read=False)
-    return weights
-
-
-def verdict_of(example):
-    return "follow_up" if example.part == "follow_ups" else "verdict"
-
-
-def named(names, values):
+def minimised(loss, names):
+    values = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
     return {name: round(float(value), 3) for name, value in zip(names, values, strict=True)}
 
 
+def fit_readers(examples):
+    weights = {}
+    for reader in READERS:
+        lists = [(e.part, np.column_stack([e.short.rows, e.read[reader]]), e.short_right) for e in examples]
+        weights[reader] = fit_ranking(lists, [*FEATURES, "read"], 0.003)
+        for kind in SIGNS:
+            chosen = [e for e in examples if ("story" in e.asked) == (kind == "follow_up")]
+            weights[f"{reader}_{kind}"] = fit_verdict(chosen, reader, weights[reader], kind)
+    return weights
+
+
 def validate(examples):
-    """Each fifth of the questions is judged by weights fitted on the rest."""
-    outcomes = {}
+    """Each fifth of the questions is answered with readers' weights fitted on the rest."""
+    outcomes = defaultdict(lambda: defaultdict(list))
     for fold in range(FOLDS):
-        weights = fit([e for at, e in enumerate(examples) if at % FOLDS != fold])
-        for example in examples[fold::FOLDS]:
-            for suffix in ("", "_unread"):
-                signs, right = judged(example, weights, not suffix)
-                found = scoring.log_odds(signs, weights[verdict_of(example) + suffix]) >= 0
-                figure = "right_in_three" if example.answerable else "declined"
-                outcome = found and right if example.answerable else not found
-                outcomes.setdefault((example.part + suffix, figure), []).append(outcome)
-    for key, values in sorted(outcomes.items()):
-        print(*key, round(np.mean(values), 3))
+        weights = fit_readers([e for at, e in enumerate(examples) if at % FOLDS != fold])
+        for e, reader in ((e, reader) for e in examples[fold::FOLDS] for reader in READERS):
+            finding = judge(e.question, e.short, e.read[reader][:FIRST_READ], reader, e.is_follow_up, weights)
+            if finding.odds < SURE:
+                finding = judge(e.question, e.short, e.read[reader], reader, e.is_follow_up, weights)
+            quotes = [citation.quote for citation in answer_from(e.question, finding).citations]
+            figures = outcomes[reader, e.part]
+            if e.asked["answerable"]:
+                figures["right"].append(holds(" ".join(quotes), e.asked))
+                figures["right_first"].append(holds("".join(quotes[:1]), e.asked))
+            else:
+                figures["declined"].append(not quotes)
+    for key, figures in sorted(outcomes.items()):
+        print(*key, *(f"{name} {np.mean(values):.3f}" for name, values in sorted(figures.items())))
+
+
+def save(examples):
+    weights = {"first": fit_ranking([(e.part, e.rows, e.right) for e in examples], FEATURES, 0.003)}
+    path = Path(scoring.__file__).with_name("weights.json")
+    path.write_text(json.dumps(weights | fit_readers(examples), indent=1) + "\n")
 
 
 def main(data: Path) -> None:
@@ -145,11 +158,11 @@ def main(data: Path) -> None:
     for name in SETS:
         with archive(rows(data, name, "articles")) as room:
             found += examples(room, name, rows(data, name, "questions"))
-    with archive(None) as room:
+    with archive(None, indexed=False) as room:  # As `daybrief demo` has it.
         for part, questions in demo_questions(room).items():
             found += examples(room, part, questions)
     validate(found)
-    Path(scoring.__file__).with_name("weights.json").write_text(json.dumps(fit(found), indent=1) + "\n")
+    save(found)
 
 
 if __name__ == "__main__":

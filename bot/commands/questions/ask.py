@@ -23,10 +23,12 @@ LONGEST_QUESTION = 2000
 _PASTED_TERMS = 10
 
 _LINK = re.compile(r"<?(https?://[^\s<>\"“”，。；！？、（）]+)>?", re.IGNORECASE)
+# "The Galaxy S24" and "中国第一条高铁" name no story, so most forms count only in certain places.
 _NAMED = re.compile(
-    r"(?:\b(?:(?:in|on|about|for|of) )?(?:story|item|number) #?"
-    r"|(?<!\S)(?:(?:in|on|about) )?(?:#|(?=s\d)))(s?\d{1,9})\b[:：,，]?"
-    r"|(?:关于)?第 ?(\d{1,3}|[一二三四五六七八九十]) ?[条條则則](?:新[闻聞])?[里裡中的]?[:：,，]?"
+    r"(?:\b(?:(?:in|on|about|for|of) )?(?:story|item) #?|(?:^|\b(?:in|on|about) )(?:number |(?=(?-i:s)\d))"
+    r"|(?<!\S)(?:(?:in|on|about) )?#)(s?\d{1,9})\b[:：,，]?"
+    r"|(?:^|关于|關於|(?<=[说說讲講下问問开開]))第 ?(\d{1,3}|[一二三四五六七八九十]) ?[条條则則](?:新[闻聞])?"
+    r"[里裡中的]?[:：,，]?"
     r"|^(\d{1,3})(?:[:：](?!\d)|[.。?？]?$)|(?:(?<=more on )|(?<=about )|(?<=details on ))(\d{1,2})[.?!]?$",
     re.IGNORECASE,
 )
@@ -51,7 +53,13 @@ def ask(request: Request) -> Message:
     about = [chosen] if chosen else nearby if request.is_reply or _goes_on(text) else []
     earlier = next((s.question for s in request.subjects if about and s.title != WAITING), "")
     asked = Asked(
-        text, request.now, quote, _shown(request, about), _shown(request, nearby) if quote else (), earlier
+        text,
+        request.now,
+        quote,
+        _shown(request, about),
+        _shown(request, nearby) if quote else (),
+        earlier,
+        " ".join(subject.text for subject in _on_screen(request)) if about else "",
     )
     try:
         found = answer(request.room, request.chat, asked, request.progress)
@@ -79,7 +87,7 @@ def _named_subject(request: Request, text: str) -> tuple[str, Subject | None]:
         try:
             return rest, _story(request, str("一二三四五六七八九十".find(typed) + 1 or typed))
         except DaybriefError:
-            # "Who reached #1?" and "the S24" name no story.
+            # "Who reached #1?" names no story.
             if not read_question(intent.overview_topic(rest) or "").concepts and not intent.asks(rest):
                 raise
     return text, None
@@ -90,14 +98,18 @@ def _without(text: str, part: re.Match[str]) -> str:
 
 
 def _story(request: Request, typed: str) -> Subject:
-    """As it was shown, if it was, so that "more" does not repeat that."""
+    """As it was shown, if it was."""
     story_id = story_named(request, typed)
     with request.room.db.read() as session:
-        shown = [*request.subjects, *sent.latest_numbered(session, request.chat.id)]
         ids = archive.newest(session, Bounds(request.chat.id, story_ids=(story_id,)), 1)
         titles = [document.title for document in archive.documents(session, request.chat.id, ids)]
     unshown = Subject(story_id, title="".join(titles), article_ids=ids)
-    return next((subject for subject in shown if subject.story_id == story_id), unshown)
+    return next((subject for subject in _on_screen(request) if subject.story_id == story_id), unshown)
+
+
+def _on_screen(request: Request) -> list[Subject]:
+    with request.room.db.read() as session:
+        return [*request.subjects, *sent.latest_numbered(session, request.chat.id)]
 
 
 def _pasted_quote(request: Request, text: str) -> tuple[str, str]:

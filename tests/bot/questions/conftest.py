@@ -8,11 +8,11 @@ from tests.stand_ins.reader import Reader
 from tests.stand_ins.sites import Sites
 
 
-@pytest.fixture(scope="module", params=["reranked", "words alone"])
+@pytest.fixture(scope="module", params=["reranker", "embedder"])
 def demo_room(request, tmp_path_factory):
     """The demo's articles, read once for a module, with and without the reranker."""
     settings = Settings(home=tmp_path_factory.mktemp("demo") / "home", allow_private_hosts=True)
-    if request.param == "words alone":
+    if request.param == "embedder":
         settings.reranker_model = "off"
     sites = Sites()
     with Newsroom(settings) as room:

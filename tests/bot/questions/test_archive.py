@@ -153,6 +153,7 @@ def test_passage_vectors_find_other_words_and_stay_bounded(me, store, monkeypatc
 def test_a_reranker_that_cannot_be_had_is_reported_and_answers_go_on(daybrief, web, monkeypatch, tmp_path):
     monkeypatch.setenv("DAYBRIEF_RERANKER_MODEL", str(tmp_path / "absent"))
     daybrief("add", web.feed("Harbour Post", [Post("Orrin votes", "Rhea Tolliver is the mayor of Orrin.")]))
+    daybrief("fetch")
 
     assert "without the reranking model" in daybrief("index")
     assert "Tolliver" in daybrief.json("ask", "Who is the mayor of Orrin?")["text"]

@@ -4,7 +4,6 @@ import pytest
 
 from config.samples import QUESTIONS
 from config.strings import say
-from pipeline.answers.reranker import Reranker
 from tests.stand_ins.reader import buttons
 
 
@@ -50,7 +49,32 @@ def test_the_archive_answers_with_a_link_to_the_passage(reader, question, fact):
 
 
 @pytest.mark.parametrize(
-    "question", ["Who won the football world cup?", "火星上有水吗？", "???", "the of and"]
+    ("question", "fact"),
+    [
+        ("How much did the Skerrow Sound bridge cost?", "The bridge cost 412 million"),
+        ("How deep does the new squid live?", "3,100 metres"),
+        ("青岚地铁四号线有多长？", "42公里"),
+        ("青岚地铁四号线票价多少？", "8元"),
+    ],
+)
+def test_a_figure_in_the_unit_asked_is_the_whole_answer(reader, question, fact):
+    message = reader(f"/ask {question}")
+    assert fact in first_quote(message)
+    assert len(message.data["citations"]) == 1
+    assert say("en", "questions.reports_differ") not in message.text()
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who won the football world cup?",
+        "火星上有水吗？",
+        "???",
+        "the of and",
+        "What did Nvidia announce?",
+        "How wide is the Skerrow Sound bridge?",
+        "古船有多重？",
+    ],
 )
 def test_what_no_article_says_is_declined(reader, question):
     message = reader(f"/ask {question}")
@@ -77,6 +101,17 @@ def test_more_on_a_number_says_what_the_briefing_did_not(reader):
         assert citations
         assert all("Skerrow" in citation["title"] for citation in citations)
         assert not any(citation["quote"] in shown.text() for citation in citations)
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [("What is the range of the Tern S2?", "520"), ("青岚第一条全自动驾驶的地铁线总投资多少？", "286亿")],
+)
+def test_a_number_inside_a_question_names_no_story(reader, question, fact):
+    briefing(reader)
+    message = reader(question)
+    assert fact in message.data["text"]
+    assert say("en", "questions.beyond_story") not in message.text()
 
 
 def test_a_number_that_the_briefing_lacks_is_refused(reader):
@@ -108,6 +143,24 @@ def test_a_bare_why_finds_the_reason(reader):
     briefing(reader)
     answer = reply(reader, "why?", quote="The 2.4-kilometre bridge came in 27 million crowns over its budget")
     assert "because of soft rock" in first_quote(answer)
+
+
+def test_a_bare_why_takes_no_reason_for_something_else(reader):
+    reader("/ask 青岚地铁四号线有多长？")
+    assert "8元" in first_quote(reply(reader, "那票价呢？"))
+    assert not reply(reader, "为什么？").data["found"]
+
+
+def test_who_is_he_shows_the_quoted_name_in_its_place(reader):
+    assert "fire chief Tobias Wrenfield" in first_quote(reader("who is he?", quote="Tobias Wrenfield"))
+
+
+def test_how_an_outlet_covered_a_topic_is_an_overview_of_that_outlet(reader):
+    for question, outlet in (
+        ("云汀观察怎么报道台风的？", "云汀观察"),
+        ("How did the Tessaly Ledger cover the bridge?", "The Tessaly Ledger"),
+    ):
+        assert {citation["outlet"] for citation in reader(f"/ask {question}").data["citations"]} == {outlet}
 
 
 def test_a_story_that_lacks_the_answer_widens_and_says_so(reader):
@@ -168,8 +221,6 @@ def test_another_chat_learns_nothing(reader):
         assert "Skerrow" not in f"{message.text()} {message.data}"
 
 
-def test_the_reranker_reads_a_question_that_shares_no_word_with_its_answer(reader):
-    if not reader.room.part(Reranker).is_ready:
-        pytest.skip("Words alone cannot")
+def test_a_question_may_share_no_word_with_its_answer(reader):
     story = block_on(briefing(reader), "Calder Vale").subject.number
     assert "taken to hospital" in first_quote(reader(f"/ask Was anyone injured? --story {story}"))

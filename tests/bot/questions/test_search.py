@@ -40,6 +40,11 @@ def test_words_phrases_and_scripts(found, me):
     assert me("/search costly").data[0]["snippet"] == "The state of the art is costly, at $1,200."
 
 
+def test_a_snippet_shows_the_word_that_the_headline_lacks(me, store):
+    store("Harbour Post", [Post("Bridge opens", "The bridge was late. A toll will repay it.")])
+    assert me("/search bridge toll").data[0]["snippet"] == "A toll will repay it."
+
+
 def test_hits_are_grouped_by_story(me, store):
     event = "The ferry Marigold sank off Cape Orrin in a storm on Monday."
     store(

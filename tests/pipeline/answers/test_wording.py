@@ -60,6 +60,8 @@ def test_an_outlet_narrows_only_as_a_source(text, feed_ids):
         ("What has been said about solid-state batteries lately?", "solid-state batteries lately"),
         ("any news on Nvidia?", "Nvidia"),
         ("有什么关于固态电池的新闻？", "固态电池"),
+        ("latest Nvidia news", "Nvidia"),
+        ("关于英伟达的新闻", "英伟达"),
         ("tell me more", ""),
         ("What did the minister say about tolls?", None),
         ("What happened to the ferry?", None),
@@ -91,6 +93,8 @@ def test_follow_ups(text, leans):
         ("事故造成12人死亡。", "目前事故已造成19人死亡。", True),
         ("The bridge cost $1.2 billion.", "It cost $1,200 million.", False),
         ("12 people died and 40 were hurt.", "The storm left 40 hurt.", False),
+        ("The bridge cost 412 million crowns.", "The bridge came in 27 million crowns over budget.", False),
+        ("车程由80分钟缩短到35分钟。", "鼓楼站上午曾限流20分钟。", False),
         ("Shares rose 2% in 2025.", "The toll is $4.", False),
     ],
 )
