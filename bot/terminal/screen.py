@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from bot.terminal.exchange import Output
 from bot.terminal.files import save
-from bot.terminal.files import take_files as take_files
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
