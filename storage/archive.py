@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from storage import fulltext
 from storage.stories import in_stories, story_of
 from storage.tables.articles import Article, Extent
-from storage.tables.feeds import Feed, Subscription
+from storage.tables.feeds import Feed, FeedKind, Subscription
 from storage.visibility import visible_to
 
 _DATE = func.coalesce(col(Article.published), col(Article.fresh_at))
@@ -91,8 +91,10 @@ def most_reported(session: Session, bounds: Bounds, limit: int) -> list[int]:
 
 def with_content(session: Session, bounds: Bounds, hashes: Sequence[str]) -> list[int]:
     """One article for each of these texts, in their order."""
-    query = select(Article.content_hash, col(Article.id)).where(col(Article.content_hash).in_(hashes))
-    found = dict(session.exec(query.where(bounds.clause())).all())
+    # In one query, SQLite would rather walk through all of the chat's articles than look up the hashes.
+    ids = session.exec(select(col(Article.id)).where(col(Article.content_hash).in_(hashes))).all()
+    query = select(Article.content_hash, col(Article.id)).where(col(Article.id).in_(ids), bounds.clause())
+    found = dict(session.exec(query).all())
     return [found[digest] for digest in hashes if digest in found]
 
 
@@ -123,6 +125,13 @@ def documents(session: Session, chat_id: int, ids: Collection[int]) -> list[Docu
         for article, story_id, name, feed_title in session.exec(query)
     }
     return [found[article_id] for article_id in dict.fromkeys(ids) if article_id in found]
+
+
+def outlets(session: Session, chat_id: int) -> dict[int, str]:
+    """The name that the chat knows each of its feeds by."""
+    query = select(col(Feed.id), Subscription.name, Feed.title).join(Subscription)
+    rows = session.exec(query.where(Subscription.chat_id == chat_id, Feed.kind != FeedKind.LINKS))
+    return {feed_id: name or title for feed_id, name, title in rows}
 
 
 def last_id(session: Session) -> int:

@@ -18,7 +18,7 @@ from pipeline.answers.retrieval import related_articles
 from pipeline.answers.tracing import Shown, trace
 from pipeline.llm.answering import compose, rewrite
 from pipeline.newsroom import Newsroom, Progress, no_progress
-from storage import archive, subscriptions
+from storage import archive
 from storage.archive import Bounds
 from storage.tables.chats import Chat
 
@@ -63,9 +63,7 @@ class _Inquiry:
         self._room, self._chat, self._asked = room, chat, asked
         self._everything = Bounds(chat.id)
         with room.db.read() as session:
-            self._outlets = {
-                followed.feed.id: followed.name for followed in subscriptions.of_chat(session, chat.id)
-            }
+            self._outlets = archive.outlets(session, chat.id)
 
     def answer(self, term: str | None) -> Answer:
         asked = self._asked

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline.text.dates import find_dates
@@ -168,9 +169,10 @@ def _without_outlets(text: str, outlets: Mapping[int, str]) -> tuple[str, tuple[
     return text.strip(" ,，"), tuple(dict.fromkeys(feed_ids))
 
 
-def _short_names(title: str) -> set[str]:
+@lru_cache(maxsize=2048)
+def _short_names(title: str) -> frozenset[str]:
     """The feed "BBC News - World" is also "BBC News" and "BBC"."""
     whole = normalised(title).casefold().removeprefix("the ").strip()
     first = re.split(r" [-–—>»] |[|:：·_]", whole)[0].strip()
     short = re.sub(r"(?: (?:news|blog|online|top stories)|\.com|中文网|新闻网?|网)$", "", first)
-    return {name for name in (whole, first, short) if len(name) > 1}
+    return frozenset(name for name in (whole, first, short) if len(name) > 1)

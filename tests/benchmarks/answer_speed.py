@@ -1,22 +1,31 @@
 """Seconds by the clock for a warm answer and a search, with 20,000 real articles stored.
 
-The articles are put in stories at random. Their passage vectors are real, and take most of the run.
+python -m tests.benchmarks.answer_speed DATA_FOLDER
+
+To keep it to a few minutes, the articles are put in stories at random, and the passage vectors that
+questions meet are as many as in use but random. That costs a question no less than real ones would.
+Real vectors are made for a sample, to time the indexing.
 """
 
+import json
 import random
+import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from unittest import mock
 
-import psutil
+import numpy as np
 from sqlmodel import select
 
 from config.settings import Settings
-from pipeline.answers.meaning import PassageIndex
+from pipeline.answers import meaning
 from pipeline.answers.question import read_question
 from pipeline.answers.reranker import Reranker
 from pipeline.newsroom import Newsroom, no_progress
+from pipeline.stories.embedding import Embedder, unit
+from pipeline.stories.vector_index import open_vectors
 from pipeline.text.terms import terms
 from storage import fulltext
 from storage.tables.articles import Article
@@ -24,6 +33,7 @@ from tests.benchmarks.answers import SETS, rows, say
 from tests.benchmarks.briefing_speed import fill
 
 QUESTIONS_OF_A_SET = 50
+ARTICLES_INDEXED = 200
 COMMON_SEARCHES = ["trump", "中国", "new york", '"white house"', "英伟达", "人工智能 芯片", "people", "雨"]
 
 
@@ -31,9 +41,8 @@ def run(data: Path) -> dict:
     with tempfile.TemporaryDirectory() as home, Newsroom(Settings(home=Path(home))) as room:
         store(room, data)
         room.part(Reranker).fetch(lambda: False)
-        start = time.process_time()
-        room.part(PassageIndex).fill(no_progress, lambda: False)
-        return {"index_cpu_s": time.process_time() - start} | measure(room, data)
+        figures = {"reranker": room.part(Reranker).is_ready, "index_cpu_s_an_article": index(room)}
+        return figures | measure(room, data)
 
 
 def store(room, data):
@@ -43,20 +52,40 @@ def store(room, data):
         fulltext.index(session, (fulltext.Entry(i, terms(title), terms(text)) for i, title, text in texts))
 
 
-def measure(room, data):
+def index(room):
+    passages, embedder = room.part(meaning.PassageIndex), room.part(Embedder)
+    [sample] = embedder.embed(["Loads the model."])
+    room.part(open_vectors).collection("passages", embedder.name).count()
+    start = time.process_time()
+    with mock.patch.object(meaning, "NEWEST_ARTICLES", ARTICLES_INDEXED):
+        done = passages.fill(no_progress, lambda: False)
+    seconds = (time.process_time() - start) / done
+
+    chance = np.random.default_rng(1)
+    room.part(open_vectors).reset()
+    with mock.patch.object(
+        embedder,
+        "embed",
+        lambda texts, _: unit(chance.standard_normal((len(texts), len(sample)), np.float32)),
+    ):
+        passages.fill(no_progress, lambda: False)
+    return seconds
+
+
+def questions(data):
     chance = random.Random(1)
-    questions = [
-        row["question"]
-        for name in SETS
-        for row in chance.sample(rows(data, name, "questions"), QUESTIONS_OF_A_SET)
-    ]
-    words = [sorted((c.word for c in read_question(q).concepts), key=len)[-2:] for q in questions[::3]]
+    samples = (chance.sample(rows(data, name, "questions"), QUESTIONS_OF_A_SET) for name in SETS)
+    return [row["question"] for sample in samples for row in sample]
+
+
+def measure(room, data):
+    asked = questions(data)
+    words = [sorted((c.word for c in read_question(q).concepts), key=len)[-2:] for q in asked[::3]]
     say(room, "/ask Who won the election?")
     return {
-        "answer": seconds(room, [f"/ask {question}" for question in questions]),
+        "answer": seconds(room, [f"/ask {question}" for question in asked]),
         "search": seconds(room, [f"/search {' '.join(pair)}" for pair in words]),
         "search_common_words": seconds(room, [f"/search {text}" for text in COMMON_SEARCHES]),
-        "memory_mb": psutil.Process().memory_info().rss // 2**20,
     }
 
 
@@ -68,3 +97,7 @@ def seconds(room, commands):
         times.append(time.perf_counter() - start)
     cpu = (time.process_time() - cpu) / len(times)
     return {"median_s": median(times), "p95_s": sorted(times)[int(len(times) * 0.95)], "mean_cpu_s": cpu}
+
+
+if __name__ == "__main__":
+    print(json.dumps(run(Path(sys.argv[1]))))
