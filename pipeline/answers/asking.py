@@ -127,7 +127,8 @@ class _Inquiry:
 
         subject = " ".join(dict.fromkeys(shown.title for shown in about)) if is_one else ""
         # "And why?" asks it of the last answer, which may be one of many things that its story tells.
-        follows = asked.earlier if not focus and read_question(asked.earlier).concepts else subject
+        is_of_answer = question.kind == "reason" and not focus and read_question(asked.earlier).concepts
+        follows = asked.earlier if is_of_answer else subject
         finding = find(self._room, in_outlet, question, follows, focus)
         if leans and not is_one and not (finding.found and finding.share_of_best_story >= _ONE_STORY):
             raise Unclear

@@ -17,7 +17,8 @@ _SIGNS = {
         r"\b(?:1\d|20)\d\d\b|\d+ ?(?:[年月日]|世纪)"
         r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d"
         r"|\d (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)|\b[A-Z][a-z]{2,5}day\b|\bcentury"
-        r"|[周週][一二三四五六日]",
+        r"|\b(?:[Nn]ext|[Ll]ast) (?:week|month|year|spring|summer|autumn|fall|winter)\b|\btomorrow"
+        r"|[周週][一二三四五六日]|[明去][年天]|[上下]个?[月周]",
         re.ASCII,
     ),
     "number": re.compile(

@@ -19,7 +19,7 @@ _LEAST_SHARE, _LEAST_FOR_A_FIGURE, _LEAST_WITH_A_NEW_NAME = 0.25, 0.5, 0.1
 MOST_EVIDENCE = 8
 MOST_RELATED = 3
 _ALIKE = 0.8
-_NEAR = 0.3
+_NEAR, _NEARLY_AS_NEAR = 0.25, 0.6
 
 
 def answer_from(question: Question, finding: Finding) -> Answer:
@@ -96,13 +96,11 @@ def _rival(question: Question, ranked: Sequence[Scored]) -> Passage | None:
         return None
     best, headline = ranked[0].passage, set(terms(ranked[0].passage.document.title))
     # The words of the headline stand beside every figure of the story.
-    asked = {
-        term
+    asked = [
+        concept.in_language(best.document.language)
         for concept in question.concepts
         if not (concept.is_name or concept.word in VAGUE or headline.intersection(terms(concept.word)))
-        for form in concept.in_language(best.document.language)
-        for term in form
-    }
+    ]
     rivals = [
         passage
         for passage, *_ in ranked[1:]
@@ -115,7 +113,8 @@ def _rival(question: Question, ranked: Sequence[Scored]) -> Passage | None:
 
 def _nearest(ranked: Sequence[Scored]) -> tuple[Citation, ...]:
     by_story: dict[int | None, Passage] = {}
-    for passage, _, nearness, _ in sorted(ranked, key=lambda scored: -scored.nearness):
-        if nearness >= _NEAR:
-            by_story.setdefault(passage.document.story_id, passage)
+    nearest = sorted(ranked, key=lambda scored: -scored.nearness)
+    for scored in nearest:
+        if scored.nearness >= max(_NEAR, _NEARLY_AS_NEAR * nearest[0].nearness):
+            by_story.setdefault(scored.passage.document.story_id, scored.passage)
     return cited(list(by_story.values())[:MOST_RELATED])

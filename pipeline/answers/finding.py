@@ -21,7 +21,7 @@ SURE = 1.0
 SHORT_QUESTION = 3  # Concepts.
 FOCUS_REACH = 2  # Sentences on either side of a quote.
 # These are set by judgement: the labelled questions have no dates or quotes, and no story in two languages.
-_AGE_PENALTY, _FOCUS_BONUS, _TRANSLATION_PENALTY, _UNFIT_PENALTY = 0.25, 1.5, 1.5, 4
+_AGE_PENALTY, _FOCUS_BONUS, _TRANSLATION_PENALTY, _UNFIT_PENALTY = 0.25, 1.5, 2.5, 4
 
 
 class Scored(NamedTuple):
@@ -57,10 +57,7 @@ def find(
         question = replace(widened, kind=question.kind, measures=question.measures)
     look = first_look(room, bounds, question, focus)
     if wants_only_kind:
-        # "And why?" is answered by whatever gives a reason and speaks of the subject.
-        is_about = (column(look.rows, "with_previous") > 0) | [is_near(p, focus) for p in look.passages]
-        fits = column(look.rows, "measure") if question.measures else column(look.rows, "kind") * is_about
-        look = look.only(np.flatnonzero(fits).tolist())
+        look = _of_its_kind(question, look, focus)
     look = shortlisted(look)
     if not look.passages:
         return Finding()
@@ -119,7 +116,8 @@ def judge(
     head = look.only(range(len(read)))
     shares = np.pad(chances(scores(head, weights[reader], read)), (0, len(look.passages) - len(read)))
     order = np.argsort(-shares, kind="stable")
-    nearness = np.maximum(column(look.rows, "in_article"), column(look.rows, "by_meaning") / 3)
+    by_words = (column(look.rows, "in_article") + column(look.rows, "in_headline")) / 2
+    nearness = np.maximum(by_words, column(look.rows, "by_meaning") / 3)
     pointed = column(look.rows, "beyond_headline") > 0
     ranked = [Scored(look.passages[i], float(shares[i]), float(nearness[i]), bool(pointed[i])) for i in order]
     if _unfit(question, look.rows)[order[0]]:
@@ -133,6 +131,16 @@ def is_near(passage: Passage, focus: Sequence[Passage]) -> bool:
         quoted.document.id == passage.document.id and abs(quoted.first - passage.first) <= FOCUS_REACH
         for quoted in focus
     )
+
+
+def _of_its_kind(question: Question, look: Look, focus: Sequence[Passage]) -> Look:
+    """Any date of a story answers "when?", but a reason must be a reason for what was just spoken of."""
+    fits = column(look.rows, "measure" if question.measures else "kind") > 0
+    if question.kind == "reason":
+        fits &= (column(look.rows, "with_previous") > 0) | np.array(
+            [is_near(p, focus) for p in look.passages], bool
+        )
+    return look.only(np.flatnonzero(fits).tolist())
 
 
 def _unfit(question: Question, rows: Table) -> Table:

@@ -23,7 +23,7 @@ _ASKED = {
     "width": r"\b(?:how wide|width)\b|多宽|宽度",
     "weight": r"\b(?:weigh\w*|heavy)\b|多重(?!要)|重量|多少(?:吨|公斤)",
     "duration": rf"\bhow (?:long|old|soon|far (?:back|ahead))\b|\bage\b|\bhow many (?:{_PERIODS})s"
-    r"|多久|多长时间|[他她]多大|(?:几|多少)个?(?:[年月周天岁]|小时|分钟)|年龄",
+    r"|多久|多长时间|[他她]多大|多大(?:了|年纪)|(?:几|多少)个?(?:[年月周天岁]|小时|分钟)|年龄",
     "share": r"\b(?:percent\w*|rate|share|inflation|r[ai]+s(?:e[dn]?|ing)|rose|f[ae]ll\w*|gr[oe]w\w*|drop\w*"
     r"|(?:in|de)creas\w+|cut|more|less|up|down)\b|率|比例|占|百分|[涨增跌降]|多高",
     "count": rf"\bhow many\b(?! (?:{_PERIODS}|kilomet\w+|mile)s)|\b(?:number of|population|toll)\b"

@@ -37,7 +37,7 @@ def run(data: Path, **settings) -> dict:
     for name in SETS:
         with archive(rows(data, name, "articles"), **settings) as room:
             results[name] = figures(room, rows(data, name, "questions"))
-    with archive(None, **settings) as room:
+    with archive(None, indexed=False, **settings) as room:  # As `daybrief demo` has it.
         results |= {part: figures(room, questions) for part, questions in demo_questions(room).items()}
     return results
 

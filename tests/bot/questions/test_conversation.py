@@ -151,6 +151,15 @@ def test_a_bare_why_takes_no_reason_for_something_else(reader):
     assert not reply(reader, "为什么？").data["found"]
 
 
+def test_a_bare_when_finds_a_date_of_the_story(reader):
+    reader("/ask Who leads the nurses' union?")
+    assert "Friday" in first_quote(reply(reader, "when?"))
+
+
+def test_figures_of_different_things_do_not_differ(reader):
+    assert say("en", "questions.reports_differ") not in reader("/ask Tessaly的通胀率是多少？").text()
+
+
 def test_who_is_he_shows_the_quoted_name_in_its_place(reader):
     assert "fire chief Tobias Wrenfield" in first_quote(reader("who is he?", quote="Tobias Wrenfield"))
 
