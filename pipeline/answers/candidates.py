@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.answers.measures import figures
+from pipeline.answers.measures import YEAR, figures
 from pipeline.answers.passages import Passage, Sentences, Table, split
 from pipeline.answers.question import Question
 from pipeline.answers.retrieval import Pool
@@ -34,7 +34,6 @@ _SIGNS = {
     ),
     "name": re.compile(r"(?<=[\w,] )[A-Z][a-z]+|^[A-Z][a-z]+ [A-Z]|\w·\w|《[^》]{1,20}》"),
 }
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _WORTH_A_LOOK = 0.15  # The share of the question that must stand near a sentence for its text to be searched.
 
 FEATURES = (
@@ -169,6 +168,6 @@ def _measures(question: Question, texts: list[str]) -> list[bool] | bool:
 
 def _other_years(question: Question, texts: list[str]) -> list[bool] | bool:
     """Whether each sentence names years, and none of them the question's."""
-    if not (asked := set(_YEAR.findall(question.text))):
+    if not (asked := set(YEAR.findall(question.text))):
         return False
-    return [bool(years) and asked.isdisjoint(years) for years in map(_YEAR.findall, texts)]
+    return [bool(years) and asked.isdisjoint(years) for years in map(YEAR.findall, texts)]

@@ -92,7 +92,7 @@ def _fit(passages: Sequence[Passage], less: int = 0) -> bool:
 
 def _rival(question: Question, ranked: Sequence[Scored]) -> Passage | None:
     """The latest other report of the story that gives another figure for the one asked."""
-    if question.kind not in ("number", ""):
+    if question.kind != "number":
         return None
     best, headline = ranked[0].passage, set(terms(ranked[0].passage.document.title))
     # The words of the headline stand beside every figure of the story.
@@ -106,9 +106,16 @@ def _rival(question: Question, ranked: Sequence[Scored]) -> Passage | None:
         for passage, *_ in ranked[1:]
         if passage.document.id != best.document.id
         and passage.document.story_id == best.document.story_id
+        and _held(question, passage) >= _held(question, best)
         and disagree(best.text, passage.text, question.measures, asked)
     ]
     return max(rivals, key=lambda passage: passage.document.published, default=None)
+
+
+def _held(question: Question, passage: Passage) -> set[str]:
+    """The question's words that a sentence or its headline has."""
+    table = passage.sentences.holding(question.concepts, passage.document.language)[[0, passage.first]]
+    return {c.word for c, held in zip(question.concepts, table.max(axis=0), strict=True) if held == 1} - VAGUE
 
 
 def _nearest(ranked: Sequence[Scored]) -> tuple[Citation, ...]:

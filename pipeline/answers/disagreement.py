@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from pipeline.answers.measures import Figure, figures
+from pipeline.answers.measures import YEAR, Figure, figures
 from pipeline.answers.question import Form
 from pipeline.text.terms import terms
 
-_ROUNDING = 0.02
+_ROUNDING = 0.03
+_MOST_FIGURES = 2  # Among more, there is no telling which goes with which.
 _NEARBY_CHARACTERS = 40
 _HEDGES = frozenset(terms("around nearly almost roughly over more least up estimated now"))
 
@@ -21,13 +22,16 @@ def disagree(
     ours, theirs = (
         [f for f in figures(text) if f.measures & measures or not measures] for text in (one, other)
     )
-    only_ours = [a for a in ours if not any(_same(a, b) for b in theirs)]
-    only_theirs = [b for b in theirs if not any(_same(a, b) for a in ours)]
-    return any(
+    if not (0 < len(ours) <= _MOST_FIGURES and 0 < len(theirs) <= _MOST_FIGURES):
+        return False
+    a, b = ours[0], theirs[0]  # A sentence's first figure is its claim, and the second a detail.
+    years = [set(YEAR.findall(text)) for text in (one, other)]
+    return (
         (a.unit, a.measures) == (b.unit, b.measures)
+        and not any(_same(a, figure) for figure in theirs)
+        and not any(_same(b, figure) for figure in ours)
+        and (years[0] == years[1] or not all(years))
         and (_worded_alike(a, b) or any(_stands_by(a, forms) and _stands_by(b, forms) for forms in asked))
-        for a in only_ours
-        for b in only_theirs
     )
 
 
@@ -43,7 +47,7 @@ def _worded_alike(a: Figure, b: Figure) -> bool:
 
 
 def _stands_by(figure: Figure, forms: Sequence[Form]) -> bool:
-    return any(map(_beside(figure, 3, 3).issuperset, forms))
+    return any(map(_beside(figure, 3, 3 if figure.measures == {"count"} else 0).issuperset, forms))
 
 
 def _beside(figure: Figure, before: int, after: int) -> set[str]:

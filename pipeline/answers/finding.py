@@ -95,7 +95,7 @@ def first_look(room: Newsroom, bounds: Bounds, question: Question, focus: Sequen
 
 
 def shortlisted(look: Look) -> Look:
-    """The best sentences, each wording once, with more than are read so that a rival figure is among them."""
+    """The best sentences, each wording once. The unread may hold a rival figure or a near story."""
     places: dict[str, int] = {}
     for at, passage in enumerate(look.passages):
         places.setdefault(passage.text, at)

@@ -9,6 +9,8 @@ from pipeline.text.facts import dates_and_numbers, is_year, normalised
 # These are hardly ever told without a figure, as a count ("none") or a duration ("all night") may be.
 EXACT = frozenset({"money", "weight", "length", "depth", "height", "width"})
 
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+
 _PERIODS = "year|month|week|day|hour|minute"
 # A question may match several: "how long is it?", "how much did prices rise?".
 _ASKED = {

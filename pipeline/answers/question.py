@@ -13,9 +13,7 @@ from pipeline.text.terms import UNSPACED, has_unspaced, terms
 
 MOST_CONCEPTS = 40
 # They leave a question as open as it was: "how many people?", "what happens next?".
-VAGUE = frozenset(
-    ["peopl", "happen", "next", "now", "els", "long", "take", "say", "said", "人", "发生", "后来", "说"]
-)
+VAGUE = frozenset(re.findall(r"\w+", "peopl happen next now els long take say said 人 发生 造成 后来 说"))
 
 Form = tuple[str, ...]
 

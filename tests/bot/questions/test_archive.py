@@ -86,6 +86,19 @@ def test_figures_that_differ_are_both_shown_with_outlet_and_date(me, store):
     assert say("en", "questions.reports_differ") in message.text()
 
 
+def test_chinese_figures_that_differ_are_both_shown(me, store):
+    title, rest = "望潮县一艘渡轮在风暴中沉没", "周一夜间，一艘渡轮在望潮县附近海域的风暴中沉没。"
+    store("青岚日报", [Post(title, f"{rest}\n\n事故造成12人死亡。", 6)])
+    store(
+        "云汀观察",
+        [Post(f"{title}，搜救继续", f"{rest}潜水员彻夜搜寻。\n\n遇难人数上升，目前已有19人死亡。")],
+    )
+
+    text = me("渡轮沉没造成多少人死亡？").text()
+    assert "12人" in text and "19人" in text
+    assert say("en", "questions.reports_differ") in text
+
+
 def test_a_term_is_defined_from_another_article(me, store):
     news = Post("Chip maker sells out", "Orrin Semiconductor has sold all of next year's HBM to two buyers.")
     guide = Post(

@@ -95,6 +95,9 @@ def test_follow_ups(text, leans):
         ("12 people died and 40 were hurt.", "The storm left 40 hurt.", False),
         ("The bridge cost 412 million crowns.", "The bridge came in 27 million crowns over budget.", False),
         ("车程由80分钟缩短到35分钟。", "鼓楼站上午曾限流20分钟。", False),
+        ("12 people died and 40 were hurt.", "19 people died and 40 were hurt.", True),
+        ("In 2022 exports grew 65%.", "In 2021 exports grew 20%.", False),
+        ("Output grew 9.6%, and prices grew 3%.", "Output grew 9.6%, and wages grew 6%.", False),
         ("Shares rose 2% in 2025.", "The toll is $4.", False),
     ],
 )
