@@ -12,6 +12,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 from sqlmodel import Session, SQLModel
+from tenacity import Retrying, retry_if_exception_message, stop_after_delay, wait_fixed
 
 from config.errors import DaybriefError
 from config.home import create_home
@@ -22,7 +23,6 @@ from storage.migrations import migrate
 SQLITE_FILE = "daybrief.db"
 BUSY_SECONDS = 30
 _SQLITE_PRAGMAS = (
-    "journal_mode = WAL",
     "journal_size_limit = 67108864",
     "synchronous = NORMAL",
     "foreign_keys = ON",
@@ -139,6 +139,15 @@ def _configure_postgres(connection: Any, _record: object) -> None:
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    # When two processes switch a new file at once, SQLite fails one without its usual wait.
+    for attempt in Retrying(
+        retry=retry_if_exception_message(match="database is locked"),
+        stop=stop_after_delay(BUSY_SECONDS),
+        wait=wait_fixed(0.02),
+        reraise=True,
+    ):
+        with attempt:
+            connection.execute("PRAGMA journal_mode = WAL")
     for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 

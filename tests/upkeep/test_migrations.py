@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 import zipfile
 from contextlib import closing
 
@@ -10,8 +11,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
+from config.settings import Settings
 from storage import migrations
 from storage.copying import is_plain_table
+from storage.database import Database
 
 pytestmark = pytest.mark.embedded
 
@@ -116,3 +119,12 @@ def test_processes_that_start_at_once_all_succeed(sql):
         start.stdin.flush()
     assert [start.communicate()[1] for start in starts] == [b"", b""]
     assert sql("SELECT version_num FROM alembic_version") == [(migrations.revisions()[-1],)]
+
+
+def test_a_new_database_waits_for_another_process_that_is_setting_it_up(home):
+    home.mkdir()
+    with closing(sqlite3.connect(home / "daybrief.db", check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        (done := threading.Timer(1, other.rollback)).start()
+        Database(Settings(home=home)).close()
+        done.join()
