@@ -72,7 +72,8 @@ def respond(
         progress=progress,
     )
     try:
-        return _respond(request, incoming)
+        with room.precedence.for_a_command():
+            return _respond(request, incoming)
     except Exception as error:
         return Reply(failure(error, chat.language), chat)
 

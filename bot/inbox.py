@@ -62,6 +62,7 @@ class Inbox:
         if chat is None:
             reason = await asyncio.to_thread(access.why_not, self._room, place)
             return self._refuse(incoming, sender.speaks, reason)
+        self._room.precedence.for_a_message()
         if not await self._within_rate(chat, incoming):
             return self._refuse(incoming, chat.language, "chats.too_fast")
         if arrival := await asyncio.to_thread(self._keep, chat, incoming):

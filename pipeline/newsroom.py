@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from typing import Any, Self, TypeVar
 
 from config.settings import Settings
+from pipeline.precedence import Precedence
 from storage.database import Database
 
 Part = TypeVar("Part")
@@ -25,6 +26,7 @@ class Newsroom:
         self.db = Database(settings)
         # Set at shutdown. Long work checks it between batches, and goes on after the next start.
         self.stopping = threading.Event()
+        self.precedence = Precedence()
         self._parts: dict[object, Any] = {}
         self._building: defaultdict[object, threading.Lock] = defaultdict(threading.Lock)
         self._closing = ExitStack()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 import time
 from functools import partial
 
@@ -28,6 +29,8 @@ UPKEEP_TICKS = 4
 
 def run(_: Invocation) -> None:
     give_back_freed_memory()
+    # A reply changes threads many times, and each time waits this long for a busy one.
+    sys.setswitchinterval(0.0005)
     settings = load_settings()
     create_home(settings.home)
     try:

@@ -92,6 +92,7 @@ def _take_in(
         with room.db.read() as session:
             return None if scope is None else articles.at_stage(session, scope, stage)
 
+    room.precedence.give_way()
     thread = ThreadPoolExecutor(1, "collect")
     collecting = thread.submit(collect)
     collecting.add_done_callback(lambda _: stored.set())

@@ -73,6 +73,7 @@ def in_lanes(
                 while lane := lanes.popleft():
                     with web.visit() as visit:
                         for job in lane:
+                            room.precedence.give_way()
                             hand_over((job, _attempt(work, visit, job)))
         except SQLAlchemyError as error:
             outages.append(error)
@@ -83,6 +84,7 @@ def in_lanes(
                 return results.put(outcome, timeout=_BATCH_SECONDS)
         raise Stopped
 
+    room.precedence.give_way()
     # Daemon threads, unlike an executor's, let the program end while one waits on DNS or a connection.
     for _ in range(min(THREADS, len(lanes))):
         Thread(target=run_lanes, name="download", daemon=True).start()
@@ -91,6 +93,7 @@ def in_lanes(
         while left and not room.stopping.is_set():
             if batch := _gather(results, min(left, batch_size)):
                 left -= len(batch)
+                room.precedence.give_way()
                 yield batch
             elif outages:
                 raise outages[0]

@@ -119,6 +119,7 @@ class Clusterer:
         for block in blocks(self._window, self._library, compared, arrivals, links, open_days):
             if self._room.stopping.is_set():
                 break
+            self._room.precedence.give_way()
             touched |= self._write(block, copies, unplaced)
             done += sum(report.story_id is None for report in block.reports)
             progress("stories.folding", done, len(arrivals))

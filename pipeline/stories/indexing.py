@@ -39,7 +39,10 @@ def _index(room: Newsroom, article_ids: Sequence[int]) -> None:
     with room.db.read() as session:
         rows = clustering.texts(session, article_ids)
     by_text = {row.key: row for row in rows}
-    analyses = {key: _analysed(library.embedder, row) for key, row in by_text.items()}
+    analyses = {}
+    for key, row in by_text.items():
+        room.precedence.give_way()
+        analyses[key] = _analysed(library.embedder, row)
     entries, changes = [], []
     for row in rows:
         found, labels = analyses[row.key], analyses[row.key].labels

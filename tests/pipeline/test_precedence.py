@@ -1,0 +1,32 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import pytest
+
+from pipeline import precedence
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    monkeypatch.setattr(precedence, "LONGEST_SECONDS", 3600)
+    monkeypatch.setattr(precedence, "KEPT_SECONDS", 0)
+    return precedence.Precedence()
+
+
+def test_intake_waits_until_a_command_is_done(patient):
+    with ThreadPoolExecutor() as threads, patient.for_a_command():
+        intake = threads.submit(patient.give_way)
+        assert not wait([intake], timeout=0.2).done
+    assert intake.done()
+
+
+def test_a_command_that_fetches_does_not_wait_for_itself(patient):
+    with ThreadPoolExecutor() as threads, patient.for_a_command():
+        patient.give_way()
+        threads.submit(patient.give_way).result(timeout=60)
+
+
+def test_endless_commands_cannot_stop_intake(patient, monkeypatch):
+    monkeypatch.setattr(precedence, "ROUND_SECONDS", 0.2)
+    monkeypatch.setattr(precedence, "KEPT_SECONDS", 0.1)
+    with ThreadPoolExecutor() as threads, patient.for_a_command():
+        threads.submit(patient.give_way).result(timeout=60)
