@@ -4,8 +4,6 @@ demo_questions.csv holds everyday questions on the demo's articles. They are mod
 """
 
 import csv
-import gzip
-import json
 import re
 import tempfile
 import time
@@ -26,6 +24,8 @@ from pipeline.collect.intake import fetch
 from pipeline.newsroom import Newsroom, no_progress
 from storage import chats
 from storage.tables.articles import Article
+from tests.benchmarks.yardstick import tasks
+from tests.benchmarks.yardstick.measures import contains
 from tests.stand_ins.sites import Post, Sites
 
 SETS = ("questions-en-realtime", "questions-zh-rgb", "questions-cross-xquad")
@@ -43,8 +43,7 @@ def run(data: Path, **settings) -> dict:
 
 
 def rows(data, name, kind):
-    with gzip.open(data / "corpora" / name / f"{kind}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+    return tasks.rows(data / "corpora" / name / f"{kind}.jsonl.gz")
 
 
 def demo_questions(room):
@@ -95,15 +94,7 @@ def say(room, text, **options):
 
 def holds(text, question):
     """Whether a gold answer or evidence sentence stands in the text, whatever the case and punctuation."""
-
-    def spaced(text):
-        words = re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+", text.lower())
-        return f" {' '.join(words)} "
-
-    whole = spaced(text)
-    return any(
-        gold.strip() and gold in whole for gold in map(spaced, question["answers"] + question["evidence"])
-    )
+    return any(contains(text, gold) for gold in question["answers"] + question["evidence"])
 
 
 def figures(room, questions):

@@ -3,8 +3,6 @@
 The articles are real and really classified. They are put in stories at random, so no model is loaded.
 """
 
-import gzip
-import json
 import random
 import tempfile
 import time
@@ -29,6 +27,7 @@ from storage import chats
 from storage.tables.articles import Article, Stage
 from storage.tables.feeds import Feed, Subscription
 from storage.tables.row import utc_now
+from tests.benchmarks.yardstick import tasks
 
 FEEDS = 400
 RULES = (
@@ -44,8 +43,7 @@ def run(data: Path) -> dict:
 
 
 def fill(room, data):
-    with gzip.open(data / "corpora/load-mixed/articles.jsonl.gz", "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+    rows = tasks.rows(data / "corpora/load-mixed/articles.jsonl.gz")
     ensure_terminal(room)
     chance, now, articles = random.Random(1), utc_now(), []
     for number, row in enumerate(rows, 1):

@@ -12,7 +12,8 @@ import numpy as np
 
 from pipeline.briefing import salience
 from pipeline.briefing.sources import Source
-from tests.benchmarks.summaries import SETS, articles, figures, grams, summary_of
+from tests.benchmarks.summaries import SETS, articles, figures, summary_of
+from tests.benchmarks.yardstick.measures import shingles
 
 FOLDS = 5
 SHRINK = 4.0
@@ -20,10 +21,10 @@ SHRINK = 4.0
 
 def examples(row: dict) -> list[tuple[dict, float, float]]:
     """Each sentence's features, the share of it that the references hold, and its weight in the fit."""
-    golds = [(size, grams(reference, size)) for reference in row["summaries"] for size in (1, 2)]
+    golds = [(size, shingles(reference, size)) for reference in row["summaries"] for size in (1, 2)]
     found = []
     for sentence in salience.read(Source(0, row["title"], row["text"])):
-        ours = {size: grams(sentence.excerpt.text, size) for size in (1, 2)}
+        ours = {size: shingles(sentence.excerpt.text, size) for size in (1, 2)}
         share = mean((ours[size] & gold).total() / max(ours[size].total(), 1) for size, gold in golds)
         found.append((sentence.features, share, sentence.length))
     return found

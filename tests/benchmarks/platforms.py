@@ -3,13 +3,10 @@
 The wait is from a person's action to the first message of the reply, with `daybrief run` as a process of its
 own and the stand-ins on loopback. Of the real articles in its home, the first 2,000 are from the last day
 and the rest from earlier weeks. They are put in stories at random, and only some get passage vectors.
-
-    python -m tests.benchmarks.platforms DATA
 """
 
 import asyncio
 import itertools
-import json
 import logging
 import os
 import random
@@ -230,7 +227,3 @@ async def crowd(server):
             }
     web.close()
     return result
-
-
-if __name__ == "__main__":
-    print(json.dumps(run(Path(sys.argv[1])), indent=1))

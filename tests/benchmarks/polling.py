@@ -129,7 +129,3 @@ def _outlet(chance, rates, sizes, habit):
         listed = max(times.count(time) for time in set(times))  # Such a feed lists its whole batch.
     outages = [(start, start + HOUR) for start in range(*BAD_WEEK, HOUR) if chance.random() < 0.2]
     return Outlet(sorted(times), listed, outages)
-
-
-if __name__ == "__main__":
-    print(run())

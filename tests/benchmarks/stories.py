@@ -1,11 +1,8 @@
 """Story clustering on the labelled sets: in one batch, over 20 fetches, and in small and crowded homes."""
 
-import gzip
 import hashlib
-import json
 import random
 import tempfile
-from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
@@ -13,13 +10,13 @@ from statistics import mean
 from config.settings_file import load_settings
 from pipeline.newsroom import Newsroom, no_progress
 from pipeline.stories import vector_index
+from tests.benchmarks.yardstick import measures, tasks
 from tests.stand_ins.newsdesk import Newsdesk
 
 
 def rows_of(folder: Path) -> list[dict]:
     """Each with an outlet: its own if the whole set has them, or else one of 40 that says nothing."""
-    with gzip.open(folder / "articles.jsonl.gz", "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+    rows = tasks.rows(folder / "articles.jsonl.gz")
     named = all(row.get("source") for row in rows)
     for row in rows:
         scattered = int.from_bytes(hashlib.sha1(f"scatter {row['id']}".encode()).digest()[:4])
@@ -32,11 +29,8 @@ def labelled_sets(data: Path) -> dict[str, list[dict]]:
 
 
 def b_cubed(got: list, gold: list) -> dict:
-    pairs = list(zip(got, gold, strict=True))
-    both, ours, theirs = Counter(pairs), Counter(got), Counter(gold)
-    precision = mean(both[pair] / ours[pair[0]] for pair in pairs)
-    recall = mean(both[pair] / theirs[pair[1]] for pair in pairs)
-    return {"f1": round(2 * precision * recall / (precision + recall), 3), "precision": round(precision, 3)}
+    precision, recall = measures.b_cubed(got, gold)
+    return {"f1": round(measures.f1(precision, recall), 3), "precision": round(precision, 3)}
 
 
 @contextmanager

@@ -1,10 +1,6 @@
 """ROUGE of the built-in summaries beside each article's first three sentences."""
 
-import gzip
-import json
-import re
 import time
-from collections import Counter
 from pathlib import Path
 from statistics import mean
 
@@ -12,24 +8,18 @@ from pipeline.briefing.sources import Source
 from pipeline.briefing.summary import summarise
 from pipeline.stories.classify import classify
 from pipeline.text.sentences import sentences
+from tests.benchmarks.yardstick import tasks
+from tests.benchmarks.yardstick.measures import f1, overlap
 
 SETS = {"en": "summaries-en-writers", "zh": "summaries-zh-crud"}
 
 
 def articles(data: Path, name: str) -> list[dict]:
-    with gzip.open(data / "corpora" / name / "articles.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
-def grams(text: str, size: int) -> Counter:
-    words = re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+", text.lower())
-    return Counter(tuple(words[start : start + size]) for start in range(len(words) - size + 1))
+    return tasks.rows(data / "corpora" / name / "articles.jsonl.gz")
 
 
 def rouge(got: str, references: list[str], size: int) -> float:
-    ours = grams(got, size)
-    golds = [grams(reference, size) for reference in references]
-    return mean(2 * (ours & gold).total() / (ours.total() + gold.total()) for gold in golds)
+    return mean(f1(*overlap(got, reference, size)) for reference in references)
 
 
 def summary_of(row: dict) -> str:

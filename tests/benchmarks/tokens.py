@@ -66,7 +66,3 @@ def run(data: Path, count: int = 2000) -> dict:
         "usd_a_month_of_briefings": round(DAYS * briefing_usd, 3),
         f"usd_a_month_of_{QUESTIONS}_questions_a_day": round(DAYS * sum(usd for _, usd in asked), 3),
     }
-
-
-if __name__ == "__main__":
-    print(json.dumps(run(Path(sys.argv[1]), *map(int, sys.argv[2:])), indent=2))
