@@ -7,30 +7,39 @@ from contextlib import contextmanager
 
 LONGEST_SECONDS = 1.5  # A command that takes longer is long work itself.
 MESSAGE_SECONDS = 0.05  # For storing a message on its way in, or sending one on its way out.
-# Intake keeps the last part of every round, so that a busy bot still reads its feeds.
+# While people wait without a break, intake keeps the end of each round, so that feeds are still read.
 ROUND_SECONDS, KEPT_SECONDS = 5.0, 1.0
 
 
 class Precedence:
     def __init__(self) -> None:
         self._until: dict[int, float] = {}  # By thread; 0 stands for messages on their way.
+        self._since = 0.0
 
     def for_a_message(self) -> None:
-        self._until[0] = time.monotonic() + MESSAGE_SECONDS
+        self._claim(0, MESSAGE_SECONDS)
 
     @contextmanager
     def for_a_command(self) -> Iterator[None]:
-        self._until[threading.get_ident()] = time.monotonic() + LONGEST_SECONDS
+        self._claim(threading.get_ident(), LONGEST_SECONDS)
         try:
             yield
         finally:
-            self._until.pop(threading.get_ident(), None)
             self.for_a_message()
+            self._until.pop(threading.get_ident(), None)
 
     def give_way(self) -> None:
         """Called between small steps of intake. A command that does intake gives up its own precedence."""
         self._until.pop(threading.get_ident(), None)
-        while (now := time.monotonic()) < max(list(self._until.values()), default=0):
-            if now % ROUND_SECONDS > ROUND_SECONDS - KEPT_SECONDS:
+        while self._is_claimed():
+            if (time.monotonic() - self._since) % ROUND_SECONDS > ROUND_SECONDS - KEPT_SECONDS:
                 return
             time.sleep(0.01)
+
+    def _claim(self, holder: int, seconds: float) -> None:
+        if not self._is_claimed():
+            self._since = time.monotonic()
+        self._until[holder] = time.monotonic() + seconds
+
+    def _is_claimed(self) -> bool:
+        return time.monotonic() < max(self._until.copy().values(), default=0)
