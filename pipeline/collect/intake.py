@@ -6,6 +6,7 @@ from threading import Event, Lock
 
 from pipeline.collect.failures import Stopped, pause_left
 from pipeline.collect.freshness import BRIEFABLE
+from pipeline.collect.lanes import Claims
 from pipeline.collect.pages import read_pages
 from pipeline.collect.polling import poll_feeds
 from pipeline.collect.report import Report
@@ -18,6 +19,7 @@ from storage.tables.row import utc_now
 
 # In the service, so that a large import holds up neither polling nor the stories of what is already read.
 PAGES_A_ROUND = 1000
+_PATIENCE_SECONDS = 20  # Of someone who adds a feed, if a long round has taken it along.
 
 
 def fetch(
@@ -64,9 +66,14 @@ def _take_in(
             raise Stopped
         progress(key, done, total)
 
+    def wait_for_others(kind: str, ids: Collection[int]) -> None:
+        if not only_due:
+            room.part(Claims).wait_for(kind, ids, None if scope is None else _PATIENCE_SECONDS)
+
     def collect() -> Report:
         nonlocal scope
         report = poll_feeds(room, to_poll, watched, stored.set)
+        wait_for_others("feeds", to_poll)
         scope = None if scope is None else scope | report.polled
         now = utc_now()
         with room.db.read() as session:
@@ -78,6 +85,7 @@ def _take_in(
         ]
         wanted = wanted[:PAGES_A_ROUND] if only_due else wanted
         report.updated += read_pages(room, wanted, watched, stored.set)
+        wait_for_others("pages", wanted)
         return report
 
     def index(progress: Progress) -> None:

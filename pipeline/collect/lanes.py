@@ -3,10 +3,10 @@
 import logging
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from queue import Empty, Full, Queue
-from threading import Event, Lock, Thread
+from threading import Condition, Event, Thread
 from traceback import format_tb
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -32,7 +32,7 @@ class Claims:
 
     def __init__(self, room: Newsroom) -> None:
         self._held: defaultdict[str, set[int]] = defaultdict(set)
-        self._lock = Lock()
+        self._lock = Condition()
 
     @contextmanager
     def take(self, kind: str, ids: Iterable[int]) -> Iterator[set[int]]:
@@ -44,6 +44,12 @@ class Claims:
         finally:
             with self._lock:
                 self._held[kind] -= ours
+                self._lock.notify_all()
+
+    def wait_for(self, kind: str, ids: Collection[int], seconds: float | None) -> None:
+        """For someone who needs what another fetch took first."""
+        with self._lock:
+            self._lock.wait_for(lambda: self._held[kind].isdisjoint(ids), seconds)
 
 
 def by_host(jobs: Iterable[Job], url_of: Callable[[Job], str]) -> list[list[Job]]:

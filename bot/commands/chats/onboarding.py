@@ -14,7 +14,7 @@ from bot.message import Button, Message, in_rows, paragraph, with_commands
 from bot.switchboard import Switchboard
 from config.errors import DaybriefError
 from pipeline.collect.subscribe import copy_feeds
-from storage import chats, subscriptions
+from storage import chats, listings, subscriptions
 from storage.tables.chats import Chat
 from storage.tables.feeds import Health
 
@@ -115,12 +115,21 @@ def _still_runs(request: Request, chat: Chat) -> bool:
 def _finish(request: Request, added: Message) -> Message:
     with request.room.db.read() as session:
         followed = subscriptions.of_chat(session, request.chat.id)
+        # The service's own round may have got to the new feeds first, and not be done.
+        is_under_way = listings.count_unfinished(session, request.chat.id)
     if added.failed or not followed:
         return replace(added if added.blocks else _ask_feeds(request), awaits="start feeds")
-    if unread := [each.feed.id for each in followed if each.feed.status == Health.NEW]:
+    polled = [each.feed.id for each in followed if each.feed.status != Health.NEW]
+    if is_under_way or len(polled) < len(followed):
         from pipeline.collect.intake import fetch
 
-        fetch(request.room, unread, request.progress)
+        fetch(
+            request.room,
+            [each.feed.id for each in followed],
+            request.progress,
+            polled=polled,
+            fresh_only=True,
+        )
     briefing = _run(request, "brief", "")
     closing = with_commands(request.say("chats.all_set", next=next_briefing_line(request)))
     return replace(briefing, blocks=[*added.blocks, *briefing.blocks, closing])
