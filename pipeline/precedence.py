@@ -1,5 +1,6 @@
 """Lets a person who is waiting go ahead of intake, with which they share one interpreter."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator
@@ -37,9 +38,9 @@ class Precedence:
             time.sleep(0.01)
 
     def _claim(self, holder: int, seconds: float) -> None:
-        if not self._is_claimed():
+        if not self._is_claimed(within=KEPT_SECONDS):  # A shorter gap is no break.
             self._since = time.monotonic()
         self._until[holder] = time.monotonic() + seconds
 
-    def _is_claimed(self) -> bool:
-        return time.monotonic() < max(self._until.copy().values(), default=0)
+    def _is_claimed(self, within: float = 0) -> bool:
+        return time.monotonic() - within < max(self._until.copy().values(), default=-math.inf)

@@ -42,9 +42,14 @@ class Claims:
         try:
             yield ours
         finally:
-            with self._lock:
-                self._held[kind] -= ours
-                self._lock.notify_all()
+            self.release(kind, ours, list(ours))
+
+    def release(self, kind: str, ours: set[int], done: Collection[int]) -> None:
+        """Takes them out of `ours` too, since another fetch may claim them next."""
+        with self._lock:
+            self._held[kind].difference_update(done)
+            ours.difference_update(done)
+            self._lock.notify_all()
 
     def wait_for(self, kind: str, ids: Collection[int], seconds: float | None) -> None:
         """For someone who needs what another fetch took first."""

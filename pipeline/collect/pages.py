@@ -48,6 +48,7 @@ def read_pages(
             with room.db.write() as session:
                 for article in articles.by_ids(session, outcomes):
                     updated += record(session, article, outcomes[article.id], utc_now())
+            room.part(Claims).release("pages", ours, outcomes)
             on_stored()
             done += len(batch)
             progress("collect.reading", done, len(jobs))

@@ -74,6 +74,7 @@ def poll_feeds(
                 outcomes = {feed.id: outcome for feed, outcome in batch}
                 for feed in feeds.by_ids(session, outcomes):
                     record(session, feed, outcomes[feed.id], report, utc_now())
+            room.part(Claims).release("feeds", ours, outcomes)
             if report.new + report.updated > before:
                 on_stored()
             done += len(batch)

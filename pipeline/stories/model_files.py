@@ -55,12 +55,20 @@ def prepare_model(model: str) -> Path:
     return folder
 
 
+def lacking(folder: Path) -> ModelError | None:
+    """What is wrong with a checkpoint's folder, as far as its listing shows."""
+    missing = [name for name in NEEDED_FILES if not (folder / name).is_file()]
+    return (
+        ModelError("stories.model_incomplete", folder=folder, files=", ".join(missing)) if missing else None
+    )
+
+
 def _source(model: str, download_to: Path) -> Path:
     local = Path(model).expanduser()
     if not (local.is_dir() or local.is_absolute() or model.startswith(".")):
         return _download(model, download_to)
-    if missing := [name for name in NEEDED_FILES if not (local / name).is_file()]:
-        raise ModelError("stories.model_incomplete", folder=local, files=", ".join(missing))
+    if problem := lacking(local):
+        raise problem
     return local
 
 

@@ -157,16 +157,20 @@ def models(settings: Settings) -> Iterator[Finding]:
 def _built_in(choices: list[str]) -> Finding:
     """Runs the first that is on the disk, and downloads nothing."""
     from pipeline.stories.encoder import Encoder
-    from pipeline.stories.model_files import model_folder
+    from pipeline.stories.model_files import lacking, model_folder
 
     model = next((choice for choice in choices if model_folder(choice).is_dir()), None)
     if model is None:
-        if choices[0].startswith(("/", ".", "~")) and not Path(choices[0]).expanduser().is_dir():
+        local = Path(choices[0]).expanduser()
+        if local.is_dir() and (problem := lacking(local)):
+            return Finding(Verdict.FAULT, str(problem))
+        if choices[0].startswith(("/", ".", "~")) and not local.is_dir():
             return Finding.of(Verdict.FAULT, "upkeep.no_model_folder", model=choices[0])
         return Finding.of(Verdict.NOTE, "upkeep.model_absent", model=choices[0])
     try:
         encoder = Encoder(model)
         next(iter(encoder.states(encoder.tokenize(["A short test."], 16))))
+        encoder.head()
     except Exception:  # Whatever a damaged file makes the tokenizer or the runtime raise.
         return Finding.of(Verdict.FAULT, "upkeep.model_damaged", model=model, folder=model_folder(model))
     return Finding.of(Verdict.OK, "upkeep.model_ok", model=model)

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor, wait
+from types import SimpleNamespace
 
 import pytest
 
@@ -30,3 +31,16 @@ def test_endless_commands_cannot_stop_intake(patient, monkeypatch):
     monkeypatch.setattr(precedence, "KEPT_SECONDS", 0.1)
     with ThreadPoolExecutor() as threads, patient.for_a_command():
         threads.submit(patient.give_way).result(timeout=60)
+
+
+def test_short_gaps_between_commands_do_not_put_off_intakes_turn(monkeypatch):
+    clock = SimpleNamespace(now=100.0)
+    clock.monotonic = lambda: clock.now
+    clock.sleep = lambda _: pytest.fail("Intake was held in its own part of the round")
+    monkeypatch.setattr(precedence, "time", clock)
+    turns = precedence.Precedence()
+    for _ in range(7):
+        turns.for_a_message()
+        clock.now += 0.6
+    turns.for_a_message()
+    turns.give_way()

@@ -130,3 +130,11 @@ def test_vectors_outlast_the_process_whether_or_not_chroma_has_saved_its_graph(r
     with closing(VectorStore(room.settings)) as store:
         found = store.collection("test", "model").nearest_each(vectors[:30], 1)
     assert [key for [(key, _)] in found] == list(map(str, range(30)))
+
+
+def test_doctor_names_what_a_model_folder_lacks(daybrief, tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text("{}")
+    monkeypatch.setenv("DAYBRIEF_RERANKER_MODEL", str(tmp_path))
+    result = daybrief.attempt("doctor")
+    assert result.status == 1
+    assert "lacks tokenizer.json, model.safetensors" in result.out + result.err
