@@ -1,5 +1,6 @@
 """The entry point of `daybrief`."""
 
+import gc
 import io
 import os
 import sys
@@ -13,6 +14,7 @@ from config.errors import DaybriefError
 
 def main() -> None:
     os.umask(0o077)  # The home holds tokens and what people read.
+    gc.set_threshold(20_000)  # By default it keeps sweeping imports and lists of articles, to no gain.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -100,7 +100,8 @@ class PassageIndex:
                 )
                 headline = [title] if first and sentences.has_headline else []
                 texts.append(" ".join(headline + sentences.texts[first : last + 1]))
-        vectors.upsert([str(row.slot) for row in rows], self._room.part(Embedder).embed(texts, MOST_TOKENS))
+        made = self._room.part(Embedder).embed(texts, MOST_TOKENS, threads=1)  # A core is left for people.
+        vectors.upsert([str(row.slot) for row in rows], made)
         with self._room.db.write() as session:
             session.add_all(rows)
 

@@ -1,7 +1,6 @@
 """A small multilingual cross-encoder that reads a question together with a passage."""
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -18,7 +17,6 @@ log = logging.getLogger(__name__)
 
 OFF = "off"
 MOST_TOKENS = 160
-MOST_THREADS = 2
 RETRY_SECONDS = 24 * 3600
 # The layers above the encoder, as XLM-R and as BERT name them.
 _HEADS = (("classifier.dense", "classifier.out_proj"), ("pooler.dense", "classifier"))
@@ -29,7 +27,7 @@ class Reranker:
 
     def __init__(self, room: Newsroom) -> None:
         self._model = room.settings.reranker_model
-        self._encoder = Encoder(self._model, threads=min(MOST_THREADS, os.cpu_count() or 1))
+        self._encoder = Encoder(self._model)
         self._fetching: threading.Thread | None = None
         self._retry_at = 0.0
         self.problem: ModelError | None = None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from config.settings import Settings
-from pipeline.stories.encoder import Encoder, Vectors
+from pipeline.stories.encoder import THREADS, Encoder, Vectors
 from pipeline.stories.model_files import ModelRefused, model_folder, prepare_model
 
 if TYPE_CHECKING:
@@ -62,10 +62,10 @@ class Embedder:
         self.encoder = Encoder(prepare_embedding_model(room.settings))
         self.name = self.encoder.folder.name  # Vectors made under different names cannot be compared.
 
-    def embed(self, texts: Sequence[str], max_tokens: int = 128) -> Vectors:
+    def embed(self, texts: Sequence[str], max_tokens: int = 128, threads: int = THREADS) -> Vectors:
         """A unit row for each text, from the whole model. Its cost grows with the number of tokens."""
         vectors = np.zeros((len(texts), self.encoder.width), np.float32)
-        for at, states in self.encoder.states(self.encoder.tokenize(texts, max_tokens)):
+        for at, states in self.encoder.states(self.encoder.tokenize(texts, max_tokens), threads):
             vectors[at] = states.mean(axis=0)
         return unit(vectors)
 

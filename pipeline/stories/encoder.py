@@ -15,13 +15,13 @@ from pipeline.stories.model_files import prepare_model
 from pipeline.stories.tokens import Tokenizer, Tokens, load_tokenizer
 
 Vectors = NDArray[np.float32]
+THREADS = min(2, os.cpu_count() or 1)
 
 
 class Encoder:
     """Each part loads when first used, so work that needs only tokens never pays for the layers."""
 
-    def __init__(self, model: str, threads: int = 1) -> None:
-        self._threads = threads
+    def __init__(self, model: str) -> None:
         self._model = model
         self._loading = threading.Lock()
         self._tokenizer: Tokenizer | None = None
@@ -50,7 +50,7 @@ class Encoder:
         """Unmaps the word table, whose pages count as this process's memory once touched."""
         self.__dict__.pop("_table", None)
 
-    def states(self, texts: Sequence[Tokens]) -> Iterator[tuple[int, Vectors]]:
+    def states(self, texts: Sequence[Tokens], threads: int = THREADS) -> Iterator[tuple[int, Vectors]]:
         """Each text's position with its last layer: a row a token, or one row if the model pools so."""
         layers = self._loaded_layers()
 
@@ -59,8 +59,8 @@ class Encoder:
             return layers.run(None, {"words": words[None], "types": types})[0][0]
 
         # One text a thread needs no padding, and shares the work better than one text on all threads.
-        with ThreadPoolExecutor(self._threads, "model") as threads:
-            yield from enumerate(threads.map(run, texts))
+        with ThreadPoolExecutor(threads, "model") as pool:
+            yield from enumerate(pool.map(run, texts))
         self.rest()
 
     def head(self) -> dict[str, Vectors]:

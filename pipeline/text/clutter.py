@@ -4,37 +4,47 @@ import re
 
 from pipeline.text.language import HAN
 
-_ENGLISH = re.compile(
-    # Prompts to subscribe, follow or click.
-    r"\bsign(?:ing)?[- ]up (?:here|now|today|for (?:our|my|the .{0,40}newsletter))|\byour inbox"
-    r"|\b(?:our|my|this) (?:\w+ ){0,3}(?:newsletter|journalism|podcast on|mailing list)"
-    r"|^(?:please |you can )?(?:subscribe|sign[- ]up|tap here|scroll down|download (?:the|our) \S+ app)\b"
-    r"|\bfollow (?:us|me|along|live)\b|\bclick(?:ing)? (?:here|one of)|\bshare this (?:on|post|article)"
-    r"|\b(?:become|already|not) a (?:\w+ )?subscriber|\bsupport (?:\w+ ){0,2}journalism"
-    r"|\bthanks? (?:you )?for (?:reading|supporting|listening)|\bin the comments(?: below|[.!])"
-    # Pointers to somewhere else.
-    r"|^(?:read|see|learn|watch|view|find out) (?:more|also|next|the (?:full|rest))|\bcontinue reading"
-    r"|^here(?:.s| is| are) (?:what|everything|how|why|a look|the latest)|\bstory continues"
-    r"|^for (?:the )?latest (?:news|updates)|\bfor more information|^to learn more|\bcrossword puzzle\."
+# English is in three patterns, by where a match can start, which makes the search several times faster.
+_ENGLISH_OPENING = re.compile(
+    # Prompts and pointers.
+    r"(?:please |you can )?(?:subscribe|sign[- ]up|tap here|scroll down|download (?:the|our) \S+ app)\b"
+    r"|(?:read|see|learn|watch|view|find out) (?:more|also|next|the (?:full|rest))"
+    r"|here(?:.s| is| are) (?:what|everything|how|why|a look|the latest)"
+    r"|for (?:the )?latest (?:news|updates)|to learn more"
     # Labelled lines.
-    r"|^(?:related|more|also|watch|listen|read|previously|contributing|sources?|credits?|tags?|when|where"
+    r"|(?:related|more|also|watch|listen|read|previously|contributing|sources?|credits?|tags?|when|where"
     r"|photos?|images?|video|caption|figure \d+|advertisement|disclosure|disclaimer|editor.s note)"
-    r"(?: \w+)?\s?[:|]|^\d+ (?:points|comments)(?:,|$)|^(?:article|comments) url:"
-    # Bylines, contacts and notes on the article itself.
-    r"|^(?:posted|published|updated|written|filed|reporting|edited|submitted) (?:by|on|in|under|at)\b"
-    r"|^(?:please |you can )?(?:follow|contact|reach|email) .{0,60}(?:@| on (?:twitter|x|facebook)\b)"
-    r"|\S@[\w-]{1,40}\.(?:com|org|net|co|edu)\b|\bcontributed (?:to this|reporting)"
-    r"|\bis an? [\w ,-]{0,40}(?:reporter|writer|editor|columnist|correspondent) (?:for|at|with|covering)\b"
-    r"|\bthis (?:story|article|post|page) (?:has been|was|will be|first|orig)|\bappeared first on"
-    r"|\boriginally (?:appeared|published) (?:on|in|at|by)|\breached out to .{0,60} for comment"
-    r"|\brequests? for comment|\bviews (?:and opinions )?expressed"
+    r"(?: \w+)?\s?[:|]|\d+ (?:points|comments)(?:,|$)|(?:article|comments) url:"
+    # Bylines, contacts and captions.
+    r"|(?:posted|published|updated|written|filed|reporting|edited|submitted) (?:by|on|in|under|at)\b"
+    r"|(?:please |you can )?(?:follow|contact|reach|email) .{0,60}(?:@| on (?:twitter|x|facebook)\b)"
+    r"|(?:photo(?:graph)?|image|illustration) (?:by|courtesy)\b"
+)
+_ENGLISH_PHRASE = re.compile(
+    r"\b(?=[a-z])(?:"
+    # Prompts to subscribe, follow or click.
+    r"sign(?:ing)?[- ]up (?:here|now|today|for (?:our|my|the .{0,40}newsletter))|your inbox"
+    r"|(?:our|my|this) (?:\w+ ){0,3}(?:newsletter|journalism|podcast on|mailing list)"
+    r"|follow (?:us|me|along|live)\b|click(?:ing)? (?:here|one of)|share this (?:on|post|article)"
+    r"|(?:become|already|not) a (?:\w+ )?subscriber|support (?:\w+ ){0,2}journalism"
+    r"|thanks? (?:you )?for (?:reading|supporting|listening)|in the comments(?: below|[.!])"
+    # Pointers to somewhere else.
+    r"|continue reading|story continues|for more information|crossword puzzle\."
+    # Bylines and notes on the article itself.
+    r"|contributed (?:to this|reporting)"
+    r"|is an? [\w ,-]{0,40}(?:reporter|writer|editor|columnist|correspondent) (?:for|at|with|covering)\b"
+    r"|this (?:story|article|post|page) (?:has been|was|will be|first|orig)|appeared first on"
+    r"|originally (?:appeared|published) (?:on|in|at|by)|reached out to .{0,60} for comment"
+    r"|requests? for comment|views (?:and opinions )?expressed"
     # Captions.
-    r"|^(?:photo(?:graph)?|image|illustration) (?:by|courtesy)\b|\bphoto (?:credit|by)\b|\bgetty images"
-    r"|\b(?:ap|file) photo|\(pictured |\bpictured (?:above|below|here|left|right)"
-    r"|\((?:far )?(?:left|right|above|below|cent(?:er|re))\)|, (?:left|right|center), (?!right|left|and)"
+    r"|photo (?:credit|by)\b|getty images|(?:ap|file) photo|pictured (?:above|below|here|left|right)"
     # Small print.
-    r"|\ball rights reserved|©|\baffiliate (?:link|commission)|\bearn (?:us )?a (?:small )?commission"
-    r"|\bwe use cookies|\benable javascript|\bmedia playback is"
+    r"|all rights reserved|affiliate (?:link|commission)|earn (?:us )?a (?:small )?commission"
+    r"|we use cookies|enable javascript|media playback is)"
+)
+_ENGLISH_MARK = re.compile(
+    r"@(?<=\S@)[\w-]{1,40}\.(?:com|org|net|co|edu)\b|©|\(pictured "
+    r"|\((?:far )?(?:left|right|above|below|cent(?:er|re))\)|, (?:left|right|center), (?!right|left|and)"
 )
 _CHINESE = re.compile(
     # Prompts and pointers.
@@ -60,4 +70,7 @@ def is_clutter(sentence: str) -> bool:
     """True for a byline, caption, prompt, pointer, small print or line of code."""
     if _CODE.search(sentence) or _BYLINE.match(sentence):
         return True
-    return bool(_CHINESE.search(sentence) if _HAN.search(sentence) else _ENGLISH.search(sentence.lower()))
+    if _HAN.search(sentence):
+        return bool(_CHINESE.search(sentence))
+    lower = sentence.lower()
+    return bool(_ENGLISH_OPENING.match(lower) or _ENGLISH_MARK.search(lower) or _ENGLISH_PHRASE.search(lower))
