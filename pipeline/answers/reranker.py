@@ -55,7 +55,7 @@ class Reranker:
         inner, inner_bias, outer, outer_bias = self._head
         tokens = self._encoder.tokenize(pairs, MOST_TOKENS)
         scores = np.zeros(len(pairs))
-        for at, states in self._encoder.states(tokens):
+        for at, states in enumerate(self._encoder.states(tokens)):
             scores[at] = (outer @ np.tanh(inner @ states[0] + inner_bias) + outer_bias)[0]
         return scores
 

@@ -65,7 +65,7 @@ class Embedder:
     def embed(self, texts: Sequence[str], max_tokens: int = 128, threads: int = THREADS) -> Vectors:
         """A unit row for each text, from the whole model. Its cost grows with the number of tokens."""
         vectors = np.zeros((len(texts), self.encoder.width), np.float32)
-        for at, states in self.encoder.states(self.encoder.tokenize(texts, max_tokens), threads):
+        for at, states in enumerate(self.encoder.states(self.encoder.tokenize(texts, max_tokens), threads)):
             vectors[at] = states.mean(axis=0)
         return unit(vectors)
 

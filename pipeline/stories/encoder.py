@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
@@ -50,8 +50,8 @@ class Encoder:
         """Unmaps the word table, whose pages count as this process's memory once touched."""
         self.__dict__.pop("_table", None)
 
-    def states(self, texts: Sequence[Tokens], threads: int = THREADS) -> Iterator[tuple[int, Vectors]]:
-        """Each text's position with its last layer: a row a token, or one row if the model pools so."""
+    def states(self, texts: Sequence[Tokens], threads: int = THREADS) -> list[Vectors]:
+        """Each text's last layer: a row a token, or one row if the model pools so."""
         layers = self._loaded_layers()
 
         def run(text: Tokens) -> Any:
@@ -60,8 +60,9 @@ class Encoder:
 
         # One text a thread needs no padding, and shares the work better than one text on all threads.
         with ThreadPoolExecutor(threads, "model") as pool:
-            yield from enumerate(pool.map(run, texts))
+            states = list(pool.map(run, texts))
         self.rest()
+        return states
 
     def head(self) -> dict[str, Vectors]:
         """The checkpoint's weights above the encoder, such as a pooler and a classifier, by name."""

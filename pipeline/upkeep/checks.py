@@ -169,7 +169,7 @@ def _built_in(choices: list[str]) -> Finding:
         return Finding.of(Verdict.NOTE, "upkeep.model_absent", model=choices[0])
     try:
         encoder = Encoder(model)
-        next(iter(encoder.states(encoder.tokenize(["A short test."], 16))))
+        encoder.states(encoder.tokenize(["A short test."], 16))
         encoder.head()
     except Exception:  # Whatever a damaged file makes the tokenizer or the runtime raise.
         return Finding.of(Verdict.FAULT, "upkeep.model_damaged", model=model, folder=model_folder(model))

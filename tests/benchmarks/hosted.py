@@ -7,7 +7,6 @@ back: they are made in idle time, by one worker at most, whatever the size of th
 """
 
 import asyncio
-import gzip
 import json
 import os
 import random
@@ -34,6 +33,7 @@ from pipeline.newsroom import Newsroom
 from storage import feeds, job_queue, locks, subscriptions
 from storage.tables.row import utc_now
 from tests.benchmarks.hosted_sizing import cost_of_open_articles, sizing
+from tests.benchmarks.yardstick.tasks import rows
 from tests.stand_ins import servers
 from tests.stand_ins.processes import Process
 from tests.stand_ins.telegram import Telegram
@@ -59,8 +59,7 @@ ALL_ARE_BRIEFED = (
 
 
 def run(data: Path, feed_count: int = 5000, chat_count: int = 1000) -> dict:
-    with gzip.open(data / "corpora/load-mixed/articles.jsonl.gz", "rt", encoding="utf-8") as lines:
-        articles = random.Random(1).sample([json.loads(line) for line in lines], feed_count)
+    articles = random.Random(1).sample(rows(data / "corpora/load-mixed/articles.jsonl.gz"), feed_count)
     with (
         servers.started(durable=True) as processes,
         servers.fresh() as urls,

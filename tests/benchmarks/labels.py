@@ -7,8 +7,6 @@ Quality is 1 (thin), 2 (ordinary) or 3 (substantial).
 """
 
 import csv
-import gzip
-import json
 import time
 from collections import Counter
 from pathlib import Path
@@ -19,18 +17,18 @@ from scipy.stats import spearmanr
 from pipeline.collect.parse import parse_feed
 from pipeline.stories.classify import classify
 from tests.benchmarks.summaries import articles
+from tests.benchmarks.yardstick import tasks
 
 
 def corpus(data: Path) -> dict[str, tuple[str, str]]:
     """Title and text by id."""
     found = {f"load/{row['id']}": (row["title"], row["text"]) for row in articles(data, "load-mixed")}
-    for line in (data / "feeds/expected.jsonl").read_text().splitlines():
-        name = json.loads(line)["file"]
+    for truth in tasks.rows(data / "feeds/expected.jsonl"):
+        name = truth["file"]
         feed = parse_feed((data / "feeds" / name).read_bytes(), "https://example.com/feed")
         found |= {f"feeds/{name}/{n}": (item.title, item.text) for n, item in enumerate(feed.items)}
-    with gzip.open(data / "pages/truth.jsonl.gz", "rt", encoding="utf-8") as lines:
-        for row in map(json.loads, lines):
-            found[f"pages/{row['id']}"] = (row["text"].strip().partition("\n")[0][:100], row["text"])
+    for row in tasks.rows(data / "pages/truth.jsonl.gz"):
+        found[f"pages/{row['id']}"] = (row["text"].strip().partition("\n")[0][:100], row["text"])
     return found
 
 

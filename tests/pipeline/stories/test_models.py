@@ -150,7 +150,7 @@ def test_a_folder_is_used_once_it_is_whole(tmp_path, cache):
         Encoder(str(folder)).head()
     (folder / "model.safetensors").write_bytes(files["model.safetensors"])
     encoder = Encoder(str(folder))
-    assert next(encoder.states(encoder.tokenize(["rye loaf"], 8)))[1].shape == (2, 16)
+    assert encoder.states(encoder.tokenize(["rye loaf"], 8))[0].shape == (2, 16)
 
 
 def test_the_real_model_puts_a_translation_nearest(room):
@@ -193,5 +193,5 @@ def test_the_converted_layers_compute_what_the_checkpoint_says(tmp_path, cache, 
     wide = linear(rows, "intermediate.dense")
     rows = norm(rows + linear(wide * ndtr(wide), "output.dense"), "encoder.layer.0.output")
 
-    [(_, states)] = Encoder(str(tmp_path / "mine")).states([Tokens(places["word"], places["token_type"])])
+    [states] = Encoder(str(tmp_path / "mine")).states([Tokens(places["word"], places["token_type"])])
     np.testing.assert_allclose(states, rows[:1] if first_token_only else rows, atol=0.03)
