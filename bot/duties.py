@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 # After downtime a briefing waits for the feeds to be read, but not for ever.
 FEEDS_ARE_STALE = timedelta(minutes=10)
 LONGEST_WAIT_FOR_FEEDS_SECONDS = 120
+# While whole rounds fail, as on a full disk, an early briefing would only say that there is no news.
+LONGEST_WAIT_FOR_RECOVERY_SECONDS = 1800
 BRIEFINGS_AT_ONCE = 4
 RETRY_BRIEFING_SECONDS = 300
 
@@ -36,16 +38,18 @@ class Duties:
             from pipeline.hosted import dispatch
 
             self.dispatcher = dispatch.Dispatcher(room)
+        self._round_failed = False
         self._waiting_since: float | None = None
         self._failed_at: dict[int, float] = {}
 
     async def poll(self) -> None:
-        began = utc_now()
+        began, failed = utc_now(), True
         try:
             if not (self.dispatcher and await self.dispatcher.share_round()):
                 await asyncio.to_thread(poll_due, self._room)
+            failed = False
         finally:
-            self.polled_at = began
+            self.polled_at, self._round_failed = began, failed
         await asyncio.to_thread(rounds.send_alerts, self._room)
 
     async def rehearse(self) -> None:
@@ -71,11 +75,12 @@ class Duties:
             await asyncio.to_thread(index_idle, self._room, no_progress, wanted_elsewhere, passages=alone)
 
     def _feeds_are_being_read(self) -> bool:
-        if self.polled_at and utc_now() - self.polled_at < FEEDS_ARE_STALE:
+        if self.polled_at and not self._round_failed and utc_now() - self.polled_at < FEEDS_ARE_STALE:
             self._waiting_since = None
             return False
         self._waiting_since = self._waiting_since or time.monotonic()
-        return time.monotonic() - self._waiting_since < LONGEST_WAIT_FOR_FEEDS_SECONDS
+        longest = LONGEST_WAIT_FOR_RECOVERY_SECONDS if self._round_failed else LONGEST_WAIT_FOR_FEEDS_SECONDS
+        return time.monotonic() - self._waiting_since < longest
 
     async def _brief_chat(self, chat_id: int, turns: asyncio.Semaphore) -> None:
         rest = min(RETRY_BRIEFING_SECONDS, 20 * self._room.settings.tick_seconds)
@@ -87,5 +92,6 @@ class Duties:
                     await asyncio.to_thread(rounds.send_due, self._room, chat_id)
             except Exception as error:
                 self._failed_at[chat_id] = time.monotonic()
+                self._waiting_since = None  # The fault may be the one that stopped the polling.
                 log_failure(f"The briefing for chat {chat_id} failed, and will be tried again", error)
         self._outbox.wake(chat_id)

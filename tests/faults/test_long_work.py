@@ -1,9 +1,14 @@
+import errno
 import threading
+
+import pytest
 
 from bot.duties import BRIEFINGS_AT_ONCE
 from storage.tables.chats import Chat
+from storage.tables.row import utc_now
 from tests.stand_ins.chat_server import until
 from tests.stand_ins.running import Running
+from tests.stand_ins.sites import Post
 from tests.stand_ins.telegram import Telegram
 
 
@@ -28,3 +33,30 @@ async def test_a_command_is_answered_while_every_duty_is_stuck(home, monkeypatch
             assert "/brief" in (await owner.command("/help")).text
         finally:
             freed.set()
+
+
+@pytest.mark.parametrize("recovers", [True, False])
+async def test_a_briefing_waits_for_failed_polling_but_not_for_ever(home, web, monkeypatch, recovers):
+    failures, post = [], Post("The harbour ferry returns")
+
+    def fail(_room):
+        failures.append(error := OSError(errno.ENOSPC, "No space left on device"))
+        raise error
+
+    async def more_rounds_fail():
+        before = len(failures)
+        await until(lambda: len(failures) > before + 2, "rounds to fail")
+
+    async with Telegram() as server, Running(home, server) as bot:
+        reader = server.private(100)
+        await server.private().command(f"/add {web.feed('Courier', [post])}")
+        with monkeypatch.context() as patch:
+            patch.setattr("bot.duties.poll_due", fail)
+            await more_rounds_fail()
+            await bot.enrol([reader], like=server.private(), due=utc_now())
+            await more_rounds_fail()
+            assert not reader.screen
+            if not recovers:
+                patch.setattr("bot.duties.LONGEST_WAIT_FOR_RECOVERY_SECONDS", 0)
+                await until(lambda: reader.screen, "a briefing of what is stored")
+        await until(lambda: post.title in reader.screen.text, "the briefing")
