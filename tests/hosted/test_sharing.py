@@ -67,13 +67,16 @@ def test_machines_that_fold_at_once_start_each_story_once(machine, room):
 
 
 def test_a_host_gets_few_requests_at_once_from_all_machines_together(machine, origin):
-    open_now, most, lock = set(), [], threading.Lock()
+    open_now, most, lock, full = set(), [], threading.Lock(), threading.Event()
 
     def answer(handler):
         with lock:
             open_now.add(handler)
             most.append(len(open_now))
-        time.sleep(0.4)
+            if len(open_now) == REQUESTS_AT_ONCE:
+                full.set()
+        full.wait(10)
+        time.sleep(0.3)  # For one request too many to arrive.
         with lock:
             open_now.remove(handler)
         return "<rss/>"
