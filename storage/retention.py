@@ -11,7 +11,7 @@ from storage import fulltext
 from storage.marks import in_saved_story
 from storage.tables.answers import PassageVector
 from storage.tables.articles import Article, ArticleVersion
-from storage.tables.briefings import SavedStory
+from storage.tables.briefings import LedgerRow, SavedStory
 from storage.tables.chats import Dialogue, Invite
 from storage.tables.feeds import Feed, FeedKind, FeedMemory, RemovedSubscription, Subscription
 from storage.tables.messages import Arrival, Notice, Outgoing, Progress
@@ -65,6 +65,7 @@ def delete_passing(session: Session, now: datetime) -> None:
 def delete_records(session: Session, before: datetime) -> None:
     is_over = col(Outgoing.progress).in_([Progress.SENT, Progress.DROPPED])
     _delete(session, Outgoing, is_over, Outgoing.created_at < before)
+    _delete(session, LedgerRow, LedgerRow.sent_at < before)
     _delete(session, Notice, Notice.told, Notice.created_at < before)
     _delete(session, ArticleVersion, ArticleVersion.replaced_at < before)
     _delete(session, RemovedSubscription, RemovedSubscription.removed_at < before)

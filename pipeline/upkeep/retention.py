@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement
 from config.settings import Settings
 from pipeline.newsroom import Newsroom, Progress, no_progress
 from pipeline.stories import vector_index
-from storage import backup, chat_data, ledger, retention, soundness
+from storage import backup, chat_data, retention, soundness
 from storage.tables.chats import Chat
 from storage.tables.row import utc_now
 
@@ -31,7 +31,6 @@ def apply_retention(room: Newsroom, now: datetime, progress: Progress = no_progr
         before = now - timedelta(days=min(days, 36_500))
         with room.db.write() as session:
             retention.delete_records(session, before)
-            ledger.prune(session, now, (now - before).days)
         with room.db.read() as session:
             is_old = retention.is_old(session, before, utc_now())
         deleted = _delete(room, is_old, progress)

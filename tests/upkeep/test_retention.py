@@ -30,7 +30,11 @@ def titles(daybrief):
 
 
 @pytest.mark.embedded
-def test_only_what_prevents_a_repeat_outlives_retention(daybrief, follow, web, ferry, clock, filled):
+@pytest.mark.parametrize("term", [365, 14])
+def test_only_what_prevents_a_repeat_outlives_retention(
+    daybrief, follow, web, ferry, clock, filled, monkeypatch, term
+):
+    monkeypatch.setenv("DAYBRIEF_RETENTION_DAYS", str(term))
     follow(web.feed("Courier", [ferry]))
     daybrief("brief")
     web.feed("Courier", [replace(ferry, text=ferry.text + "\n\nFares will rise by a tenth in the spring.")])
@@ -44,7 +48,7 @@ def test_only_what_prevents_a_repeat_outlives_retention(daybrief, follow, web, f
         "outgoing",
         "fulltext",
     }
-    clock.shift(timedelta(days=364))
+    clock.shift(timedelta(days=term - 1))
     assert daybrief.json("tidy")["deleted"] == 0
     clock.shift(timedelta(days=2))
     assert daybrief.json("tidy")["deleted"] == 1
