@@ -40,6 +40,8 @@ def start_logging(settings: Settings, *, service: bool) -> None:
         handler.setFormatter(_Discreet("%(asctime)s %(levelname)s %(message)s", settings.secrets()))
     logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
     logging.captureWarnings(True)
+    # When the file cannot be written, as on a full disk, Python would print the record with its secrets.
+    logging.raiseExceptions = False
     for ours in ("bot", "pipeline", "storage"):
         logging.getLogger(ours).setLevel(logging.INFO)
     # It warns of every tick that finds the last one still at work.

@@ -1,12 +1,12 @@
 """What the bot sends unasked: briefings and recaps that are due, and alerts."""
 
-import logging
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from bot.calendar import next_briefing, next_recap, next_times
 from bot.commands.news import scheduled
 from bot.conversation import Reply
+from bot.logs import log_failure
 from bot.message import Message
 from bot.posting import post
 from bot.switchboard import Switchboard
@@ -15,8 +15,6 @@ from pipeline.newsroom import Newsroom
 from storage import chats, messages
 from storage.tables.chats import Chat, Standing
 from storage.tables.row import utc_now
-
-log = logging.getLogger(__name__)
 
 # A clock set back by less than this does not bring a briefing round again.
 CLOCK_SLACK = timedelta(hours=3)
@@ -50,8 +48,8 @@ def send_alerts(room: Newsroom) -> None:
         try:
             if not room.stopping.is_set():
                 _send(room, chat, scheduled.alert)
-        except Exception:
-            log.exception("The alert for chat %s failed", chat.id)
+        except Exception as error:
+            log_failure(f"The alert for chat {chat.id} failed", error)
 
 
 def correct_for_clock(room: Newsroom) -> None:

@@ -79,6 +79,7 @@ async def test_a_disk_that_takes_no_writes(bot):
     assert bot.times_sent(posts[0]) == 0
     service.rlimit(resource.RLIMIT_FSIZE, unlimited)
     await arrives_once(bot, posts)
+    assert "Logging error" not in bot.log  # Such a report passes by the filter that hides secrets.
 
 
 async def test_a_locked_database(bot):
