@@ -72,6 +72,11 @@ class Sent(NamedTuple):
     article_id: int | None  # None if the chat no longer has the article.
     version: int | None
     reprint_group: int | None
+    published: datetime | None
+
+    @property
+    def headline(self) -> str:
+        return self.told.partition("\n")[0]
 
 
 _SENT = TypeAdapter(Sent)
@@ -111,7 +116,7 @@ def _query(chat_id: int) -> Select[Any]:
         row.message_url,
     )
     now = (func.coalesce(story_of(chat_id), row.story_id), Article.id, Article.version, Article.original_id)
-    columns: tuple[Any, ...] = (*then, type_coerce(row.sent_at, String), *now)
+    columns: tuple[Any, ...] = (*then, type_coerce(row.sent_at, String), *now, Article.published)
     selected: Select[Any] = Select(*columns)
     joined = selected.select_from(row).outerjoin(Article, and_(same, visible_to(chat_id)))
     return joined.where(col(row.chat_id) == chat_id)

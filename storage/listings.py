@@ -48,18 +48,15 @@ class Listing(NamedTuple):
 
 
 def unsent_since(
-    session: Session, chat_id: int, since: datetime, arrived_since: datetime | None = None
+    session: Session,
+    chat_id: int,
+    since: datetime,
+    arrived_since: datetime | None = None,
+    story_id: int | None = None,
 ) -> list[Listing]:
-    arrived = [col(Article.seen_at) >= arrived_since] if arrived_since else []
-    return _load(session, chat_id, col(Article.fresh_at) >= since, *arrived, _READY, ~was_received(chat_id))
-
-
-def unsent_of_story(session: Session, chat_id: int, story_id: int) -> list[Listing]:
-    return _load(session, chat_id, in_stories(chat_id, [story_id]), ~was_received(chat_id))
-
-
-def since(session: Session, chat_id: int, moment: datetime) -> list[Listing]:
-    return _load(session, chat_id, col(Article.fresh_at) >= moment)
+    narrowed = [col(Article.seen_at) >= arrived_since] if arrived_since else []
+    narrowed += [in_stories(chat_id, [story_id])] if story_id else []
+    return _load(session, chat_id, col(Article.fresh_at) >= since, *narrowed, _READY, ~was_received(chat_id))
 
 
 def everything(session: Session, chat_id: int) -> list[Listing]:
@@ -100,6 +97,20 @@ def newest_stories(
             if story_id not in seen:
                 seen.add(story_id)
                 yield story_id
+
+
+def widest_stories(session: Session, chat_id: int, feed_ids: Collection[int], since: datetime) -> list[int]:
+    """Story ids, those in most of these feeds first. Among equals the feeds take turns, best first."""
+    wanted = (col(Article.feed_id).in_(feed_ids), col(Article.fresh_at) >= since, _READY)
+    rows = (
+        select(story_of(chat_id).label("story"), Article.feed_id, Article.quality).where(*wanted).subquery().c
+    )
+    feeds = func.count(rows.feed_id.distinct())
+    turn = func.row_number().over(
+        partition_by=(feeds, func.min(rows.feed_id)), order_by=-func.max(rows.quality)
+    )
+    query = select(rows.story).group_by(rows.story).order_by(feeds.desc(), turn)
+    return list(session.connection().scalars(query).all())
 
 
 def texts(session: Session, ids: Collection[int]) -> dict[int, str]:

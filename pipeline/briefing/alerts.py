@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from pipeline.briefing.continuity import History
 from pipeline.briefing.desk import Desk
 from pipeline.briefing.entry import Entry
+from pipeline.briefing.ranking import Candidate
 from pipeline.collect.freshness import BRIEFABLE
 from pipeline.newsroom import Newsroom
 from storage import listings, rules
@@ -56,10 +57,11 @@ def _matching(history: History, most: int) -> list[tuple[Entry, list[Rule]]]:
     unsent = listings.unsent_since(desk.session, desk.chat.id, desk.now - BRIEFABLE, arrived_since=start)
     found = []
     for story_id, story in desk.by_story(a for a in unsent if a.feed_id in feeds).items():
-        story = tastes.admit(story) if story_id not in history.stories else []
+        is_news = not history.is_open(story_id, story[0].fresh_at) and not any(map(history.has_had, story))
+        story = tastes.admit(story) if is_news else []
         if subjects := [rule for rule in tastes.followed(story) if rule.alerts]:
-            whole = listings.unsent_of_story(desk.session, desk.chat.id, story_id)
-            entry = desk.entry(story_id, tastes.admit(whole) or story)
+            whole = listings.unsent_since(desk.session, desk.chat.id, desk.now - BRIEFABLE, story_id=story_id)
+            entry = history.entry(Candidate(story_id, tastes.admit(whole) or story))
             if not desk.mute_in(entry):
                 found.append((entry, subjects))
         if len(found) == most:

@@ -3,71 +3,97 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
-from functools import lru_cache
+from datetime import datetime, timedelta
+from functools import cached_property, lru_cache
 
-from pipeline.briefing.desk import Desk, quoting, sources_of
+from pipeline.briefing.desk import SUMMARISED, TOLL, Desk, quoting, sources_of, summarised
 from pipeline.briefing.entry import Entry, Role
 from pipeline.briefing.novelty import headline_adds, whats_new
 from pipeline.briefing.ranking import Candidate
 from pipeline.briefing.sources import Source
-from pipeline.briefing.summary import summarise
+from pipeline.briefing.summary import MOST_REPORTS
 from pipeline.text.excerpt import Excerpt
-from pipeline.text.prose import prose_spans
+from pipeline.text.facts import facts_of
+from pipeline.text.sentences import sentences
 from storage import ledger, listings
 from storage.ledger import Sent
 from storage.listings import Listing
 from storage.stories import DOUBTFUL
 from storage.tables.articles import Extent
 
+LONGEST_CATCH_UP = timedelta(days=14)
 STANDS_ALONE = ("opinion", "tutorial", "discussion")
 TEXTS_COMPARED = 8
 
 
 class History:
-    """What the chat was sent while stories stay open."""
+    """What the chat was sent, as far back as any report that is still eligible could be news on."""
 
     def __init__(self, desk: Desk, open_days: int) -> None:
-        self.desk = desk
-        self.sent = ledger.sent_since(desk.session, desk.chat.id, desk.now - timedelta(days=open_days))
-        self.reprint_groups = {row.reprint_group for row in self.sent}
-        self.stories: dict[int, list[Sent]] = defaultdict(list)
+        self.desk, self._open_for = desk, timedelta(days=open_days)
+        self.sent = ledger.sent_since(
+            desk.session, desk.chat.id, desk.now - LONGEST_CATCH_UP - self._open_for
+        )
+        self._reprint_groups = {row.reprint_group for row in self.sent}
+        self._headlines = {(row.story_id, row.headline): row.sent_at for row in self.sent if row.told}
+        stories: dict[int, list[Sent]] = defaultdict(list)
+        # A bare link told the reader nothing, so a story that has had no more than that is still news.
         for row in self.sent:
-            # A bare link told the reader nothing, so the story is still news.
             if row.role not in (Role.HEADLINE, Role.COVERAGE):
-                self.stories[row.story_id].append(row)
+                stories[row.story_id].append(row)
+        self._stories = {story: rows for story, rows in stories.items() if any(row.quoted for row in rows)}
+
+    @cached_property
+    def said(self) -> set[str]:
+        return {sentence for row in self.sent for sentence in sentences(row.told)}
+
+    def is_open(self, story_id: int, at: datetime) -> bool:
+        return story_id in self._stories and at - self._stories[story_id][-1].sent_at <= self._open_for
+
+    def has_had(self, listing: Listing) -> bool:
+        """Whether it is a reprint of what was sent, or a sent item with little text that has a new link."""
+        sent_at = self._headlines.get((listing.story_id, listing.title))
+        has_moved = sent_at is not None and listing.published < sent_at and listing.extent != Extent.FULL
+        return has_moved or listing.original_id in self._reprint_groups
 
     def candidates(self, story_id: int, story: list[Listing]) -> Iterator[Candidate]:
         """A sent story may yield an update, a follow-up, and news that only looks like it."""
+        is_open = self.is_open(story_id, story[0].fresh_at)
         # Only the first to arrive was compared with the sent reports alone. The others may resemble just it.
-        if story_id not in self.stories or min(story, key=lambda a: a.id).confidence < DOUBTFUL:
+        if not is_open or min(story, key=lambda a: a.id).confidence < DOUBTFUL:
             yield Candidate(story_id, story)
             return
         parts: dict[Role, list[Listing]] = defaultdict(list)
         of_text: dict[object, Role] = {}
         for listing in story:
-            role = of_text.get(listing.identity) or of_text.get(listing.original_id) or _role_of(listing)
+            role = of_text.get(listing.identity) or of_text.get(listing.original_id)
+            role = role or _role_of(listing, self._stories[story_id])
             of_text[listing.identity] = of_text[listing.original_id] = role
             parts[role].append(listing)
         for role, part in parts.items():
             yield Candidate(story_id, part, role)
 
     def entry(self, candidate: Candidate) -> Entry:
-        """An update that adds nothing comes back as coverage."""
-        desk, story_id, story = self.desk, candidate.story_id, candidate.listings
-        if candidate.role == Role.NEW:
-            return desk.entry(story_id, story)
-        if candidate.role == Role.FOLLOW_UP:
-            return _without_told(
-                self._marked(desk.entry(story_id, story), Role.FOLLOW_UP), desk.chat.language
-            )
-        entry = self._marked(desk.with_texts(desk.headline(story_id, story), story), Role.UPDATE)
-        return news_in(entry, self._known(story_id), desk.chat.language) or replace(entry, role=Role.COVERAGE)
+        """It has no sentence that was said before, in whatever story."""
+        desk, story, role = self.desk, candidate.listings, candidate.role
+        most = MOST_REPORTS if role == Role.UPDATE else SUMMARISED
+        bare = desk.with_texts(desk.headline(candidate.story_id, story), story, most)
+        bare = bare if role == Role.NEW else self._marked(bare, role)
+        while repeated := self.said.intersection((entry := self._written(bare)).sentences):
+            bare = replace(bare, said_before=bare.said_before | repeated)
+        return entry
 
-    def corrections(self, feed_ids: set[int]) -> Iterator[Entry]:
-        """One for each story in which an article that was quoted now says something else."""
-        for story_id, rows in self.stories.items():
-            latest = {row.sent_id: row for row in rows}.values()
+    def _written(self, entry: Entry) -> Entry:
+        """An update that adds nothing comes back as coverage."""
+        language = self.desk.chat.language
+        if entry.role == Role.UPDATE:
+            return news_in(entry, self._known(entry.story_id), language) or replace(entry, role=Role.COVERAGE)
+        return entry if entry.role == Role.COVERAGE else summarised(entry, language)
+
+    def corrections(self, feed_ids: set[int], since: datetime) -> Iterator[Entry]:
+        """One for each story, open at `since`, in which a quoted article now says something else."""
+        for story_id, rows in self._stories.items():
+            latest = {row.sent_id: row for row in rows if self.is_open(story_id, since)}.values()
             changed = (
                 r for r in latest if r.quoted and r.article_id == r.sent_id and r.version != r.sent_version
             )
@@ -89,7 +115,7 @@ class History:
         return self._marked(quoting(entry, excerpts), Role.CORRECTION) if excerpts else None
 
     def _marked(self, entry: Entry, role: Role) -> Entry:
-        rows = self.stories[entry.story_id]
+        rows = self._stories[entry.story_id]
         told = tuple(dict.fromkeys(row.told for row in rows if row.told))
         return replace(
             entry, role=role, told=told, earlier_at=rows[-1].sent_at, earlier_url=rows[-1].message_url
@@ -97,7 +123,7 @@ class History:
 
     def _known(self, story_id: int) -> tuple[str, ...]:
         """What the chat was shown, and the articles that it was shown from."""
-        rows, desk = self.stories[story_id], self.desk
+        rows, desk = self._stories[story_id], self.desk
         ids = [
             row.article_id
             for row in sorted(rows, key=lambda row: (row.quoted, row.sent_at), reverse=True)
@@ -117,25 +143,19 @@ def news_in(entry: Entry, known: tuple[str, ...], language: str) -> Entry | None
     return _led_by(entry, news.id) if news else None
 
 
-def _without_told(entry: Entry, language: str) -> Entry:
-    """An essay may quote the report that was sent. Blanking those sentences keeps the others' positions."""
-    told = " ".join(entry.told)
-    if not any(sentence in told for sentence in entry.sentences):
-        return entry
-    sources = []
-    for source in sources_of(entry):
-        text = source.text
-        for start, end in prose_spans(text):
-            if " ".join(text[start:end].split()) in told:
-                text = text[:start] + "\n" * (end - start) + text[end:]
-        sources.append(source._replace(text=text))
-    return quoting(entry, summarise(sources, language))
-
-
-def _role_of(listing: Listing) -> Role:
+def _role_of(listing: Listing, sent: Sequence[Sent]) -> Role:
     if listing.confidence < DOUBTFUL:
         return Role.NEW
-    return Role.FOLLOW_UP if listing.kind in STANDS_ALONE else Role.UPDATE
+    if listing.kind in STANDS_ALONE:
+        return Role.FOLLOW_UP
+    # A feed that is new to the chat brings earlier reports too, whose lower toll is no news.
+    later = (row.headline for row in sent if row.published and row.published > listing.published)
+    toll = _toll(listing.title)
+    return Role.COVERAGE if toll and any(toll < _toll(headline) for headline in later) else Role.UPDATE
+
+
+def _toll(headline: str) -> float:
+    return max(facts_of(headline).numbers, default=0) if TOLL.match(headline) else 0
 
 
 def _led_by(entry: Entry, article_id: int) -> Entry:

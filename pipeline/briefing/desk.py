@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from sqlmodel import Session
 
@@ -22,7 +23,7 @@ from storage.tables.briefings import Rule
 from storage.tables.chats import Chat
 
 SUMMARISED = 4  # Reports read for one summary. Reading them is most of what a briefing costs.
-_TOLL = re.compile(
+TOLL = re.compile(
     r"(?=.*\d).*(?:\b(?:toll|dead|deaths?|die[sd]?|kill|injur|missing)|死|遇[难難]|[伤傷]|失[联聯踪蹤])", re.I
 )
 _FULLEST_FIRST = (Extent.FULL, Extent.EXCERPT, Extent.HEADLINE, Extent.SUSPECT)
@@ -47,6 +48,20 @@ class Desk:
 
     def stories(self, story_ids: Sequence[int]) -> dict[int, list[Listing]]:
         return self.by_story(listings.of_stories(self.session, self.chat.id, story_ids))
+
+    def admitted(
+        self, story_ids: Iterable[int], feed_ids: Collection[int], batch: int
+    ) -> Iterator[tuple[int, list[Listing]]]:
+        """Each story's reports in these feeds that pass the chat's rules, loaded only as far as is read."""
+        waiting = iter(story_ids)
+        while ids := list(islice(waiting, batch)):
+            batch = min(batch * 2, 500)
+            stories = self.stories(ids)
+            for story_id in ids:
+                if story := self.tastes.admit(
+                    [a for a in stories.get(story_id, ()) if a.feed_id in feed_ids]
+                ):
+                    yield story_id, story
 
     def story(self, story_id: int) -> list[Listing]:
         return listings.of_stories(self.session, self.chat.id, [story_id])
@@ -94,7 +109,7 @@ class Desk:
         words = {a.id: [word.casefold() for word in a.keywords] for a in firsts}
         shared = Counter(word for article_id in own for word in words[article_id])
         # Tolls rise, so a headline that gives one is outdated by a later one that does.
-        tolls = [a for a in firsts if a.id in own and _TOLL.match(a.title)] if len(own) > 1 else []
+        tolls = [a for a in firsts if a.id in own and TOLL.match(a.title)] if len(own) > 1 else []
         outdated = {a.id for a in sorted(tolls, key=lambda a: a.fresh_at)[:-1]}
 
         def merit(a: Listing) -> tuple[bool, bool, bool, float]:
@@ -136,7 +151,7 @@ class Desk:
 
 
 def sources_of(entry: Entry) -> tuple[Source, ...]:
-    return tuple(Source(r.id, r.title, r.text, r.kind) for r in entry.reports if r.text)
+    return tuple(Source(r.id, r.title, r.text, r.kind, entry.said_before) for r in entry.reports if r.text)
 
 
 def quoting(entry: Entry, excerpts: Sequence[Excerpt]) -> Entry:

@@ -54,6 +54,7 @@ class Entry:
     role: Role = Role.NEW
     heading: str = ""
     told: tuple[str, ...] = ()  # What the chat was told of this story before.
+    said_before: frozenset[str] = frozenset()  # Sentences of its reports that must not be shown again.
     earlier_at: datetime | None = None
     earlier_url: str = ""
     is_saved: bool = False

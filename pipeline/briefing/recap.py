@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from itertools import groupby
+from itertools import groupby, islice
 from zoneinfo import ZoneInfo
 
 from pipeline.briefing.continuity import STANDS_ALONE, news_in
@@ -13,12 +13,13 @@ from pipeline.briefing.entry import Briefing, Entry, Role
 from pipeline.briefing.ranking import Candidate, rank
 from pipeline.llm.writing import write
 from pipeline.newsroom import Newsroom, Progress, no_progress
-from storage import listings
+from storage import ledger, listings
 from storage.listings import Listing
 from storage.tables.chats import Chat
 
 WEEK = timedelta(days=7)
 _LASTING = 4 * WEEK  # As a half-life, it lets Monday's story compete with Sunday's.
+_CONTENDERS = 10  # For each place.
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,7 @@ def compose_recap(
     developments: list[Entry] = []
     with room.db.read() as session:
         desk = Desk(session, chat, now)
-        feeds = desk.tastes.feeds_tagged(tag)
-        stories = desk.by_story(a for a in listings.since(session, chat.id, now - WEEK) if a.feed_id in feeds)
-        admitted = (Candidate(story_id, desk.tastes.admit(story)) for story_id, story in stories.items())
-        for candidate in rank([c for c in admitted if c.listings], desk.tastes, now, _LASTING, length=0):
+        for candidate in rank(_contenders(desk, tag), desk.tastes, now, _LASTING, length=0):
             if len(entries) == chat.length:
                 break
             first, *later = _by_day(candidate.listings, ZoneInfo(chat.zone))
@@ -54,6 +52,19 @@ def compose_recap(
     )
     steps = Briefing(chat.language, tuple(developments))
     return Recap(briefing, write(room, chat, steps, overview=False, deadline=deadline).entries)
+
+
+def _contenders(desk: Desk, tag: str) -> list[Candidate]:
+    """What the week's briefings held, and its most widely reported stories: the rest could hardly win."""
+    feeds, start = desk.tastes.feeds_tagged(tag), desk.now - WEEK
+    sent = dict.fromkeys(row.story_id for row in ledger.sent_since(desk.session, desk.chat.id, start))
+    ids = sent | dict.fromkeys(listings.widest_stories(desk.session, desk.chat.id, feeds, start))
+    most = len(sent) + _CONTENDERS * desk.chat.length
+    found = (
+        Candidate(story_id, [a for a in story if a.fresh_at >= start])
+        for story_id, story in desk.admitted(ids, feeds, most)
+    )
+    return list(islice((candidate for candidate in found if candidate.listings), most))
 
 
 def _by_day(story: Sequence[Listing], zone: ZoneInfo) -> list[list[Listing]]:

@@ -62,6 +62,7 @@ def read(article: Source) -> list[Sentence]:
     title, seen, known = set(terms(article.title)), set[str](), set[str]()
     lead = set(spans[places[0]][2]) if places else set()
     sentences = []
+    is_old = False
     for rank, place in enumerate(places):
         start, end, found = spans[place]
         said, own = text[start:end], frozenset(found)
@@ -93,9 +94,11 @@ def read(article: Source) -> list[Sentence]:
         worth = 1 / (1 + math.exp(-score))
         excerpt = Excerpt(article.id, start, end, said)
         assumes = frozenset(bare & known - full)
-        sentences.append(
-            Sentence(excerpt, language, place, own, length, leans, frozenset(full), assumes, features, worth)
+        sentence = Sentence(
+            excerpt, language, place, own, length, leans, frozenset(full), assumes, features, worth
         )
+        if not (is_old := " ".join(said.split()) in article.said_before or (is_old and leans)):
+            sentences.append(sentence)
         seen |= own
         known |= full
     return sentences

@@ -6,16 +6,14 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
 
-from pipeline.briefing.continuity import History
+from pipeline.briefing.continuity import LONGEST_CATCH_UP, History
 from pipeline.briefing.desk import Desk
 from pipeline.briefing.entry import Briefing, Entry, Role
 from pipeline.briefing.ranking import Candidate, rank
 from pipeline.briefing.tastes import Objection
 from pipeline.collect.freshness import BRIEFABLE
 from storage import ledger, listings
-from storage.listings import Listing
 
-LONGEST_CATCH_UP = timedelta(days=14)
 # An article that was still being read when the last briefing went out belongs to the next.
 _OVERLAP = timedelta(hours=2)
 MOST_CORRECTIONS = 3
@@ -30,32 +28,37 @@ def fresh_since(desk: Desk) -> datetime:
 
 
 class Selection:
-    def __init__(self, desk: Desk, open_days: int, length: int, tag: str = "") -> None:
-        self.desk, self.length, self.tag = desk, length, tag
+    def __init__(
+        self, desk: Desk, open_days: int, length: int, tag: str = "", only: int | None = None
+    ) -> None:
+        """`only` is a story to consider as if there were no other."""
+        self.desk, self.tag = desk, tag
         self.history = History(desk, open_days)
         self.since = fresh_since(desk)
         self.feed_ids = desk.tastes.feeds_tagged(tag)
         self.objections: dict[int, Objection] = {}  # By article.
-        self.capped: dict[int, Objection] = {}
         self.filtered = 0
         self.coverage: list[Entry] = []
-        candidates = self._candidates()
+        candidates = self._candidates(only)
         oldest = min((candidate.listings[-1].fresh_at for candidate in candidates), default=desk.now)
         self.catch_up_from = oldest if desk.now - oldest > BRIEFABLE + timedelta(days=1) else None
         self.ranked = rank(candidates, desk.tastes, desk.now, max(BRIEFABLE, desk.now - oldest), length)
 
     def entries(self, wanted: int, capped: bool = True) -> list[Entry]:
         """The best, in order. Text is read only for stories that reach the front."""
-        chosen = list(islice(self.history.corrections(self.feed_ids), min(wanted, MOST_CORRECTIONS)))
+        corrections = self.history.corrections(self.feed_ids, self.since)
+        chosen = list(islice(corrections, min(wanted, MOST_CORRECTIONS)))
+        self.history.said.update(sentence for entry in chosen for sentence in entry.sentences)
         counts: Counter[int] = Counter()
         queue = iter(self.ranked)
         while len(chosen) < wanted and (candidate := next(queue, None)):
             if not (capped and self._is_over_cap(candidate, counts)) and (entry := self._entry(candidate)):
                 chosen.append(entry)
+                self.history.said.update(entry.sentences)
                 counts.update(
                     rule.id for rule in self.desk.tastes.caps_on(entry.lead.kind, entry.lead.feed_id)
                 )
-        for candidate in islice((c for c in queue if c.role == Role.UPDATE), MOST_COVERAGE):
+        for candidate in islice((c for c in queue if c.role in (Role.UPDATE, Role.COVERAGE)), MOST_COVERAGE):
             self._entry(candidate)
         return chosen
 
@@ -91,16 +94,15 @@ class Selection:
             since=self.catch_up_from,
         )
 
-    def _candidates(self) -> list[Candidate]:
+    def _candidates(self, only: int | None) -> list[Candidate]:
         desk, tastes = self.desk, self.desk.tastes
         starts = {feed: max(self.since, tastes.news_since(feed)) for feed in self.feed_ids}
-        unsent = listings.unsent_since(desk.session, desk.chat.id, min(starts.values(), default=desk.now))
+        since = min(starts.values(), default=desk.now)
+        unsent = listings.unsent_since(desk.session, desk.chat.id, since, story_id=only)
         fresh = (
             a
             for a in unsent
-            if a.feed_id in starts
-            and a.fresh_at >= starts[a.feed_id]
-            and a.original_id not in self.history.reprint_groups
+            if a.feed_id in starts and a.fresh_at >= starts[a.feed_id] and not self.history.has_had(a)
         )
         candidates: list[Candidate] = []
         for story_id, story in desk.by_story(fresh).items():
@@ -114,17 +116,12 @@ class Selection:
         return candidates
 
     def _is_over_cap(self, candidate: Candidate, counts: Counter[int]) -> bool:
-        def full(listing: Listing) -> Objection | None:
-            caps = self.desk.tastes.caps_on(listing.kind, listing.feed_id)
-            return next((Objection("cap", r) for r in caps if counts[r.id] >= (r.at_most or 0)), None)
-
         if not counts:
             return False
         story = candidate.listings
-        lead_id = self.desk.headline(candidate.story_id, story).lead.id if len(story) > 1 else story[0].id
-        if why := full(next(listing for listing in story if listing.id == lead_id)):
-            self.capped |= {listing.id: why for listing in story}
-        return why is not None
+        lead = self.desk.headline(candidate.story_id, story).lead if len(story) > 1 else story[0]
+        caps = self.desk.tastes.caps_on(lead.kind, lead.feed_id)
+        return any(counts[rule.id] >= (rule.at_most or 0) for rule in caps)
 
     def _entry(self, candidate: Candidate) -> Entry | None:
         entry = replace(self.history.entry(candidate), heading=candidate.heading)

@@ -10,3 +10,4 @@ class Source(NamedTuple):
     title: str
     text: str
     kind: str = "news"
+    said_before: frozenset[str] = frozenset()  # Sentences that the chat has had.

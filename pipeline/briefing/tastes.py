@@ -12,7 +12,7 @@ from storage.tables.briefings import Rule, RuleKind
 
 
 class Objection(NamedTuple):
-    """Why an article is filtered: "muted", "filter", "cap", "max_age", "language", "advert" or "filler"."""
+    """Why an article is filtered: "muted", "filter", "max_age", "language", "advert" or "filler"."""
 
     reason: str
     rule: Rule | None = None

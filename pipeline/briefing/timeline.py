@@ -39,16 +39,10 @@ def turn_to(desk: Desk, person: str, view: View) -> Page:
 def _stories(desk: Desk, person: str, view: View) -> Iterator[tuple[int, list[Listing], bool]]:
     feeds = desk.tastes.feeds_tagged(view.tag)
     newest = listings.newest_stories(desk.session, desk.chat.id, feeds, view.up_to, desk.now)
-    size = _BATCH
-    while ids := list(islice(newest, size)):
-        size = min(size * 2, 500)
-        stories = desk.stories(ids)
-        article_ids = [listing.id for story in stories.values() for listing in story]
-        read = marks.read_among(desk.session, desk.chat.id, person, article_ids)
-        for story_id in ids:
-            story = desk.tastes.admit([a for a in stories.get(story_id, ()) if a.feed_id in feeds])
-            read_texts = {listing.original_id for listing in story if listing.id in read}
-            read_links = {listing.identity for listing in story if listing.id in read}
-            is_read = all(a.original_id in read_texts or a.identity in read_links for a in story)
-            if story and not (is_read and view.unread_only):
-                yield story_id, story, is_read
+    for story_id, story in desk.admitted(newest, feeds, _BATCH):
+        read = marks.read_among(desk.session, desk.chat.id, person, [listing.id for listing in story])
+        read_texts = {listing.original_id for listing in story if listing.id in read}
+        read_links = {listing.identity for listing in story if listing.id in read}
+        is_read = all(a.original_id in read_texts or a.identity in read_links for a in story)
+        if not (is_read and view.unread_only):
+            yield story_id, story, is_read

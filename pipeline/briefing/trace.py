@@ -6,8 +6,7 @@ from typing import Any
 
 from pipeline.briefing.desk import Desk
 from pipeline.briefing.entry import Role
-from pipeline.briefing.selection import Selection, fresh_since
-from pipeline.briefing.tastes import Objection
+from pipeline.briefing.selection import MOST_CORRECTIONS, Selection, fresh_since
 from pipeline.collect.failures import problem_text
 from storage import ledger
 from storage.listings import Listing
@@ -32,10 +31,8 @@ def trace(desk: Desk, identity: str, copies: Sequence[Article], open_days: int) 
         copies, key=lambda a: (a.fresh_at >= desk.tastes.news_since(a.feed_id), a.extent == Extent.FULL)
     )
     story = desk.story_with(article.id)
-    return [
-        *(sent or [_barred(desk, article) or _waiting(desk, article, open_days)]),
-        *_facts(desk, article, story),
-    ]
+    verdict = sent or _barred(desk, article) or _waiting(desk, article, story, open_days)
+    return [*verdict, *_facts(desk, article, story)]
 
 
 def _sent(desk: Desk, identity: str) -> list[Finding]:
@@ -51,39 +48,41 @@ def _how_sent(role: str, quoted: bool) -> str:
     return f"sent_{role}" if role == Role.COVERAGE or (quoted and role in set(Role)) else "sent_folded"
 
 
-def _barred(desk: Desk, article: Article) -> Finding | None:
+def _barred(desk: Desk, article: Article) -> list[Finding]:
     names = ledger.digests(article.identity, article.content_hash, article.extent, article.original_id or 0)
     if not desk.outlets[article.feed_id].is_feed:
-        return Finding("link_only")
+        return [Finding("link_only")]
     if any(ledger.has_digest(desk.session, desk.chat.id, name) for name in names):
-        return Finding("reprint_of_sent")
+        return [Finding("reprint_of_sent")]
     if article.fresh_at < desk.tastes.news_since(article.feed_id):
-        return Finding("too_old_when_added")
+        return [Finding("too_old_when_added")]
     if article.fresh_at < fresh_since(desk):
-        return Finding("too_old")
-    return None if article.stage == Stage.READY else Finding("pending")
+        return [Finding("too_old")]
+    return [] if article.stage == Stage.READY else [Finding("pending")]
 
 
-def _waiting(desk: Desk, article: Article, open_days: int) -> Finding:
-    """Chooses the next briefing, so that the answer cannot differ from it."""
-    selection = Selection(desk, open_days, desk.chat.length)
-    if article.original_id in selection.history.reprint_groups:
-        return Finding("reprint_of_sent")
-    briefing = selection.briefing(selection.entries(desk.chat.length))
-    for number, entry in enumerate((*briefing.entries, *briefing.starred, *briefing.more_coverage), 1):
-        if any(report.identity == article.identity for report in entry.reports):
-            return Finding(
-                "next" if number <= len(briefing.entries) else f"next_{entry.role}", {"number": number}
-            )
-    if why := selection.objections.get(article.id) or selection.capped.get(article.id):
-        return _filtered(why, article)
-    places = (n for n, c in enumerate(selection.ranked, 1) if any(a.id == article.id for a in c.listings))
-    place = max(next(places, len(selection.ranked)), len(briefing.entries) + 1)
-    return Finding("below_cut", {"place": place, "count": len(selection.ranked), "length": desk.chat.length})
-
-
-def _filtered(why: Objection, article: Article) -> Finding:
-    return Finding(f"filtered_{why.reason}", {"rule": why.rule, "language": article.language})
+def _waiting(desk: Desk, article: Article, story: Sequence[Listing], open_days: int) -> list[Finding]:
+    """Treats its story as the next briefing would, short of ranking it against every other."""
+    listing = next(listing for listing in story if listing.id == article.id)
+    selection = Selection(desk, open_days, 0, only=listing.story_id)
+    selection.entries(MOST_CORRECTIONS + len(selection.ranked), capped=False)
+    outlet = desk.outlets[listing.feed_id]
+    if selection.history.has_had(listing):
+        return [Finding("reprint_of_sent")]
+    if why := selection.objections.get(listing.id):
+        return [Finding(f"filtered_{why.reason}", {"rule": why.rule, "language": listing.language})]
+    if outlet.starred:
+        return [Finding("next_starred")]
+    if any(report.identity == listing.identity for entry in selection.coverage for report in entry.reports):
+        return [Finding("next_coverage")]
+    last = ledger.last_briefing_at(desk.session, desk.chat.id)
+    was_passed_over = last is not None and last > max(article.seen_at, outlet.created_at)
+    sources = next((c.sources for c in selection.ranked if listing in c.listings), 1)
+    return [
+        Finding("below_cut" if was_passed_over else "waiting", {"when": last}),
+        Finding("standing", {"count": sources, "weight": outlet.weight}),
+        *(Finding("capped", {"rule": rule}) for rule in desk.tastes.caps_on(listing.kind, listing.feed_id)),
+    ]
 
 
 def _facts(desk: Desk, article: Article, story: Sequence[Listing]) -> Iterator[Finding]:

@@ -109,6 +109,7 @@ def measure(room):
     figures = {
         command.split(" s")[0].split(" http")[0]: seconds(lambda c=command: say(c)) for command in commands
     }
+    figures["/recap, summaries shared"] = seconds(lambda: say("/recap"), forget=False)
     figures["scheduled, summaries shared"] = seconds(lambda: scheduled.briefing(room, chat), forget=False)
     for rule in RULES:
         say(rule)

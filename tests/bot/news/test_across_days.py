@@ -37,6 +37,7 @@ def test_a_report_that_adds_nothing_is_one_line_and_a_reprint_is_left_out(me, st
     retold, reprint = FERRY.retold(), FERRY.report()
     store("Herald", [retold, BANK.report()])
     store("Copycat", [reprint])
+    assert me.why(retold)["status"] == "next_coverage"
     message = me("/brief")
     assert [story["title"] for story in message.data["stories"]] == [BANK.title]
     assert [story["articles"] for story in message.data["more_coverage"]] == [[retold.url]]

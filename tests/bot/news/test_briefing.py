@@ -102,6 +102,7 @@ def test_every_starred_post_appears_once(me, store, choose, clock):
     store("Friend", posts)
     choose("Friend", starred=True)
     me("/filter no news")
+    assert me.why(posts[0])["status"] == "next_starred"
     data = me("/brief --limit 2").data
     assert sorted(s["articles"][0] for s in data["stories"] + data["starred"]) == sorted(p.url for p in posts)
     assert (len(data["stories"]), data["left_out"]) == (2, 0)
@@ -128,7 +129,7 @@ def test_caps_hold_unless_a_limit_is_given(me, store):
     store("Wire", posts)
     me("/filter at most 2 news items")
     assert len(me.titles()) == 2
-    assert sorted(me.why(post)["status"] for post in posts) == ["filtered_cap"] * 3 + ["next"] * 2
+    assert "news: at most 2" in me.why(posts[0])["text"]
     assert len(me.titles("/brief --dry-run --limit 5")) == 5
 
 

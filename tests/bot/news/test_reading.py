@@ -115,17 +115,15 @@ def test_why_says_where_an_article_stands(me, store, web, room, clock, choose):
     me(f"/add {url}")
     choose("Wire", weight=2)
 
-    assert [me.why(post)["status"] for post in (top, second, advert)] == [
-        "next",
-        "below_cut",
-        "filtered_advert",
-    ]
+    assert [me.why(post)["status"] for post in (top, second, advert)] == ["waiting"] * 2 + ["filtered_advert"]
     assert "reprint: the copy from Wire leads" in me.why(copy)["text"]
     assert "excerpt" in me.why(walled)["text"] and "403" in me.why(walled)["text"]
     me("/brief")
     assert me(f"/why {top.url}?utm_source=x").data["text"].startswith("Sent on 1 Mar 2027 at 12:00.")
     assert me("/why 1").data["status"] == "sent_new"
     assert me.why(copy)["status"] == "sent_folded"
+    assert me.why(second)["status"] == "below_cut"
+    assert "one independent source and a feed weight of 2" in me.why(second)["text"]
     assert me("/why example.org/unknown").data["status"] == "never"
     choose("Wire", max_age_days=1)
     assert me.why(second)["status"] == "filtered_max_age"
