@@ -15,7 +15,7 @@ from pipeline.text.sounds import pinyin
 from pipeline.text.terms import has_unspaced, terms
 
 LEAST_GROUNDED = 0.45  # The share of a sentence's words that its evidence must have.
-LEAST_GROUNDED_IF_TRANSLATED = 0.3  # A dictionary finds only some of a translator's choices.
+LEAST_GROUNDED_IF_TRANSLATED = 0.25  # A dictionary finds only some of a translator's choices.
 SHORTEST_QUOTATION = 12
 
 _QUOTATION = re.compile(r"[\"“「]([^\"“”「」]*)[\"”」]")

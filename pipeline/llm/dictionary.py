@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
-from pipeline.text.glossary import is_proper, translations
+from pipeline.text.glossary import described_by, is_proper, translations
 from pipeline.text.language import HAN
 from pipeline.text.names import (
     SOUND_CHARACTERS,
     SURNAMES,
     Name,
     find_names,
+    forms_of,
+    known_names,
     plain_key,
 )
 from pipeline.text.sounds import pinyin
@@ -17,6 +20,7 @@ from pipeline.text.terms import has_unspaced
 
 # The dictionary capitalises weekdays, currencies and institutions too.
 _CAPITALISED_BY_CUSTOM = re.compile("^(?:周|星期).$|[月元镑里尺币方文语部院局会节人分教桥网]$")
+_TITLED = re.compile(f"(?:研究员|[析程]师|专家|主任|主持人)([{SURNAMES}][{HAN}])")
 _HAN_WORD = re.compile(f"[{HAN}]{{2,}}")
 
 
@@ -25,6 +29,26 @@ def english_terms(text: str) -> set[str]:
     words = {text[start : start + size] for start in range(len(text)) for size in (2, 3, 4)}
     chinese = (word for word in words if _HAN_WORD.fullmatch(word))
     return {term for word in chinese for meaning in translations(word) for term in meaning.split()}
+
+
+def implied_terms(text: str) -> set[str]:
+    """What the dictionary says of a text's names: a first name, a body's initials, a town's province."""
+    import rjieba
+
+    words = rjieba.cut(text) if has_unspaced(text) else []
+    chinese = {"".join(words[start : start + size]) for start in range(len(words)) for size in (1, 2, 3)}
+    for name in find_names(text, tagged=False):
+        chinese.update(forms_of(name.key) if name.known else translations(text[name.start : name.end]))
+    return {term for word in chinese if _HAN_WORD.fullmatch(word) for term in described_by(word)}
+
+
+@cache
+def countries() -> frozenset[str]:
+    """As the keys of known names."""
+    from babel import Locale
+
+    names = Locale("en").territories
+    return frozenset(name.key for code in names if code.isalpha() for name in known_names(names[code]))
 
 
 def _names(sentence: str) -> list[Name]:
@@ -39,22 +63,31 @@ def _names(sentence: str) -> list[Name]:
         for word, start, end in rjieba.tokenize(sentence)
         if len(word) > 1 and is_proper(word) and not _CAPITALISED_BY_CUSTOM.search(word)
     ]
+    guessed += [Name(*m.span(1), m[1]) for m in _TITLED.finditer(sentence) if is_proper(m[1]) is None]
     inside = {
         place
         for word, start, end in rjieba.tokenize(sentence, hmm=False)
-        if is_proper(word) is False
+        if is_proper(word) is False or (word[0] == "本" and is_proper(word[1:]) is False)
         for place in range(start + 1, end)
     }
     # A guess can take half of the everyday word beside it: 理彼得森 in 经理/彼得森.
     spans = ((n.start + (n.start in inside), n.end - (n.end in inside)) for n in guessed if not n.known)
     guessed = [n for n in guessed if n.known] + [
-        Name(a, b, plain_key(sentence[a:b])) for a, b in spans if a < b
+        Name(a, b, plain_key(sentence[a:b]))
+        for a, b in spans
+        if a < b and (b - a > 1 or sentence[a] in SURNAMES)
     ]
+    guessed = [n for n in guessed if n.known or not any(_overshoots(n, name) for name in listed)]
     found: list[Name] = []
     for name in sorted([*guessed, *listed], key=lambda name: (not name.known, name.start - name.end)):
         if all(name.end <= other.start or other.end <= name.start for other in found):
             found.append(name)
     return sorted(found)
+
+
+def _overshoots(guess: Name, listed: Name) -> bool:
+    """加勒比海西 is the Caribbean and the start of "south-west"."""
+    return listed.end - listed.start > 3 and (guess.start, guess.end) == (listed.start, listed.end + 1)
 
 
 def is_everyday(word: str) -> bool:
@@ -74,7 +107,8 @@ def institutions(sentence: str) -> list[str]:
         return []
     import rjieba
 
-    return [word for word, tag in rjieba.tag(sentence) if tag == "nt"]
+    endings = (sentence[: m.end()][-size:] for m in re.finditer("[部局]", sentence) for size in range(4, 9))
+    return [*(word for word, tag in rjieba.tag(sentence) if tag == "nt"), *filter(is_proper, endings)]
 
 
 def has_everyday_translation(word: str) -> bool:

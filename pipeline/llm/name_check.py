@@ -5,8 +5,10 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from pipeline.llm.dictionary import (
+    countries,
     english_terms,
     has_everyday_translation,
+    implied_terms,
     institutions,
     is_chinese_place,
     is_everyday,
@@ -18,11 +20,12 @@ from pipeline.text.names import (
     SOUND_CHARACTERS,
     SURNAMES,
     Name,
+    forms_of,
     is_ordinary,
     known_names,
     plain_key,
 )
-from pipeline.text.sounds import pinyin, sounds_like
+from pipeline.text.sounds import is_pinyin, pinyin, sounds_like
 from pipeline.text.terms import has_unspaced, terms
 
 LONGEST_SOUNDED = 8
@@ -34,7 +37,7 @@ _GENERIC = frozenset(
         mayor judge justice chief executive officer chair chairman chairwoman director general attorney
         professor doctor speaker leader state county city province district department ministry office police
         court administration government university typhoon hurricane storm earth internet
-        defence street avenue road river mount"""
+        defence street avenue road river mount games 州立大学"""
     )
 )
 # In 中美, 俄乌 and 访华, one character stands for a country.
@@ -45,32 +48,71 @@ _SHORT = {
 }  # fmt: skip
 _COUNTRY = f"[{''.join(_SHORT)}]"
 _SHORTENED = re.compile(f"{_COUNTRY}{{2,4}}|(?<=[访对驻赴在来]){_COUNTRY}|{_COUNTRY}(?=[方媒军企股政总国])")
-_DOMESTIC = re.compile("国家|全国|国内|国务院|中央|总局")  # Chinese reports of China seldom name it.
+# What a report need not name, above all its own country, with the words that give it away.
+_UNSAID = {
+    "china": "国家|全国|国内|国务院|中央|总局|[省市区县]委",
+    "united states": r"\b(?:[Ff]ederal|[Nn]ationwide|County|(?:Gov|Sen|Rep)\.)",
+    "communist party": "[省市区县党纪]委|党[员组]",
+    "congress": "Capitol|Senate|House (?:select )?[Cc]ommittee|[参众]议[院员]",
+    "olympics": "[冬残]奥|奥[体组委]",
+    "covid": "coronavirus|pandemic|疫情",
+    "twitter": "[Tt]weet|推文",
+    "wall street": "美股",
+    "xinhua": "新华",
+}
+_CAPITALS = {
+    "beijing": "china", "washington": "united states", "moscow": "russia", "kyiv": "ukraine",
+    "tokyo": "japan", "seoul": "south korea", "pyongyang": "north korea", "tehran": "iran",
+}  # fmt: skip
+_AS_A_GOVERNMENT = re.compile(
+    r"(?:['’]s)? (?:has|had|will|would|says?|said|denie[sd]|accuse[sd]|claim|insist|warn)|方面|当局|称|表示"
+)
 _STRAYS = "理明加法日道比本因根提申布易达当登任赛士林金海夫席得益易"
+_INITIALS = re.compile("[A-Z]{3,5}s?")
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’](?!s\b)[A-Za-zÀ-ɏ]+)?")
 
 
 def missing_name(sentence: str, evidence: str, context: str = "") -> str | None:
     """Both texts are normalised. "Joe Biden" may cite a bare "Biden" if `context` has the full name."""
     source = _Source(evidence)
+    # A translator says which country a home story is from.
+    if language_of(sentence) != language_of(evidence) and not source.names_a_country():
+        source.known.add("china" if language_of(evidence) == "zh" else "united states")
     for run in name_runs(sentence):
-        whole = sentence[run[0].start : run[-1].end]
-        missing = [name for name in run if not source.has(name, sentence[name.start : name.end])]
-        if not missing and not source.mixes_up(sentence, run):
-            continue
-        if source.abbreviates(whole) or (source.has_pinyin(whole) and not run[0].known):
-            continue
-        # Translated by meaning, as China International Import Expo is.
-        words = [word for word in whole.split() if is_ordinary(word)]
-        is_title = len(words) > 1 and _GENERIC.isdisjoint(terms(whole))
-        if source.is_chinese and is_title and not any(name.known for name in missing):
-            continue
-        if len(run) > 1 and whole in context and run[-1] not in missing:
-            continue
-        return whole
+        if not _stands(sentence, run, source, context):
+            return sentence[run[0].start : run[-1].end]
     if language_of(evidence) == "zh":
         return next((name for name in institutions(sentence) if not source.has_institution(name)), None)
     return None
+
+
+def _stands(sentence: str, run: list[Name], source: "_Source", context: str) -> bool:
+    """Whether the evidence has each word of one full name, or has the whole in another form."""
+    whole = sentence[run[0].start : run[-1].end]
+    written = {name: sentence[name.start : name.end] for name in run}
+    in_pinyin = {
+        name
+        for pair in pairwise(run)
+        for name in pair
+        if not name.known and source.has_pinyin(sentence[pair[0].start : pair[1].end])
+    }
+    missing = [name for name in run if name not in in_pinyin and not source.has(name, written[name])]
+    if not missing and not source.mixes_up(sentence, run):
+        return True
+    if source.abbreviates(whole) or (source.has_pinyin(whole) and not run[0].known):
+        return True
+    if _CAPITALS.get(run[0].key) in source.known and _AS_A_GOVERNMENT.match(sentence, run[0].end):
+        return True
+    if len(run) > 1 and whole in context and run[-1] not in missing:
+        return True
+    if not source.is_chinese or any(name.known or is_chinese_place(written[name]) for name in missing):
+        return False
+    # Translated by meaning, as China International Import Expo is.
+    if sum(map(is_ordinary, whole.split())) > 1 and _GENERIC.isdisjoint(terms(whole)):
+        return True
+    # Chinese reports give foreigners only a surname, where English wants a first name too.
+    lacks_first_name = len(run) > 1 and missing == [run[-2]] and "·" not in source.text
+    return lacks_first_name and source.sounds(written[run[-1]]) and not is_pinyin(written[run[-1]])
 
 
 class _Source:
@@ -88,12 +130,14 @@ class _Source:
         self.unknown = "".join(rest)
         shortened = "".join(_SHORTENED.findall(self.unknown) + re.findall(f"{_COUNTRY}俄|俄{_COUNTRY}", text))
         self.known = {name.key for name in known} | {_SHORT[char] for char in shortened}
-        if _DOMESTIC.search(text):
-            self.known.add("china")
+        self.known |= {key for key, signs in _UNSAID.items() if re.search(signs, text)}
         self._compact = text.replace(" ", "")
 
     def has(self, name: Name, written: str) -> bool:
         if name.key in self.known or (name.known and name.key in _GENERIC):
+            return True
+        forms = forms_of(name.key) if name.known else [written]
+        if any(self._implies(form) or self._has_people_of(form) for form in forms if form.isascii()):
             return True
         return self._has_chinese(name, written) if has_unspaced(written) else self._has_latin(name, written)
 
@@ -123,6 +167,12 @@ class _Source:
             for start, place in breaks.items()
         )
 
+    def names_a_country(self) -> bool:
+        return any(country in self.known or self._implies(country) for country in countries())
+
+    def sounds(self, written: str) -> bool:
+        return not is_chinese_place(written) and any(sounds_like(piece, written) for piece in self._sounded)
+
     def has_institution(self, written: str) -> bool:
         """It may be a short form, as 发改委 is of 发展改革委."""
         bare = re.sub("^(?:中国|国家)|(?:有限)?(?:公司|集团)$", "", written) or written
@@ -144,25 +194,32 @@ class _Source:
         ordinary = is_ordinary(written)
         if not name.known and ordinary and stems <= self.terms:
             return True
-        if len(written) > 4 and re.search(
-            rf"\b{re.escape(written.rstrip('aeo'))}(?:i?ans?|ese)\b", self.text
-        ):
-            return True  # Arizona, from Arizonans.
         if written.isupper():
             initials = "".join(word[0] for word in self.words if word[0].isupper())
             if written.replace(".", "") in initials:
                 return True
         if not self.is_chinese:
             return False
-        is_sounded = not name.known and not is_chinese_place(written)
+        # The initials of a translated title, unless the evidence has some of its own that were meant.
+        if not name.known and _INITIALS.fullmatch(written) and not any(map(_INITIALS.fullmatch, self.words)):
+            return True
         # The words of a translated title, such as National Health Commission, cannot be checked.
         return (
             (ordinary and not name.known)
             or (not name.known and has_everyday_translation(written))
             or (bool(stems) and stems <= self._translated)
             or (not name.known and self.has_pinyin(written))
-            or (is_sounded and any(sounds_like(piece, written) for piece in self._sounded))
+            or (not name.known and self.sounds(written))
         )
+
+    def _implies(self, written: str) -> bool:
+        stems = terms(written)
+        return bool(stems) and self._implied.issuperset(stems)
+
+    def _has_people_of(self, place: str) -> bool:
+        """Arizona, from Arizonans."""
+        people = rf"\b{re.escape(place.rstrip('aeo'))}(?:i?ans?|ese)\b"
+        return len(place) > 4 and re.search(people, self.text) is not None
 
     def _has_chinese(self, name: Name, written: str) -> bool:
         bare = written.rstrip("省市州县区镇村岛") if len(written) > 2 else written
@@ -172,9 +229,9 @@ class _Source:
             return True
         meanings = translations(written) or translations(bare)
         spelled = "".join(pinyin(bare))
-        if not name.known and is_everyday(written):
+        if not name.known and (is_everyday(written) or _GENERIC.issuperset(terms(written))):
             return True  # The tagger takes many everyday words for names.
-        there = set(terms(self.unknown))
+        there = set(terms(self.unknown)) | self._implied
         if any(there.issuperset(meaning.split()) for meaning in meanings):
             return True
         runs = [[self.unknown[name.start : name.end] for name in run] for run in name_runs(self.unknown)]
@@ -183,7 +240,12 @@ class _Source:
         if spelled in map(str.lower, words + pairs):
             return True
         # A neighbouring character is easily taken for part of a foreign name.
-        trimmed = (bare, bare[bare[0] in _STRAYS :], bare[:-1] if bare[-1] in _STRAYS else bare)
+        trimmed = (
+            re.sub("[堡节]$|^圣", "", bare),
+            bare,
+            bare[bare[0] in _STRAYS :],
+            bare[:-1] if bare[-1] in _STRAYS else bare,
+        )
         pieces = {piece for piece in trimmed if len(piece) > 1}
         is_native = name.known or any(spelled.startswith(meaning.replace(" ", "")) for meaning in meanings)
         if is_native:
@@ -195,6 +257,10 @@ class _Source:
             or any(sounds_like(bare, pair) for pair in pairs)
             or any(sounds_like(p, word, partly=partly and len(p) > 2) for p in pieces for word in words)
         )
+
+    @cached_property
+    def _implied(self) -> set[str]:
+        return implied_terms(self.text)
 
     @cached_property
     def _translated(self) -> set[str]:

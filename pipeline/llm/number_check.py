@@ -19,8 +19,24 @@ _SCORE = re.compile(r"(?<![\d.,:-])(\d{1,3})[-–比](\d{1,3})(?![\d%日]|[.,]\d
 _CLAUSE_END = re.compile(r"[，。；、\n;]|[,.] | and | but | while ")
 
 
+# They hold a figure and state none: 数十, 十几, 唯一一次, COVID-19.
+_NO_FIGURE = re.compile(r"[数几][十百千万亿]+|十几[万亿]?|唯一|六月节|(?i:(?<=covid)-19)")
+# Figures and days that would be misread, each with a plainer form. Its language does not matter.
+_REWORDED = {
+    r"(?<=[a-z\d])-?fold\b": " times",
+    r"\bfirst (?=(?:two|three|four|five|six|seven|eight|nine|ten|eleven)\b)": "",
+    r"(?<=前)(\d\d?)月": r"\1个月",
+    r"(?<=day) of May\b": " in May",
+    r"(?<![\d.])([5-9]0)后": r"19\1年代",
+    r"\bQ([1-4])\b": r"\1季度",
+    r"\bthe (\d\d?)(?:st|nd|rd|th)\b(?= ?[,.]| (?:that|and|to|in|at)\b|$)": r"\1日",
+    "(?<![十〇一二三四五六七八九])(?=两三|三四|四五|五六|六七|七八)(.)(?=.[个人名天年岁次])": r"\1个至",
+}
+
+
 def wrong_figure(sentence: str, evidence: str) -> str | None:
     """The first number or date that the evidence does not give. Both texts are normalised."""
+    sentence, evidence = _plain(sentence), _plain(evidence)
     dates, numbers = dates_and_numbers(sentence)
     known_dates, known = dates_and_numbers(evidence)
     names = known_names(sentence)
@@ -41,6 +57,12 @@ def wrong_figure(sentence: str, evidence: str) -> str | None:
         if halves not in scores and any(halves & other for other in scores):
             return score[0]
     return next((sentence[d.start : d.end] for d in dates if not _is_dated(d, known_dates)), None)
+
+
+def _plain(text: str) -> str:
+    for form, plain in _REWORDED.items():
+        text = re.sub(form, plain, text)
+    return _NO_FIGURE.sub("|", text)
 
 
 def _is_moved(sentence: str, number: Number, evidence: str, stating: list[Number]) -> bool:
@@ -86,9 +108,9 @@ def _states(sentence: str, claim: Number, source: Number) -> bool:
     step = 10.0 ** (int(exponent) - figures + 1)
     excess = source.value - claim.value
     if (hedge and hedge["above"]) or re.search("[多余]", sentence[claim.start : claim.end + 1]):
-        return 0 < excess < min(step, LOOSEST_BOUND * claim.value)
+        return 0 < excess < step and excess <= LOOSEST_BOUND * claim.value
     if hedge and hedge["below"]:
-        return 0 < -excess < min(step, LOOSEST_BOUND * claim.value)
+        return 0 < -excess < step and -excess <= LOOSEST_BOUND * claim.value
     if hedge:
         return abs(excess) <= min(step / 2, LOOSEST_ROUNDING * claim.value)
     # With no hedge, only "1.2 billion" for 1,234,000,000 and "143" for 143.1 are taken as rounded.

@@ -9,7 +9,8 @@ from pipeline.text.names import forms_of, known_names
 MOST_HINTS = 12
 
 FAITHFUL = (
-    "Use only what the sources state. Copy figures and dates: do not add up, convert or guess. "
+    "Use only what the sources state, and add no name or year that they lack. "
+    "Copy figures and dates: do not add up, convert or guess. "
     "Write plain text, with no link, list or heading."
 )
 CITE = "Put each sentence on its own line, and end it with the number of every passage it uses, like [1][3]."

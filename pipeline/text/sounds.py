@@ -7,8 +7,8 @@ from anyascii import anyascii
 
 # Consonants that transcription does not tell apart share a letter: P for b and p, S for every hiss.
 _SPELLINGS = {
-    "^[aeiou]|^y": "A", "ph|f|v|w(?=[aeiouyh])": "F", "t?sch|tch|[szc]h|t[sz]|dg|[sjz]|c(?=[eiy])": "S",
-    "th": "T", "x": "KS", "gh(?![aeiou])": "", "kh|ck|[ckq]|g": "K", "[bp]": "P", "[dt]": "T", "l": "L",
+    "^[aeiou]|^y": "A", "ph|f|v|w(?=[aeiouyh])": "F", "t?sch|tch|[szc][hz]|t[sz]|dg|[sjz]|c(?=[eiy])": "S",
+    "th": "T", "x": "KS", "gh(?![aeiou])": "", "[gk]h|ck|[ckq]|g": "K", "[bp]": "P", "[dt]": "T", "l": "L",
     "r": "R", "m": "M", "n": "N", "h(?=[aeiouy])": "H", ".": "a",
 }  # fmt: skip
 _SPELLING = re.compile("|".join(f"({pattern})" for pattern in _SPELLINGS))
@@ -18,6 +18,7 @@ _INITIALS = {
     "j": "[SK]", "q": "[SK]", "x": "[SHK]", "z": "[SK]", "c": "S", "s": "[ST]", "l": "[LR]", "r": "[SRK]",
     "m": "M", "n": "N", "y": "[AS]?", "er": "[LR]", "wu": "[FA]?", "hua": "[HF]", "huai": "F",
 }  # fmt: skip
+_GIVEN_NAME = re.compile(r"(?:(?:[zcs]h|[b-df-hj-np-tw-z])[aeiou]{1,3}(?:ng?)?){1,2}")
 # Characters that names read differently from everyday words.
 _READINGS = {
     "曾": "zeng",
@@ -35,6 +36,11 @@ _READINGS = {
 def pinyin(text: str) -> list[str]:
     """A syllable for each character."""
     return [_READINGS.get(char) or anyascii(char).lower() for char in text]
+
+
+def is_pinyin(word: str) -> bool:
+    """Whether it is spelled as a Chinese given name is, in one or two syllables."""
+    return _GIVEN_NAME.fullmatch(word.lower()) is not None
 
 
 def sounds_like(chinese: str, latin: str, *, partly: bool = False) -> bool:
@@ -62,5 +68,5 @@ def _pattern(chinese: str) -> re.Pattern[str]:
         glide = "F?" if "u" in syllable[1:-1] else ""
         end = "[NM]?K?" if syllable.endswith("ng") else "[NM]?" if syllable.endswith("n") else ""
         parts.append(start + glide + end)
-    # An r, l or h after a vowel and a final stop are often left out.
-    return re.compile("[RLH]?".join(parts) + "[RLH]?[TS]?")
+    # An r, l or h after a vowel and a final stop are often left out, and "ts" is one sound.
+    return re.compile("[RLH]?".join(parts).replace("T[RLH]?[ST]", "(?:T[RLH]?[ST]|S)") + "[RLH]?[TS]?")
