@@ -206,7 +206,7 @@ class _Source:
         # The words of a translated title, such as National Health Commission, cannot be checked.
         return (
             (ordinary and not name.known)
-            or (not name.known and has_everyday_translation(written))
+            or (not name.known and not is_pinyin(written) and has_everyday_translation(written))
             or (bool(stems) and stems <= self._translated)
             or (not name.known and self.has_pinyin(written))
             or (not name.known and self.sounds(written))
