@@ -2,7 +2,8 @@
 
 claims.csv is model-written, and holds no article text. A row names a passage of the load corpus by its
 offsets, and gives a paraphrase twice over: `{true|false}` marks the one name, number or date that differs.
-The "tuning" part has shaped the checker; the "unseen" part was written afterwards.
+The "tuning" part has shaped the checker. The "unseen" part was written afterwards, on the openings of
+articles drawn at random: whoever changes the checker with it in view must move it to "tuning".
 """
 
 import csv
