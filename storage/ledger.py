@@ -2,24 +2,23 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, TypeAdapter, ValidationError
 from sqlalchemy import ColumnElement, Select, String, and_, cast, exists, func, insert, or_, type_coerce
 from sqlalchemy.orm import aliased
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, select
 
 from storage.database import insert_new
 from storage.receipt import Occasion, Receipt
-from storage.stories import story_of
+from storage.stories import is_placed, story_of
 from storage.tables.articles import Article, Extent
 from storage.tables.briefings import LedgerRow, Received
 from storage.visibility import visible_to
 
 log = logging.getLogger(__name__)
 
-DETAILS_KEPT = timedelta(days=90)
 _TRIED = 20
 
 
@@ -73,6 +72,7 @@ class Sent(NamedTuple):
     version: int | None
     reprint_group: int | None
     published: datetime | None
+    is_placed: bool
 
     @property
     def headline(self) -> str:
@@ -116,7 +116,13 @@ def _query(chat_id: int) -> Select[Any]:
         row.message_url,
     )
     now = (func.coalesce(story_of(chat_id), row.story_id), Article.id, Article.version, Article.original_id)
-    columns: tuple[Any, ...] = (*then, type_coerce(row.sent_at, String), *now, Article.published)
+    columns: tuple[Any, ...] = (
+        *then,
+        type_coerce(row.sent_at, String),
+        *now,
+        Article.published,
+        is_placed(chat_id),
+    )
     selected: Select[Any] = Select(*columns)
     joined = selected.select_from(row).outerjoin(Article, and_(same, visible_to(chat_id)))
     return joined.where(col(row.chat_id) == chat_id)
@@ -129,9 +135,3 @@ def _readable(session: Session, query: Select[Any]) -> Iterator[Sent]:
             yield _SENT.validate_python(tuple(values))
         except ValidationError:
             log.warning("Skipped ledger row %s, which cannot be read", values[0])
-
-
-def prune(session: Session, now: datetime, open_days: int) -> int:
-    """Forgets the details of old deliveries, and returns how many. The digests stay."""
-    before = now - max(DETAILS_KEPT, timedelta(days=open_days))
-    return session.exec(delete(LedgerRow).where(col(LedgerRow.sent_at) < before)).rowcount

@@ -21,7 +21,12 @@ def story_of(chat_id: int) -> ColumnElement[Any]:
 
 def confidence_of(chat_id: int) -> ColumnElement[Any]:
     """How sure it is, from 0 to 1, that an article belongs to its story. The chat's own word is certain."""
-    return case((_placement(chat_id).is_not(None), 1.0), else_=col(Article.story_confidence))
+    return case((is_placed(chat_id), 1.0), else_=col(Article.story_confidence))
+
+
+def is_placed(chat_id: int) -> ColumnElement[bool]:
+    """Whether a split or merge of the chat's says where an article belongs."""
+    return _placement(chat_id).is_not(None)
 
 
 def in_stories(chat_id: int, story_ids: Collection[int]) -> ColumnElement[bool]:

@@ -37,11 +37,14 @@ class History:
         self._reprint_groups = {row.reprint_group for row in self.sent}
         self._headlines = {(row.story_id, row.headline): row.sent_at for row in self.sent if row.told}
         stories: dict[int, list[Sent]] = defaultdict(list)
-        # A bare link told the reader nothing, so a story that has had no more than that is still news.
         for row in self.sent:
+            # A bare link told the reader nothing, so the story is still news.
             if row.role not in (Role.HEADLINE, Role.COVERAGE):
                 stories[row.story_id].append(row)
-        self._stories = {story: rows for story, rows in stories.items() if any(row.quoted for row in rows)}
+        # So is one that the chat split from the reports that were quoted.
+        self._stories = {
+            s: rows for s, rows in stories.items() if any(r.quoted or not r.is_placed for r in rows)
+        }
 
     @cached_property
     def said(self) -> set[str]:

@@ -43,7 +43,7 @@ class Told:
     def add(self, claim: Claim) -> None:
         self.numbers |= claim.facts.numbers
         self.names |= claim.facts.names
-        self.days |= _days(claim)
+        self.days |= claim.facts.days
         for term in claim.terms:
             self.by_term[term].append(claim)
 
@@ -114,14 +114,9 @@ def _moves_on(title: str, opening: list[Sentence], told: Told) -> bool:
     claims = [claim_of(text) for text in said]
     return (
         any(map(told.lacks, [title, *(said if len(said) <= _BRIEF else said[:1])]))
-        or any(_days(claim) - told.days for claim in claims[:2])
+        or any(claim.facts.days - told.days for claim in claims[:2])
         or any(map(told.is_overtaken_by, claims))
     )
-
-
-def _days(claim: Claim) -> set[str]:
-    """Weekdays and days of the month, which reports often give without the month."""
-    return {date[-2:] for date in claim.facts.dates if not date.isdigit()} - {"00"}
 
 
 def _may_add(sentence: Sentence, told: Told, reports: list[list[Sentence]]) -> bool:

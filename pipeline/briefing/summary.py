@@ -1,7 +1,6 @@
 """A story's summary, made of its reports' own sentences."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from itertools import islice
 from pipeline.briefing.salience import Sentence, read
 from pipeline.briefing.sources import Source
 from pipeline.text.excerpt import Excerpt
+from pipeline.text.facts import facts_of, name_terms
 from pipeline.text.language import language_of
 from pipeline.text.prose import is_whole
 from pipeline.text.terms import terms
@@ -21,7 +21,6 @@ _LIMIT = {"en": 700, "zh": 340}  # Characters: one phone screen.
 _REPEAT = 0.6  # A sentence with this share of its terms in another says the same.
 _RETOLD = 0.35  # Another outlet says the same in its own words, so less overlap gives it away.
 _SAME_EVENT = 0.5
-_CAPITALISED = re.compile(r"(?<=.)\b[A-Z]\w+")
 _OPENERS = 3
 _SHORTLIST = 30
 _BEAM = 3
@@ -39,9 +38,8 @@ def summarise(articles: Sequence[Source], language: str) -> list[Excerpt]:
         return []
     lead, *others = reports
     titles = {article.id: article.title for article in articles}
-    if (
-        len(lead) >= FEWEST
-    ):  # A story can hold a look-alike event, whose facts must not be told as this one's.
+    # A story can hold a look-alike event, whose facts must not be told as this one's.
+    if len(lead) >= FEWEST:
         others = [report for report in others if _tell_one_event(lead, report, titles)]
     # One writer's sentences read better together, and each report's first only restates the event.
     borrowed = [replace(s, worth=s.worth * (0.4 if s is r[0] else 0.8)) for r in others for s in r]
@@ -97,16 +95,15 @@ def repeats(sentence: Sentence, others: Iterable[Sentence]) -> bool:
 
 
 def _tell_one_event(one: list[Sentence], other: list[Sentence], titles: dict[int, str]) -> bool:
-    """Whether one has most of the words that the other opens with, and each has most of the other's names."""
-    words, names = [], []
-    for first, report in ((one[0], other), (other[0], one)):
-        there = _terms(report).union(terms(titles[report[0].excerpt.article_id]))
-        opening = first.terms.union(terms(titles[first.excerpt.article_id]))
-        named = set(terms(" ".join(_CAPITALISED.findall(first.excerpt.text))))
+    """Whether they open on one day, each has most of the other's names, and one most of its words."""
+    words, names, days = [], [], []
+    for report, beside in ((one, other), (other, one)):
+        there = _terms(beside).union(terms(titles[beside[0].excerpt.article_id]))
+        opening, named = _terms(report[:MOST]), name_terms(report[0].excerpt.text)
         words.append(len(opening & there) / len(opening))
         names.append(len(named & there) / len(named) if named else 1)
-    # Chinese marks no name with a capital, so there the words must agree both ways.
-    return min(*names, min(words) if one[0].language == "zh" else max(words)) >= _SAME_EVENT
+        days.append({day for sentence in report[:FEWEST] for day in facts_of(sentence.excerpt.text).days})
+    return min(*names, max(words)) >= _SAME_EVENT and not (all(days) and days[0].isdisjoint(days[1]))
 
 
 def _opening_merit(sentence: Sentence) -> tuple[bool, float]:

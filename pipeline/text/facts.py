@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pipeline.text.dates import Date, find_dates
 from pipeline.text.names import find_names
 from pipeline.text.numbers import Number, find_numbers
-from pipeline.text.terms import simplified
+from pipeline.text.terms import simplified, terms
 
 _NARROW = {code: code - 0xFEE0 for code in map(ord, "％＄．")} | {
     code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()
@@ -17,6 +17,11 @@ class Facts(NamedTuple):
     names: frozenset[str]  # "nvidia" for Nvidia and 英伟达; a name that is not well known keeps its script.
     numbers: frozenset[float]  # 1.2e9 for "1.2 billion" and "12亿".
     dates: frozenset[str]  # "2023", "07-05", "07-00" for July, "00-05" for the 5th, "w2" for Tuesday.
+
+    @property
+    def days(self) -> set[str]:
+        """Weekdays and days of the month, which reports often give without the month."""
+        return {date[-2:] for date in self.dates if not date.isdigit()} - {"00"}
 
 
 def facts_of(text: str, *, tagged: bool = False) -> Facts:
@@ -30,6 +35,11 @@ def facts_of(text: str, *, tagged: bool = False) -> Facts:
         frozenset(f"w{d.weekday}" if d.weekday else f"{d.month:02}-{d.day:02}" for d in dates)
         | {f"{year.value:.0f}" for year in years},
     )
+
+
+def name_terms(text: str) -> set[str]:
+    text = normalised(text)
+    return {term for name in find_names(text) for term in terms(text[name.start : name.end])}
 
 
 def normalised(text: str) -> str:

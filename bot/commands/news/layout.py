@@ -11,6 +11,7 @@ from bot.message import Block, Button, Line, Span, Subject
 from config.strings import say
 from pipeline.briefing.compose import receipt
 from pipeline.briefing.entry import Briefing, Entry, Report, Role, run_together, story_label
+from pipeline.text.prose import past_dateline
 from storage.receipt import Occasion, Receipt
 from storage.tables.chats import Chat
 
@@ -120,9 +121,12 @@ class Layout:
 def without_echo(entry: Entry) -> tuple[str, tuple[str, ...]]:
     """The headline and the sentences. Some posts take a sentence for their headline, whole or cut short."""
     title = entry.title.rstrip("。.… ")
+    title = title[past_dateline(title, 0, len(title)) :]
     for sentence in entry.sentences:
-        is_cut = sentence.startswith(title) and len(title) > max(_CUT_HEADLINE, len(sentence) / 2)
-        if is_cut or sentence.rstrip("。.") in title:
+        is_cut = (
+            sentence.startswith(title) and len(entry.title) > _CUT_HEADLINE and len(title) > len(sentence) / 3
+        )
+        if is_cut or sentence.rstrip("。.") in entry.title:
             return sentence if is_cut else entry.title, tuple(s for s in entry.sentences if s != sentence)
     return entry.title, entry.sentences
 

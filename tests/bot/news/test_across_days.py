@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from sqlmodel import delete, update
 
-from storage import ledger
+from storage import retention
 from storage.tables.articles import Article, Extent
 from storage.tables.feeds import Feed
 from storage.tables.row import utc_now
@@ -78,7 +78,7 @@ def test_nothing_returns_after_deletion_and_pruning(me, store, clock, room):
         session.exec(delete(Feed))
     assert me.why(post)["status"] == "sent_new"
     with room.db.write() as session:
-        assert ledger.prune(session, utc_now(), 7) == 1
+        retention.delete_records(session, utc_now() - 90 * DAY)
     assert me.why(post)["status"] == "sent_long_ago"
     store("Wire", [replace(post, date=None, text=f"{post.text}\n\nThe ship was later towed away.")])
     store("Copycat", [FERRY.report(), BANK.report()])

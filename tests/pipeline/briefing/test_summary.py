@@ -73,6 +73,8 @@ def test_a_look_alike_event_lends_no_sentence():
     deaths = "Four people died when the roof of the battery store fell in."
     lead = with_text(EVENT, "Traffic was slow.", "Parking was free.")
     assert deaths not in said([lead, Source(2, "Dover factory fire", f"{other} {deaths}")])
+    last_week = EVENT.replace("Tuesday", "Friday").replace("12", "30")
+    assert deaths not in said([lead, Source(2, "Leeds factory fire", f"{last_week} {deaths}")])
     assert deaths in said([lead, Source(2, "Leeds factory fire", f"{EVENT} {deaths}")])
 
 
