@@ -1,4 +1,6 @@
-"""How often people may ask, and how often the bot says no."""
+"""How often people may ask, how often the bot says no, and how fast it sends."""
+
+import asyncio
 
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
@@ -23,3 +25,19 @@ class Rates:
 
     def refusal(self, address: str) -> bool:
         return self._limiter.hit(REFUSALS_TO_ONE, "refusal", address) and self._limiter.hit(REFUSALS_IN_ALL)
+
+
+class Pace:
+    """At most so many calls reach a platform in any second, however unevenly they travel.
+
+    A limiter that counts calls as they start lets delayed ones arrive together.
+    """
+
+    def __init__(self, per_second: int) -> None:
+        self._turns = asyncio.Semaphore(per_second)
+
+    async def __aenter__(self) -> None:
+        await self._turns.acquire()
+
+    async def __aexit__(self, *_: object) -> None:
+        asyncio.get_running_loop().call_later(1, self._turns.release)

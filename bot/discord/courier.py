@@ -7,13 +7,13 @@ from typing import Any
 
 import aiohttp
 import discord
-from aiolimiter import AsyncLimiter
 
 from bot.discord import layout
 from bot.discord.events import FAILURES
 from bot.discord.waiting import Waiting
 from bot.message import Message
 from bot.platform import ChatGone, Delivery, OutcomeUnknown, Rejected, Sent, TryLater
+from bot.rates import Pace
 
 # Outlasts the library's own retries, and ends while Discord still remembers the nonce.
 ANSWER_SECONDS = 45
@@ -25,12 +25,11 @@ class Courier:
         self._client = client
         self._waiting = waiting
         # The library keeps to each channel's limit. This keeps under the 50 a second for the whole bot.
-        self._pace = AsyncLimiter(10, 0.33)
+        self._pace = Pace(40)
 
     async def send(self, message: Message, delivery: Delivery) -> Sent:
-        await self._pace.acquire()
         try:
-            async with asyncio.timeout(ANSWER_SECONDS):
+            async with self._pace, asyncio.timeout(ANSWER_SECONDS):
                 sent = await self._deliver(message, delivery)
         except FAILURES as error:
             raise _meaning(error) from None

@@ -11,6 +11,7 @@ from telegram.error import BadRequest, TelegramError
 
 from bot.message import Message
 from bot.platform import Delivery, OutcomeUnknown, Sent, TryLater
+from bot.rates import Pace
 from bot.telegram import markup
 from bot.telegram.failures import meaning
 from bot.telegram.presses import Presses
@@ -32,8 +33,7 @@ class Courier:
     def __init__(self, bot: telegram.Bot, presses: Presses) -> None:
         self._bot = bot
         self._presses = presses
-        # Five at once and then 20 a second, which leaves room for jitter under Telegram's 30.
-        self._pace = AsyncLimiter(5, 0.25)
+        self._pace = Pace(25)  # Telegram takes 30, and progress lines need some.
         self._groups: dict[int, Group] = {}
 
     async def send(self, message: Message, delivery: Delivery) -> Sent:
@@ -48,9 +48,10 @@ class Courier:
         # The first part of a reply does not wait. Should it meet the limit, Telegram says for how long.
         if group and (delivery.part or not delivery.origin):
             await group.pace.acquire()
-        await self._pace.acquire()
         try:
-            return await self._edit(message, delivery, group) or await self._post(message, delivery, group)
+            async with self._pace:
+                edited = await self._edit(message, delivery, group)
+                return edited or await self._post(message, delivery, group)
         except TelegramError as error:
             raise meaning(error) from None
 
