@@ -5,6 +5,7 @@ A forum is let in or shut out as a whole, since anyone in it may be able to open
 
 from collections.abc import Sequence
 from datetime import timedelta
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from sqlmodel import Session
 
@@ -40,8 +41,8 @@ def known_chat(room: Newsroom, place: Place) -> Chat | None:
     return chat if chat and chat.standing == Standing.ACTIVE else None
 
 
-def admit(room: Newsroom, place: Place, sender: Sender, text: str = "") -> Chat | None:
-    """The chat at this place, or None for a stranger. A stranger's /start asks the owners, once."""
+def admit(room: Newsroom, place: Place, sender: Sender, text: str = "") -> Chat | str:
+    """The chat at this place, or the string that a stranger is told. Their /start asks the owners, once."""
     name, code = reading.split_command(text) or ("", "")
     starting = name == "start"
     if starting and code and (invited := _redeem(room, place, sender, code)):
@@ -49,23 +50,18 @@ def admit(room: Newsroom, place: Place, sender: Sender, text: str = "") -> Chat 
     chat = known_chat(room, place)
     if chat and chat.title == (place.title or chat.title):
         return chat
-    standings = _standings(room, place)
+    with room.db.read() as session:
+        standings = {member.standing for member in _family(session, place)}
+    is_refused = Standing.REFUSED in standings
     # An owner's passing word in a refused group does not let it back in.
-    is_opened = sender.person in owners(room) and (starting or Standing.REFUSED not in standings)
+    is_opened = sender.person in owners(room) and (starting or not is_refused)
     if is_opened or standings & {Standing.ACTIVE, Standing.GONE}:
         with room.db.write() as session:
             return let_in(session, place, sender)
-    if starting and not standings:
-        _ask_owners(room, place, sender)
-    return None
-
-
-def why_not(room: Newsroom, place: Place) -> str:
-    """The string that a stranger is told."""
-    standings = _standings(room, place)
-    if not standings:
-        return "chats.closed"
-    return "chats.shut_out" if Standing.REFUSED in standings else "chats.awaits_approval"
+    if is_refused:
+        return "chats.shut_out"
+    is_waiting = standings or (starting and _ask_owners(room, place, sender))
+    return "chats.awaits_approval" if is_waiting else "chats.closed"
 
 
 def let_in(session: Session, place: Place, sender: Sender, like: Chat | None = None) -> Chat:
@@ -96,22 +92,24 @@ def _family(session: Session, place: Place | Chat) -> Sequence[Chat]:
     return chats.with_topics(session, place.platform, place.address.partition("/")[0])
 
 
-def _standings(room: Newsroom, place: Place) -> set[Standing]:
-    with room.db.read() as session:
-        return {chat.standing for chat in _family(session, place)}
-
-
 def _new_chat(place: Place, sender: Sender) -> Chat:
-    from tzlocal import get_localzone_name
-
     return Chat(
         platform=place.platform,
         address=place.address,
         private=place.private,
         title=place.title or (sender.name if place.private else ""),
         language=sender.speaks,
-        zone=get_localzone_name() or "UTC",
+        zone=_machines_zone(),
     )
+
+
+def _machines_zone() -> str:
+    from tzlocal import get_localzone_name
+
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC").key
+    except (ZoneInfoNotFoundError, ValueError):  # The machine's own settings disagree, or name no zone.
+        return "UTC"
 
 
 def _redeem(room: Newsroom, place: Place, sender: Sender, code: str) -> Chat | None:
@@ -127,15 +125,15 @@ def _redeem(room: Newsroom, place: Place, sender: Sender, code: str) -> Chat | N
         return let_in(session, place, sender)
 
 
-def _ask_owners(room: Newsroom, place: Place, sender: Sender) -> None:
+def _ask_owners(room: Newsroom, place: Place, sender: Sender) -> bool:
     with room.db.read() as session:
         if len(chats.every(session, Standing.WAITING)) >= MOST_WAITING:
-            return
+            return False
     with room.db.write() as session:
-        if _family(session, place):
-            return
-        chat = _new_chat(place, sender)
-        chat.standing = Standing.WAITING
-        session.add(chat)
-        session.flush()
-        notices.post(session, "chats.asks_to_join", once=str(chat.id), chat=chat.label, id=chat.id)
+        if not _family(session, place):
+            chat = _new_chat(place, sender)
+            chat.standing = Standing.WAITING
+            session.add(chat)
+            session.flush()
+            notices.post(session, "chats.asks_to_join", once=str(chat.id), chat=chat.label, id=chat.id)
+    return True

@@ -1,20 +1,18 @@
 """Turns what a person said into the reply, in the same way for every platform."""
 
-import difflib
 import logging
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from pathlib import Path
 from pkgutil import resolve_name
 
 from sqlmodel import Session
 
 from bot import reading, sent
-from bot.commands.catalogue import COMMANDS, chat_menu
+from bot.commands.catalogue import COMMANDS, chat_menu, nearest
 from bot.commands.request import Request
 from bot.commands.spec import CHAT_OPTION, Command, Role, Where
 from bot.incoming import Incoming
-from bot.message import Block, Button, Message, Span, paragraph, with_commands
+from bot.message import Block, Button, Message, Span, with_commands
 from config.errors import DaybriefError
 from config.strings import say
 from pipeline.newsroom import Newsroom, Progress, no_progress
@@ -22,10 +20,9 @@ from storage import chats, messages
 from storage.database import explain_failure
 from storage.messages import NewsMark
 from storage.tables.chats import Chat
+from storage.tables.row import utc_now
 
 log = logging.getLogger(__name__)
-
-DIALOGUE_LASTS = timedelta(minutes=30)
 
 
 @dataclass
@@ -41,14 +38,11 @@ class Reply:
         return self.mark.on_its_way or messages.news_mark(session, self.about.id) != self.mark
 
 
-def needs_no_reply(incoming: Incoming) -> bool:
-    said_more = (
-        incoming.trouble
-        or incoming.uploads
-        or incoming.options
-        or (incoming.quote and not incoming.text.strip())
-    )
-    return not said_more and reading.is_courtesy(incoming.text) and not reading.split_command(incoming.text)
+def awaits(room: Newsroom, incoming: Incoming) -> bool:
+    """Whether this person was asked for a value. Then "+1" is a time zone, and "good" a tag."""
+    with room.db.read() as session:
+        chat = chats.at(session, incoming.place.platform, incoming.place.address)
+        return bool(chat and chats.dialogue(session, chat.id, incoming.sender.person, utc_now()))
 
 
 def respond(
@@ -84,8 +78,7 @@ def failure(error: Exception, language: str) -> Message:
     if expected is not error:
         log.error("A command failed", exc_info=error)
     text = expected.text(language) if expected else say(language, "chats.unexpected")
-    block = with_commands(text) if expected and not expected.values else paragraph(text)
-    return Message([block], failed=True, personal=True)
+    return Message([with_commands(text, expected.values if expected else {})], failed=True, personal=True)
 
 
 def _respond(request: Request, incoming: Incoming) -> Reply:
@@ -94,6 +87,9 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
         raise DaybriefError(incoming.trouble)
     if len(incoming.text) + len(incoming.quote) > reading.MAX_CHARACTERS:
         raise DaybriefError("chats.too_long", most=reading.MAX_CHARACTERS)
+    if reading.is_cancelling(incoming.text):
+        _await(request, here, "")
+        return Reply(Message.of(request.say("chats.cancelled"), personal=True), here)
     typed = reading.split_command(incoming.text)
     _find_subjects(request, incoming.reply_to, is_plain=not typed)
     dialogue = "" if request.command_line else _open_dialogue(request, incoming.text)
@@ -107,8 +103,9 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
     if name == "ask":
         quote, request.text = reading.split_quote(request.text)
         request.quote = incoming.quote or quote
-    if other := request.option(CHAT_OPTION.name):
-        request.chat = _other_chat(request, other)
+    if CHAT_OPTION.name in request.options:  # Even empty, as from a script's unset variable.
+        request.chat = _other_chat(request)
+        request.from_elsewhere = request.chat.id != here.id
         request.subjects, request.is_reply = [], False
     if name == "ask" and _has_nothing_to_ask_about(request):
         return Reply(Message([with_commands(request.say("chats.nothing_to_ask_about"))]), here)
@@ -117,11 +114,13 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
     with request.room.db.read() as session:
         mark = messages.news_mark(session, request.chat.id)
     message: Message = resolve_name(command.handler)(request)
-    if request.chat.id != here.id and not sent.has_receipts(message):  # News is sent there instead.
+    if request.from_elsewhere and not sent.has_receipts(message):  # News is sent there instead.
         message = _naming(request.chat, _aimed_at(request.chat, message), here.language)
     elif request.command_line and request.changes and not sent.has_receipts(message):
         message = _naming(here, message, here.language)
-    if (message.awaits or dialogue) and not request.command_line:
+    if request.command_line:  # It takes no answer, so a question without choices is a refusal.
+        message.failed |= bool(message.awaits and not message.buttons)
+    elif message.awaits or dialogue:
         _await(request, here, message.awaits)
     return Reply(replace(message, replaces=message.replaces and incoming.pressed), request.chat, mark)
 
@@ -138,7 +137,7 @@ def _find_subjects(request: Request, reply_to: str, is_plain: bool) -> None:
 def _open_dialogue(request: Request, text: str) -> str:
     """The command that waits for this person's answer. It stops waiting if they move on to something else."""
     with request.room.db.read() as session:
-        dialogue = chats.dialogue(session, request.chat.id, request.person, request.now - DIALOGUE_LASTS)
+        dialogue = chats.dialogue(session, request.chat.id, request.person, request.now)
     asks_instead = reading.is_question(text) and dialogue.partition(" ")[0] != "ask"
     if dialogue and (reading.split_command(text) or request.is_reply or asks_instead):
         _await(request, request.chat, "")
@@ -170,15 +169,15 @@ def _find(name: str, chat: Chat) -> Command:
     closed = {Where.PROCESS} if chat.id == chats.TERMINAL_ID else {Where.PROCESS, Where.TERMINAL}
     if command and command.where not in closed:
         return command
-    if nearest := difflib.get_close_matches(name[:40], [command.name for command in chat_menu()], n=1):
-        raise DaybriefError("chats.did_you_mean", name=name[:40], nearest=nearest[0])
+    if meant := nearest(name, [command.name for command in chat_menu()]):
+        raise DaybriefError("chats.did_you_mean", name=name[:40], nearest=meant)
     raise DaybriefError("chats.no_such_command", name=name[:40])
 
 
-def _other_chat(request: Request, typed: str) -> Chat:
+def _other_chat(request: Request) -> Chat:
     request.require_owner_in_private()
     with request.room.db.read() as session:
-        return chats.named(session, typed)
+        return chats.named(session, request.option(CHAT_OPTION.name))
 
 
 def _naming(chat: Chat, message: Message, language: str) -> Message:

@@ -48,6 +48,7 @@ class Inbox:
         # Commands get threads of their own, so that slow ones never hold up storing and sending.
         self._threads = ThreadPoolExecutor(16, "command")
         self._turns: defaultdict[tuple[int, str], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._connected: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._tasks: set[asyncio.Task[None]] = set()
 
     @property
@@ -55,13 +56,12 @@ class Inbox:
         return bool(self._tasks)
 
     async def receive(self, incoming: Incoming) -> bool:
-        if conversation.needs_no_reply(incoming):
+        if incoming.is_courtesy and not await asyncio.to_thread(conversation.awaits, self._room, incoming):
             return False
         place, sender = incoming.place, incoming.sender
         chat = await asyncio.to_thread(access.admit, self._room, place, sender, incoming.text)
-        if chat is None:
-            reason = await asyncio.to_thread(access.why_not, self._room, place)
-            return self._refuse(incoming, sender.speaks, reason)
+        if isinstance(chat, str):
+            return self._refuse(incoming, sender.speaks, chat)
         self._room.precedence.for_a_message()
         if not await self._within_rate(chat, incoming):
             return self._refuse(incoming, chat.language, "chats.too_fast")
@@ -70,7 +70,7 @@ class Inbox:
         return arrival is not None
 
     async def admits(self, place: Place, sender: Sender) -> bool:
-        return await asyncio.to_thread(access.admit, self._room, place, sender) is not None
+        return isinstance(await asyncio.to_thread(access.admit, self._room, place, sender), Chat)
 
     async def suggest(self, place: Place, sender: Sender, source: str, typed: str) -> list[tuple[str, str]]:
         def look() -> list[tuple[str, str]]:
@@ -111,10 +111,12 @@ class Inbox:
             return list(messages.unanswered(session))
 
     def resume(self, arrivals: list[Arrival], platform: str) -> None:
+        """The platform is connected. What it passed on while it was connecting is answered after these."""
         for arrival in arrivals:
             with suppress(ValidationError):
                 if (incoming := load_incoming(arrival.payload)).place.platform == platform:
                     self._spawn(self._answer(arrival, incoming))
+        self._connected[platform].set()
 
     async def close(self, seconds: float) -> None:
         """What is not answered by then is answered after the next start."""
@@ -172,6 +174,7 @@ class Inbox:
 
     async def _answer(self, arrival: Arrival, incoming: Incoming) -> None:
         platform, loop = self._platforms[incoming.place.platform], asyncio.get_running_loop()
+        await self._connected[platform.name].wait()
         # One person's messages are answered in order, each once the last reply is out.
         async with self._turns[arrival.chat_id, incoming.sender.person]:
             chat = await asyncio.to_thread(self._chat, arrival)

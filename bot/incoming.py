@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from bot import reading
 from bot.message import File
 
 MAX_UPLOAD_BYTES = 10_000_000
@@ -48,6 +49,12 @@ class Incoming:
     def __post_init__(self) -> None:
         self.text, self.quote = _storable(self.text), _storable(self.quote)
         self.options = {k: _storable(v) if isinstance(v, str) else v for k, v in self.options.items()}
+
+    @property
+    def is_courtesy(self) -> bool:
+        """Thanks or an emoji, and nothing more."""
+        said_more = self.trouble or self.uploads or self.options or (self.quote and not self.text.strip())
+        return not said_more and reading.is_courtesy(self.text)
 
 
 def _storable(text: str) -> str:

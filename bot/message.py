@@ -1,6 +1,7 @@
 """The neutral message that commands produce and each platform draws. All of its text is plain text."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -86,8 +87,10 @@ def paragraph(text: str) -> Block:
     return Block([[Span(line)] for line in text.split("\n")])
 
 
-def with_commands(text: str) -> Block:
-    """A paragraph whose commands can be tapped. Only for our own words, with nobody else's in them."""
+def with_commands(text: str, values: Mapping[str, object] = {}) -> Block:
+    """A paragraph of ours whose commands can be tapped, unless one may have come in with its `values`."""
+    if any("/" in str(value) for value in values.values()):
+        return paragraph(text)
     pieces = enumerate(re.split(r"(?<![a-z/])(/[a-z]+)", text))
     return Block([[Span(piece, style="code" if index % 2 else "") for index, piece in pieces if piece]])
 

@@ -8,7 +8,7 @@ from sqlmodel import Session
 from bot import access
 from bot.commands.chats.admission import decision_buttons
 from bot.incoming import Sender
-from bot.message import Message, paragraph, with_commands
+from bot.message import Message, with_commands
 from bot.posting import post
 from bot.switchboard import Switchboard
 from config.strings import say
@@ -74,7 +74,7 @@ def _hearers(session: Session, notice: Notice, owners: list[str]) -> list[Chat]:
 
 def _message(notice: Notice, language: str) -> Message:
     text = say(language, notice.key, **notice.values)
-    message = Message([paragraph(text) if notice.values else with_commands(text)])
+    message = Message([with_commands(text, notice.values)])
     if notice.key == "chats.asks_to_join":
         message.buttons = [decision_buttons(language, notice.values["id"])]
     return message

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from sqlmodel import Session
 
 from bot import sent
+from bot.logs import log_failure
 from bot.message import Message
 from bot.payloads import load_message
 from bot.platform import ChatGone, ChatMoved, Delivery, OutcomeUnknown, Platform, Rejected, TryLater
@@ -71,8 +72,8 @@ class Outbox:
                     await self._send(*taken)
                 elif chat_id not in self._woken:
                     return
-        except Exception:
-            log.exception("Sending to chat %s failed, and will be tried again", chat_id)
+        except Exception as error:
+            log_failure(f"Sending to chat {chat_id} failed, and will be tried again", error)
         finally:
             del self._senders[chat_id]
 
@@ -144,10 +145,10 @@ class Outbox:
         while True:
             try:
                 return await asyncio.to_thread(write)
-            except Exception:
+            except Exception as error:
                 if self._closing.is_set():
                     raise
-                log.exception("Could not record a delivery, and will try again")
+                log_failure("Could not record a delivery, and will try again", error)
                 await self._pause(5)
 
     async def _pause(self, seconds: float) -> None:

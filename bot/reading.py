@@ -10,17 +10,27 @@ from config.errors import DaybriefError
 MAX_CHARACTERS = 500_000
 
 _COMMAND = re.compile(
-    r"\s*[/／]([A-Za-zＡ-Ｚａ-ｚ][A-Za-zＡ-Ｚａ-ｚ_-]*+)(?:@\w+)?(?![/.])[:：]?\s*(.*)", re.DOTALL
+    r"\s*[/／]([A-Za-zＡ-Ｚａ-ｚ][A-Za-zＡ-Ｚａ-ｚ_-]*+|[一-鿿]++)(?:@\w+)?(?![/.])[:：]?\s*(.*)", re.DOTALL
 )
 # Phones turn two hyphens into a dash, and straight quotes into curly ones.
 _OPTION = re.compile(r"(?<!\S)(?:--|—|–|－－)([A-Za-z][\w-]*)")
 _VALUE = re.compile(r"""(?:=|\s+)(?:["“]([^"“”]*)["”]|'([^']*)'|(?!--)(\S+))""")
-_COURTESY = re.compile(
-    r"(?:thanks?|thank|you|thx|ty|tks|cheers|ok|okay|k|cool|nice|great|good|perfect|awesome|wow|lol|(?:ha)++"
-    r"|gotit|noted|alot|somuch|verymuch|many|bot"
-    r"|谢谢你?您?|謝謝|多谢|感谢|谢了|好的?|收到|明白了?|知道了|懂了|不错|太?棒了?|赞|辛苦了|哈|嗯|哦|啦|啊|666)++"
+_PLEASANTRY = re.compile(
+    r"\b(?:thanks?|thankyou|thx|ty|tks|cheers|appreciated?|ok|okay|kk?|alright|yes|yep|sure|agreed?|noted"
+    r"|got it|i see|understood|cool|nice|great|good|perfect|awesome|interesting|helps|helped|helpful|useful"
+    r"|wow|lol|(?:ha)+|bye|666+)\b"
+    r"|谢谢|謝謝|多谢|感谢|谢了|好|收到|明白|知道了|了解|懂了|不错|棒|赞|厉害|有用|有帮助|辛苦|是的|对的|可以"
+    r"|没问题|早安|晚安|早上好|哈|嗯|哦",
+    re.ASCII,
 )
-_GREETING = re.compile(r"(?:hi|hello|hey|help|menu|你好|您好|嗨|在吗|帮助|幫助|菜单)(?: there)?\W*|[?？]")
+# These may stand beside a pleasantry. Alone, or with any other word, they are a question.
+_PADDING = re.compile(
+    r"\b(?:i|you|it|that|this|s|is|was|an?|the|one|lot|so|very|really|much|many|for|with|and|bot"
+    r"|sharing|info|answer|morning|night|job|work)\b|非常|分享|[你您的了太很真啦啊呀吧]",
+    re.ASCII,
+)
+_GREETING = re.compile(r"(?:hi|hello|hey|help|menu|[你您]好啊?|嗨|在吗|[帮幫]助|菜单)(?: there)?\W*|[?？]")
+_CANCELLING = re.compile(r"[/／]?(?:cancel|never ?mind|取消|算了|不用了)\W*")
 
 
 def split_command(text: str) -> tuple[str, str] | None:
@@ -59,15 +69,21 @@ def is_greeting(text: str) -> bool:
     return bool(_GREETING.fullmatch(text.strip().lower()))
 
 
+def is_cancelling(text: str) -> bool:
+    return bool(_CANCELLING.fullmatch(text.strip().lower()))
+
+
 def is_question(text: str) -> bool:
     return text.rstrip().endswith(("?", "？"))
 
 
 def is_courtesy(text: str) -> bool:
     """Thanks, an emoji or the like, which calls for no answer."""
-    plain = normalize("NFKC", text).lower().strip()
-    if len(plain) > 200 or "?" in plain:
+    if len(text) > 200 or "?" in (plain := normalize("NFKC", text).lower()):
+        return False
+    if split_command(plain) or is_greeting(plain) or plain.startswith(("is ", "was ")):
         return False
     # The first two are Discord's emoji.
-    letters = re.sub(r"<a?:\w+:\d+>|:[a-z_]+:|\+1(?!\d)|[\W_]", "", plain)
-    return not letters or bool(_COURTESY.fullmatch(letters))
+    words = re.sub(r"<a?:\w+:\d+>|:[a-z_]+:|\+1(?!\d)|[\W_]", " ", plain).strip()
+    rest, pleasantries = _PLEASANTRY.subn(" ", words)
+    return not words or bool(pleasantries and not _PADDING.sub("", rest).strip())

@@ -1,7 +1,7 @@
 """Chats, and the dialogues open in them."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, exists
 from sqlmodel import Session, col, delete, or_, select, update
@@ -12,6 +12,7 @@ from storage.tables.chats import Admin, Chat, Dialogue, Standing
 from storage.tables.feeds import Subscription
 
 TERMINAL_ID = 1
+DIALOGUE_LASTS = timedelta(minutes=30)
 
 
 def get(session: Session, chat_id: int) -> Chat | None:
@@ -29,6 +30,8 @@ def at(session: Session, platform: str, address: str) -> Chat | None:
 def named(session: Session, typed: str) -> Chat:
     """By its id, by `platform:address`, or by its title."""
     wanted = typed.strip().lstrip("#").casefold()
+    if not wanted:
+        raise DaybriefError("chats.which_chat")
     if wanted.isdecimal() and len(wanted) < 10 and (chat := get(session, int(wanted))):
         return chat
     found = [
@@ -103,9 +106,9 @@ def runs(session: Session, person: str) -> Sequence[Chat]:
     return session.exec(query.order_by(col(Chat.id))).all()
 
 
-def dialogue(session: Session, chat_id: int, person: str, since: datetime) -> str:
+def dialogue(session: Session, chat_id: int, person: str, now: datetime) -> str:
     found = session.get(Dialogue, (chat_id, person))
-    return found.command if found and found.asked_at >= since else ""
+    return found.command if found and now - found.asked_at <= DIALOGUE_LASTS else ""
 
 
 def set_dialogue(session: Session, chat_id: int, person: str, command: str, now: datetime) -> None:

@@ -1,11 +1,11 @@
 """The command line's grammar, made from the command catalogue."""
 
 import argparse
-import difflib
 from collections.abc import Sequence
 from typing import NoReturn
 
 from bot.commands.catalogue import COMMANDS as HOME_COMMANDS
+from bot.commands.catalogue import nearest
 from bot.commands.spec import CHAT_OPTION, Command, Invocation, Option, Where
 from config.errors import DaybriefError
 from config.strings import say
@@ -27,11 +27,14 @@ class _Parser(argparse.ArgumentParser):
 def parse(arguments: Sequence[str]) -> Invocation:
     name, rest = _split(list(arguments))
     if name not in COMMANDS:
-        nearest = difflib.get_close_matches(name, COMMANDS, n=1, cutoff=0)[0]
-        raise DaybriefError("cli.no_such_command", name=name, nearest=nearest)
+        meant = nearest(name, COMMANDS)
+        raise DaybriefError("cli.did_you_mean" if meant else "cli.no_such_command", name=name, nearest=meant)
     values = vars(_parser(COMMANDS[name]).parse_intermixed_args(rest))
     words, as_json = values.pop("words", []), values.pop("json")
-    return Invocation(name, words, {key: value for key, value in values.items() if value}, as_json)
+    if as_json and COMMANDS[name] in _PROGRAMS:
+        raise DaybriefError("cli.no_json", name=name)
+    given = {key: value for key, value in values.items() if value or (key, value) == (CHAT_OPTION.name, "")}
+    return Invocation(name, words, given, as_json)
 
 
 def overview() -> str:
@@ -60,5 +63,6 @@ def _parser(command: Command) -> _Parser:
         parser.add_argument(f"--{option.name}", dest=option.name, action=action, help=explained)
     if command.where is not Where.PROCESS:
         parser.add_argument("--chat", metavar="ID", help=say("en", "cli.help_chat_chat"))
-    parser.add_argument("--json", action="store_true", help=say("en", "cli.help_json"))
+    explained = argparse.SUPPRESS if command in _PROGRAMS else say("en", "cli.help_json")
+    parser.add_argument("--json", action="store_true", help=explained)
     return parser

@@ -43,7 +43,7 @@ def demo(typed: Invocation) -> None:
         say_line(session, "/brief", {})
         if sys.stdin.isatty():
             print(say(language, "cli.demo_try", question=QUESTIONS[language]))
-            converse(session, {})
+            converse(session, {}, language)
         else:
             print(f"you> {QUESTIONS[language]}\n")
             say_line(session, QUESTIONS[language], {})

@@ -27,7 +27,7 @@ def run(words: Sequence[str]) -> int:
         if not words or words[0] in ("-h", "--help"):
             print(arguments.overview())
             return 0
-        if words[0] == "--version":
+        if words[0] in ("-V", "--version"):
             from importlib.metadata import version
 
             print(version("daybrief"))

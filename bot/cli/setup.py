@@ -57,7 +57,8 @@ def _step(settings: Settings, names: list[str], check: Check) -> Settings:
 
 
 def _ask(settings: Settings, name: str) -> str:
-    prompt = say("en", "cli.setup_keep" if getattr(settings, name) else "cli.setup_skip", name=name)
+    wanted = say("en", f"cli.setup_{name.rpartition('_')[2]}")
+    prompt = say("en", "cli.setup_keep" if getattr(settings, name) else "cli.setup_skip", name=wanted)
     hidden = name.endswith(("token", "key")) and sys.stdin.isatty()
     try:
         return (getpass.getpass(prompt) if hidden else input(prompt)).strip().strip("\"'")

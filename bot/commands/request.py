@@ -28,6 +28,7 @@ class Request:
     is_reply: bool = False  # Whether the person chose those subjects, by replying or pressing.
     quote: str = ""
     private: bool = True  # Whether only this person sees the reply.
+    from_elsewhere: bool = False  # Whether `--chat` named another chat.
     command_line: bool = False  # A one-off `daybrief ...` command, not a conversation.
     progress: Progress = no_progress
     now: datetime = field(default_factory=utc_now)

@@ -64,7 +64,8 @@ def from_message(message: discord.Message, channel: Any, bot: int) -> Incoming:
     permissions = _permissions(channel, message.author) if is_member else discord.Permissions.none()
     return Incoming(
         place_of(channel),
-        sender_of(message.author),
+        # Only an interaction tells the app's language.
+        sender_of(message.author, "zh" if re.search("[一-鿿]", text) else ""),
         key=str(message.id),
         text=text or ("/help" if message.content and not message.attachments else ""),
         reply_to=reply_to,

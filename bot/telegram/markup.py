@@ -22,7 +22,10 @@ HINT_ROOM = 60
 
 _TAGS = {"bold": "b", "italic": "i"}
 # Telegram makes these live however they are escaped. The next span may complete one.
-_LIVE = re.compile(r"(?<![A-Za-z0-9])(?:[@/](?=[A-Za-z0-9_]|\Z)|#(?=\w|\Z)|\$(?=[A-Z]|\Z))")
+# A web address is left whole, so that it can be copied.
+_LIVE = re.compile(
+    r"(?<![A-Za-z0-9])(?:(?:@|(?<!http:/)(?<!https:/)/)(?=[A-Za-z0-9_]|\Z)|#(?=\w|\Z)|\$(?=[A-Z]|\Z))"
+)
 _DOMAIN = re.compile(r"\w\.[^\W\d_]{2}")
 
 

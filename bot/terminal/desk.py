@@ -25,7 +25,7 @@ class Desk:
         room = self._room
         with room.db.read() as session:
             chat = chats.terminal(session)
-        if conversation.needs_no_reply(call.incoming):
+        if call.incoming.is_courtesy and not conversation.awaits(room, call.incoming):
             return
 
         def progress(key: str, done: int, total: int) -> None:

@@ -18,13 +18,13 @@ from config.strings import say
 _LEAVING = {"/quit", "/exit", "quit", "exit", "退出"}
 
 
-def converse(session: TerminalSession, options: dict[str, str | bool]) -> None:
+def converse(session: TerminalSession, options: dict[str, str | bool], language: str = "en") -> None:
     """Plain text is a reply to the last briefing or answer, and a line that starts with ">" quotes it.
 
     A letter presses that button of the last message.
     """
     quoted, last = "", Output("")
-    for line in _lines():
+    for line in _lines(language):
         if line.lower() in _LEAVING:
             return
         if split_quote(line)[0]:
@@ -72,13 +72,13 @@ def _attach_files(incoming: Incoming) -> None:
         incoming.text = " ".join([f"/{name}", *words]) if name else ""
 
 
-def _lines() -> Iterator[str]:
+def _lines(language: str) -> Iterator[str]:
     if not sys.stdin.isatty():
         yield from (line.strip().lstrip("\ufeff") for line in sys.stdin)
         return
     with suppress(ImportError):
         import readline  # noqa: F401 (importing it gives `input` editing and history)
-    print(say("en", "cli.chat_intro"), end="\n\n")
+    print(say(language, "cli.chat_intro"), end="\n\n")
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             yield input("you> ").strip()

@@ -32,6 +32,11 @@ FERRY = Post(
         (["feeds", "--chat", "99"], "no chat “99”"),
         (["add", "missing.opml"], "no file missing.opml"),
         (["--json"], "no command"),
+        (["pause"], "Did you mean settings pause?"),
+        (["frobnicate"], "no command frobnicate. `daybrief --help`"),
+        (["erase", "--yes", "--chat", ""], "Name a chat"),
+        (["channel"], "@name"),
+        (["chat", "--json"], "no --json"),
     ],
 )
 def test_bad_input_gets_one_line_that_names_the_cause(daybrief, words, cause):

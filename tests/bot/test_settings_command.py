@@ -23,6 +23,7 @@ from storage.tables.chats import Chat
         ("12am", ["00:00"]),
         ("12pm", ["12:00"]),
         ("noon", ["12:00"]),
+        ("8 in the morning and 3 in the afternoon", ["08:00", "15:00"]),
         ("7点半", ["07:30"]),
         ("早上七点一刻", ["07:15"]),
         ("晚上八点二十分", ["20:20"]),
@@ -39,7 +40,7 @@ def test_times_are_read_as_people_type_them(typed, times):
     assert read_times(typed) == times
 
 
-@pytest.mark.parametrize("typed", ["", "soon", "25:00", "7:61", "13am", "7 bananas", "123456"])
+@pytest.mark.parametrize("typed", ["", "soon", "25:00", "7:61", "13am", "7 bananas", "123456", "+8"])
 def test_what_is_not_a_time_is_refused(typed):
     with pytest.raises(DaybriefError, match="cannot read"):
         read_times(typed)
@@ -50,6 +51,7 @@ def test_what_is_not_a_time_is_refused(typed):
     [
         ("weekdays", [0, 1, 2, 3, 4]),
         ("Mon, Wed and Friday", [0, 2, 4]),
+        ("Tues, thurs and Saturdays", [1, 3, 5]),
         ("sun-thu", [0, 1, 2, 3, 6]),
         ("周一到周五", [0, 1, 2, 3, 4]),
         ("周一三五", [0, 2, 4]),
@@ -110,6 +112,27 @@ def test_a_year_with_clock_changes_has_one_briefing_a_day(zone, at):
         moment = next_briefing(chat, moment)
         days.append(moment.astimezone(ZoneInfo(zone)).date())
     assert days == [days[0] + timedelta(days=n) for n in range(365)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "changed"),
+    [
+        ("+8", {"zone": "Etc/GMT-8"}),
+        ("length to 5", {"length": 5}),
+        ("时间改成7点", {"times": ["07:00"]}),
+        ("Sunnyvale", {}),
+        ("monthly", {}),
+    ],
+)
+def test_only_the_setting_that_was_meant_changes(daybrief, typed, changed):
+    before = daybrief.json("settings")
+    assert daybrief.attempt("settings", typed).status == (0 if changed else 1)
+    assert daybrief.json("settings") | {"next_brief_at": None} == before | changed
+
+
+def test_a_machine_whose_zone_is_unclear_starts_in_utc(daybrief, monkeypatch):
+    monkeypatch.setattr("tzlocal.get_localzone_name", lambda: ZoneInfo("Asia/Beijing").key)
+    assert daybrief.json("settings")["zone"] == "UTC"
 
 
 def test_a_change_names_its_chat_and_a_bad_one_changes_nothing(daybrief):

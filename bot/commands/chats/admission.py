@@ -90,15 +90,8 @@ def invite(request: Request) -> Message:
                 platform.invitation(code or people.new_invite(session, expires, name), request.chat.language)
             )
     key = "chats.owner_invitation" if kind else "chats.invitation"
-    ways = [_with_links(line) for line in lines] or [Block([[Span(f"/start {code}", style="code")]])]
+    ways = [*map(paragraph, lines)] or [Block([[Span(f"/start {code}", style="code")]])]
     return Message([paragraph(request.say(key, days=access.INVITE_LASTS.days)), *ways], personal=True)
-
-
-def _with_links(text: str) -> Block:
-    def span(word: str) -> Span:
-        return Span(word + " ", url=word if word.startswith("https://") else "")
-
-    return Block([[span(word) for word in line.split()] for line in text.splitlines()])
 
 
 def channel(request: Request) -> Message:

@@ -119,6 +119,9 @@ def _finish(request: Request, added: Message) -> Message:
         is_under_way = listings.count_unfinished(session, request.chat.id)
     if added.failed or not followed:
         return replace(added if added.blocks else _ask_feeds(request), awaits="start feeds")
+    if request.from_elsewhere:  # A briefing goes to that chat, and would take these remarks with it.
+        closing = paragraph(request.say("chats.set_up_there", next=next_briefing_line(request)))
+        return Message([*added.blocks, closing], [[Button(request.say("chats.channel_brief"), "brief")]])
     polled = [each.feed.id for each in followed if each.feed.status != Health.NEW]
     if is_under_way or len(polled) < len(followed):
         from pipeline.collect.intake import fetch

@@ -119,8 +119,9 @@ BY_NAME = {name: each for each in PREFERENCES for name in (each.name, *each.also
 
 def choice_label(chat: Chat, preference: Preference, choice: str) -> str:
     """How the setting would read with this choice."""
-    values = {"zone": choice} if preference.name == "zone" else preference.read(choice)
-    return preference.show(Chat(**dict(chat) | values))
+    if preference.name == "zone":
+        return say(chat.language, "chats.common_zones").split("|")[COMMON.index(choice)]
+    return preference.show(Chat(**dict(chat) | preference.read(choice)))
 
 
 def apply(request: Request, values: dict[str, object]) -> None:

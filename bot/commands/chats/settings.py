@@ -15,7 +15,8 @@ from storage.chats import TERMINAL_ID
 
 _PAUSE = {"pause": True, "paused": True, "暂停": True, "resume": False, "unpause": False, "恢复": False}
 _NAMES = "|".join(sorted([*BY_NAME, *_PAUSE], key=len, reverse=True))
-_CHANGE = re.compile(rf"(?:set |--)?(?:time (?=zone))?({_NAMES})(?![a-z])[ :=]*(.*)")
+_BECOMES = r"(?: to | ?[改设][成为到]|为)?[ :=]*"
+_CHANGE = re.compile(rf"(?:set |--)?(?:time (?=zone))?({_NAMES})(?![a-z]){_BECOMES}(.*)")
 _IN_JSON = {
     *("times", "weekdays", "zone", "length", "language", "article_languages", "paused"),
     *("recap_weekday", "quiet_from", "quiet_until", "next_brief_at"),
@@ -72,7 +73,10 @@ def next_briefing_line(request: Request) -> str:
 def _overview(request: Request) -> Message:
     chat = request.chat
     labels = {each.name: request.say(f"chats.label_{each.name}") for each in PREFERENCES}
-    lines = [[Span(f"{labels[each.name]}: "), Span(each.show(chat), style="bold")] for each in PREFERENCES]
+    lines = [
+        [Span(request.say("chats.labelled", label=labels[each.name])), Span(each.show(chat), style="bold")]
+        for each in PREFERENCES
+    ]
     toggle = "resume" if chat.paused else "pause"
     buttons = [Button(label, f"settings {name}") for name, label in labels.items()]
     buttons.append(Button(request.say(f"chats.{toggle}"), f"settings {toggle}"))

@@ -38,15 +38,21 @@ def is_off(typed: str) -> bool:
 
 def read_times(typed: str) -> list[str]:
     """In the order typed, as HH:MM."""
-    text = tidy(typed[:500]).replace("midnight", "0:00").replace("noon", "12:00").replace("午夜", "0:00")
+    text = tidy(typed[:500]).replace("midnight", "0:00").replace("午夜", "0:00")
+    text = re.sub(r"in the (morning|afternoon|evening)", _half_of_day, text).replace("noon", "12:00")
     text = re.sub(r"[零一二三四五六七八九两十]+", lambda found: str(_chinese_number(found[0])), text)
     text = re.sub(r" ?([:点點]) ?(?=\d\d(?![:点點])|半)| ([点點])", r"\1\2", text)
     times = [_clock(found) for found in _TIME.finditer(text)]
-    if not times or None in times or _BETWEEN.sub("", _TIME.sub(" ", text)):
+    is_offset = text.startswith(("+", "-", "–"))
+    if not times or None in times or is_offset or _BETWEEN.sub("", _TIME.sub(" ", text)):
         raise DaybriefError("chats.not_a_time", typed=typed[:60])
     if len(set(times)) > MOST_TIMES:
         raise DaybriefError("chats.too_many_times", most=MOST_TIMES)
     return [time for time in times if time]
+
+
+def _half_of_day(found: re.Match[str]) -> str:
+    return "am" if found[1] == "morning" else "pm"
 
 
 def _chinese_number(written: str) -> int:
@@ -83,7 +89,9 @@ def read_weekdays(typed: str) -> list[int]:
         text = re.sub(names, f" {days} ", text)
     text = re.sub(r"每?(?:[周週]|星期|礼拜|禮拜)", " ", text).replace("天", "日")
     for number, (name, han) in enumerate(zip(_WEEKDAYS, "一二三四五六日", strict=True), 1):
-        text = re.sub(rf"\b{name[:3]}[a-z]*|{han}", f" {number} ", text)
+        # Any beginning of the name, and no more: Sunnyvale and Monterey are places.
+        short = "|".join(name[:length] for length in range(3, len(name) + 1))
+        text = re.sub(rf"(?<![a-z])(?:{short})s?(?![a-z])|{han}", f" {number} ", text)
     text = re.sub(r"([1-7])\s*(?:-|–|—|~|to|through|到|至)\s*([1-7])", _day_range, text)
     if not re.fullmatch(r"[1-7]+", digits := _BETWEEN.sub("", text)):
         raise DaybriefError("chats.not_weekdays", typed=typed[:60])

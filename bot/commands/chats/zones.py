@@ -12,6 +12,7 @@ from babel.core import get_global
 from bot.commands.chats.typed_values import tidy
 from config.errors import DaybriefError
 
+# In the order of the string chats.common_zones.
 COMMON = ("Asia/Shanghai", "Europe/London", "Europe/Berlin", "America/New_York", "America/Los_Angeles", "UTC")
 
 # What the zone database and CLDR lack, or read otherwise than people mean.
