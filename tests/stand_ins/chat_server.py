@@ -56,6 +56,7 @@ class ChatServer:
         self.violations = []
         self.floods = 0  # sends that the flood limits refused
         self.idle = None  # an optional coroutine function that returns once the bot has no work left
+        self.heard = 0  # how many actions the bot has taken in; counted only while `idle` is set
         self._faults = []
         self._runner = None
 
@@ -167,8 +168,12 @@ class Seat:
         await self._settle()
         return self.unread()
 
-    async def _act(self, action, answered):
+    def _begin(self):
         self.unread()
+        self._heard = self.server.heard
+
+    async def _act(self, action, answered):
+        self._begin()
         await action
         return await self._outcome(answered)
 
@@ -176,6 +181,8 @@ class Seat:
         if answered is None:
             return Screen()
         if answered:
+            # Or a notice that happens to come first would pass for the answer.
+            await until(lambda: self.server.heard > self._heard or not self.server.idle, "the bot to hear it")
             return await self.wait()
         await asyncio.sleep(QUIET)
         await self._settle()

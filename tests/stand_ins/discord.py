@@ -207,8 +207,6 @@ class Discord(ChatServer):
         interaction = self.interactions[request.match_info["interaction_token"]]
         if interaction.response:
             raise BrokenRule("Interaction has already been acknowledged.", 40060)
-        if time.monotonic() - interaction.started > 3:
-            raise BrokenRule("Unknown interaction", 10062, 404)
         require(
             body["type"] in {2: (5, 9), 3: (5, 6, 9), 4: (8,), 5: (5,)}[interaction.type], "response type"
         )

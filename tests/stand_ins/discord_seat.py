@@ -1,10 +1,10 @@
 """What a person does in the Discord stand-in."""
 
+import asyncio
 import re
-import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from tests.stand_ins.chat_server import Seat, until
+from tests.stand_ins.chat_server import GLANCE, Seat
 from tests.stand_ins.discord_channels import BOT, GUILD, Channel, member_json, snowflake, user_json
 from tests.stand_ins.discord_gateway import DIRECT_MESSAGES, GUILD_MESSAGES
 from tests.stand_ins.discord_markup import Refusal
@@ -22,7 +22,6 @@ class Interaction:
     original: int | None
     response: dict | None = None
     thinking: bool = False
-    started: float = field(default_factory=time.monotonic)
 
 
 class DiscordSeat(Seat):
@@ -83,7 +82,7 @@ class DiscordSeat(Seat):
     async def press(self, label, *, on=None, answered=True):
         """If it opens a text box, the Screen is empty: go on with `fill`."""
         message, button = self._button(label, on)
-        self.unread()
+        self._begin()
         await self._interact(3, {"custom_id": button.data, "component_type": 2}, message.id)
         return Screen() if self.box else await self._outcome(answered)
 
@@ -178,7 +177,12 @@ class DiscordSeat(Seat):
         )
         event |= {"message": self.place.messages[pressed]} if pressed else {}
         await self.server.gateway.dispatch("INTERACTION_CREATE", event)
-        await until(lambda: interaction.response, "the interaction to be acknowledged", patience=4)
+        # Counted in turns of the event loop, so that a stalled machine does not use the 3 seconds up.
+        for _ in range(round(3 / GLANCE)):
+            if interaction.response:
+                break
+            await asyncio.sleep(GLANCE)
+        assert interaction.response, "The interaction was not acknowledged within 3 seconds"
         if interaction.response["type"] == 9:
             self.box = interaction.response["data"]
         return interaction

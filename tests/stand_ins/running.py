@@ -5,7 +5,7 @@ import os
 import re
 from contextlib import AsyncExitStack
 
-from bot import access
+from bot import access, rounds
 from bot.incoming import Place, Sender
 from bot.service import Service
 from bot.terminal.desk import Desk
@@ -13,7 +13,8 @@ from bot.terminal.handover import Reception
 from config.settings_file import check_settings
 from pipeline.collect.subscribe import copy_feeds
 from pipeline.newsroom import Newsroom
-from storage import chats, messages
+from storage import chats, messages, notices
+from storage.tables.row import utc_now
 from tests.stand_ins.chat_server import until
 
 OWNER = 42  # The person in `server.private()` and `server.group()`.
@@ -52,6 +53,7 @@ class Running:
         self.printed.clear()
         self.room = self._stack.enter_context(Newsroom(check_settings(self.settings)))
         self.service = await self._stack.enter_async_context(Service(self.room, self.printed.append))
+        self._count_what_is_heard(self.service._inbox)
         if self.has_terminal:
             self._stack.callback(Reception(self.settings["home"], Desk(self.room).serve).close)
         for server in self.servers:
@@ -61,6 +63,17 @@ class Running:
                     lambda name=server.name: name in "".join(self.printed).lower(), "the bot to connect"
                 )
         return self
+
+    def _count_what_is_heard(self, inbox):
+        receive, servers = inbox.receive, {server.name: server for server in self.servers}
+
+        async def counting(incoming):
+            try:
+                return await receive(incoming)
+            finally:
+                servers[incoming.place.platform].heard += 1
+
+        inbox.receive = counting
 
     async def stop(self):
         for server in self.servers:
@@ -93,6 +106,18 @@ class Running:
         """Returns once every message received is answered and every answer is delivered."""
         await until(self._is_idle, "the service to finish its replies")
         await asyncio.sleep(0)
+
+    async def caught_up(self):
+        """Returns once the feeds have been read again, and every briefing and notice that is due is out."""
+        now = utc_now()
+
+        def is_done():
+            with self.room.db.read() as session:
+                is_due = notices.untold(session) or rounds.due_chats(self.room)
+            return not is_due and self.service.polled_at and self.service.polled_at >= now
+
+        await until(is_done, "the service to catch up")
+        await self.idle()
 
     def _is_idle(self):
         if self.service._inbox.busy or self.service._outbox._senders:

@@ -42,10 +42,9 @@ async def test_a_stranger_waits_for_the_owner(world, platform, web):
     feed = web.feed("Wire", [FERRY.report()])
     office, guest, pest = platform.group(), platform.private(7), platform.private(9)
     await world.terminal.private().command(f"/add {web.feed('Insider', [BATTERY.report()])}")
-    hits = web.hits.total()
     for line in (f"/add {feed}", feed):
         assert "This bot is private" in (await guest.say(line)).text
-    assert web.hits.total() == hits
+    assert not web.hits[feed.removeprefix(web.base)]
 
     # The owner has only been seen in a group, and is still asked in private.
     assert "come in private" in (await office.command("/start")).text
@@ -97,8 +96,9 @@ async def test_a_groups_members_may_ask_and_only_its_admins_change_things(world,
     assert "●" not in (await another.press("Mark as read")).text
     assert not told(await admin.command("/save")) and "✓" not in (await admin.command("/latest")).text
 
-    replies = [(await member.command("/status")).text for _ in range(3)]
-    assert ["wait a minute" in reply for reply in replies] == [False, False, True]
+    hasty = admin.member(10)
+    replies = [(await hasty.command("/help")).text for _ in range(11)]
+    assert ["wait a minute" in reply for reply in replies] == [False] * 10 + [True]
 
     exports = [await admin.command(line) for line in ("/export", "/data")]
     assert "hunter2" not in repr([admin.screen, exports])

@@ -4,6 +4,7 @@ import json
 import re
 
 from bot.commands.catalogue import chat_menu
+from bot.drawing import JOINER
 from tests.bot.conversations.news import number_of, opml, told
 from tests.stand_ins.reader import BANK, BATTERY, CHARIOT, CUP, FERRY, FIRE, STRIKE
 
@@ -27,6 +28,8 @@ async def _help(me, say, web, world):
     assert "Hide a word" in (await me.press("Tuning")).text
     assert "--limit" in (await say("/help brief")).text
     assert "Did you mean" in (await say("/breif")).text
+    assert "/settings pause" in (await say("/pause")).text.replace(JOINER, "")
+    assert "no command" in (await me.say("/帮助")).text
     assert "no command" in (await say("/backup")).text
     assert "Welcome" in (await say("/start")).text
 
@@ -116,6 +119,12 @@ async def _settings(me, say, web, world):
     }
     for words, shown in typed.items():
         assert shown in (await say(f"/settings {words}")).text
+    await me.press("Time zone")
+    assert "Time zone: UTC+1" in (await me.say("+1")).text, "It is no thumbs-up here"
+    await me.press("Time zone")
+    assert "not waiting" in (await me.say("Never mind.")).text
+    assert "Time zone" not in (await me.say("Tokyo")).text
+    await say("/settings zone to utc+8")
     await me.press("Length")
     assert "1 to 50" in (await me.say("500")).text
     assert "Length: 11" in (await me.say("11")).text
@@ -131,6 +140,7 @@ async def _owning(me, say, web, world):
     code = re.search(r"start[= ](\w{20,})", (await say("/invite")).text)[1]
     assert "Welcome" in (await server.private(7).command(f"/start {code}")).text
     assert "User 7" in (await say("/chats")).text
+    assert "Name a chat" in (await say("/chats refuse")).text
 
     channel = server.group(title="Harbour News", **({"kind": "channel"} if server is world.telegram else {}))
     await channel.unblock()

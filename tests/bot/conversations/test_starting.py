@@ -49,6 +49,7 @@ async def test_a_chinese_speaker_is_never_shown_english(me, web):
     post = CHINESE.report()
     await me.command("/start")
     screens = [await me.press("中文"), await me.say("北京时间。")]
+    assert "纽约" in screens[0].labels
     screens.append(briefing := await me.say(web.feed("云江晚报", [post])))
     assert CHINESE.title in briefing.text and "设置完成" in briefing.text
 

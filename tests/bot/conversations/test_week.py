@@ -68,8 +68,7 @@ async def test_a_week(world, me, web, clock, model, monkeypatch):
         assert told(await morning(day, 6, event)) == {event}
         assert fact in (await me.command(f"/ask {question}")).text
     if not is_terminal:
-        await until(lambda: "was refused" in me.screen.text, "the notice")
-        await asyncio.sleep(0.5)
+        await world.bot.caught_up()
         assert me.screen.text.count("was refused") == 1
     assert "was refused" in (await me.command("/status")).text
 
@@ -86,10 +85,8 @@ async def test_a_pause_or_a_block_is_followed_by_one_catch_up(world, platform, w
     await blocked.block()
 
     async def pass_to(day, hour):
-        clock.move_to(moment := datetime(2027, 3, day, hour, tzinfo=UTC))
-        await until(lambda: world.bot.service.polled_at >= moment, "the feeds to be read")
-        await asyncio.sleep(0.5)
-        await world.bot.idle()
+        clock.move_to(datetime(2027, 3, day, hour, tzinfo=UTC))
+        await world.bot.caught_up()
 
     for day, event in [(2, FERRY), (4, FIRE), (6, PROBE)]:
         clock.move_to(datetime(2027, 3, day, 7, tzinfo=UTC))

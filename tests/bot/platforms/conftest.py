@@ -10,6 +10,7 @@ from bot.discord.adapter import Discord as DiscordAdapter
 from bot.platform import Delivery
 from bot.telegram.adapter import Telegram as TelegramAdapter
 from config.settings_file import check_settings
+from tests.stand_ins.chat_server import PATIENCE
 from tests.stand_ins.discord import Discord
 from tests.stand_ins.telegram import Telegram
 
@@ -71,7 +72,7 @@ class Wire:
         """The next Incoming, after a seat's action."""
         if action:
             await action
-        return await asyncio.wait_for(self.receiver.received.get(), 20)
+        return await asyncio.wait_for(self.receiver.received.get(), PATIENCE)
 
     async def meet(self, seat):
         """The address of a seat's chat."""

@@ -6,6 +6,7 @@ from importlib import import_module
 
 import pytest
 
+from bot.connecting import log_in
 from bot.incoming import MAX_UPLOAD_BYTES
 from bot.message import Block, Button, File, Message, Span
 from bot.platform import ChatGone, OutcomeUnknown, TryLater
@@ -56,6 +57,12 @@ async def test_text_copied_from_the_bot_comes_back_as_the_feed_wrote_it(wire):
     seat = wire.server.private()
     await wire.send(Message.of("Ask @everyone about /start"), await wire.meet(seat))
     assert (await wire.hear(seat.say(seat.screen.text, answered=None))).text == "Ask @everyone about /start"
+
+
+async def test_an_address_can_be_copied_from_a_message(wire):
+    seat = wire.server.private()
+    await wire.send(Message.of("Open https://n.example/bot?start=1f now"), await wire.meet(seat))
+    assert "https://n.example/bot?start=1f" in seat.screen.text
 
 
 async def test_only_the_first_part_rings_and_no_link_is_previewed(wire):
@@ -150,7 +157,10 @@ async def test_each_failure_has_its_meaning(wire):
 async def test_a_send_that_is_never_acknowledged_has_an_unknown_outcome(wire, monkeypatch):
     monkeypatch.setattr("bot.telegram.adapter.ANSWER_SECONDS", 1)
     monkeypatch.setattr("bot.discord.courier.ANSWER_SECONDS", 1)
-    await wire.start()
+    try:
+        await wire.start()
+    except TryLater:  # Logging in has that one second too.
+        await log_in(wire.adapter)
     address = await wire.meet(wire.server.private())
     wire.server.fail("hang")
     with pytest.raises(OutcomeUnknown):

@@ -114,6 +114,19 @@ async def test_a_notice_outlasts_a_long_downtime(clock, home, server):
         await owner.wait("could not be delivered")
 
 
+async def test_a_command_that_comes_while_the_bot_connects_is_answered(home, server, monkeypatch):
+    async def log_in_slowly(platform):
+        await platform.start()
+        await seat.command("/help", answered=None)
+        await until(lambda: server.heard, "the command to be stored")
+        await asyncio.wait(bot.service._inbox._tasks, timeout=1)  # Time enough to answer too early.
+
+    monkeypatch.setattr("bot.service.log_in", log_in_slowly)
+    seat, bot = server.private(), Running(home, server)
+    async with bot:
+        await seat.wait("/brief")
+
+
 async def test_one_stuck_chat_or_platform_holds_up_no_other(clock, home, web):
     async with Telegram() as telegram, Discord() as discord, Running(home, telegram, discord) as bot:
         cut_off, stuck, free = telegram.private(), discord.private(), discord.group()
@@ -147,9 +160,7 @@ async def test_two_hundred_chats_due_in_one_minute_get_one_briefing_each(clock, 
         await until(lambda: all(seat.screen for seat in seats), "200 briefings", patience=300)
         await bot.idle()
         await bot.restart()
-        await until(lambda: bot.service.polled_at, "a round after the restart")
-        await asyncio.sleep(0.5)
-        await bot.idle()
+        await bot.caught_up()
         assert [len(seat.screen) for seat in seats] == [1] * 200
         assert all(told(seat) == Counter(HEADLINES) for seat in seats)
         assert telegram.floods == discord.floods == 0
@@ -177,10 +188,9 @@ async def test_a_command_that_has_arrived_survives_a_kill(home, server):
         seat, process = server.private(), await run()
         try:
             await server.connected()
-            await seat.command(
-                f"/add http://127.0.0.1:{site.sockets[0].getsockname()[1]}/feed", answered=None
-            )
-            await asyncio.wait_for(asked.wait(), 60)
+            # No slash command, whose 3 seconds a process that is still starting may miss on a slow machine.
+            await seat.say(f"／add http://127.0.0.1:{site.sockets[0].getsockname()[1]}/feed", answered=None)
+            await until(asked.is_set, "the site to be asked")
             await until(lambda: not getattr(server, "updates", None), "Telegram to forget the update")
             process.kill()
             await process.wait()

@@ -1,8 +1,10 @@
 """The real service and the real Discord client: what has no counterpart on other platforms."""
 
+import asyncio
 from datetime import timedelta
 
 from tests.bot.platforms.test_telegram_service import BRIDGE, SQUID
+from tests.stand_ins.chat_server import PATIENCE
 from tests.stand_ins.discord import Discord
 from tests.stand_ins.running import Running
 from tests.stand_ins.sites import Post
@@ -41,19 +43,33 @@ async def test_a_command_pasted_as_plain_text_works_in_a_direct_message(home, we
         assert "Following Harbour" in added.text and not discord.interactions
 
 
+async def test_a_first_message_in_chinese_is_answered_in_chinese(home):
+    async with Discord() as discord, Running(home, discord):
+        assert "私人机器人" in (await discord.private(7).say("你好")).text
+        assert "简报" in (await discord.private().say("你好")).text
+
+
+async def offered(seat, command, typed):
+    """The first look-up loads code, and gives nothing if that takes too long. People then type on."""
+    async with asyncio.timeout(PATIENCE):
+        while not (choices := await seat.complete(command, typed)):
+            pass
+    return choices
+
+
 async def test_autocomplete_offers_zones_and_only_this_chats_feeds_and_stories(home, web):
     async with Discord() as discord, Running(home, discord):
         sea, roads, stranger = discord.group(), discord.group(), discord.private(7)
         await sea.command(f"/add {web.feed('Sprocket', [Post('Glowing squid found', SQUID)])}")
         await roads.command(f"/add {web.feed('Courier', [Post('Bridge opens', BRIDGE)])}")
 
-        [(feed_label, feed)] = await sea.complete("remove", "")
-        [(story_label, story)] = await sea.complete("story", "")
+        [(feed_label, feed)] = await offered(sea, "remove", "")
+        [(story_label, story)] = await offered(sea, "story", "")
         assert "Sprocket" in feed_label and "squid" in story_label
         assert "squid" in (await sea.command(f"/story {story}")).text
         assert "squid" not in (await roads.command(f"/story {story}")).text
         assert "Sprocket" in (await sea.command(f"/remove {feed}")).text
         assert await stranger.complete("story", "") == []
 
-        _, zone = (await sea.complete("settings", "zone shangh"))[0]
+        _, zone = (await offered(sea, "settings", "zone shangh"))[0]
         assert "Asia/Shanghai" in (await sea.command(f"/settings {zone}")).text

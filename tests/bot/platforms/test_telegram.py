@@ -10,7 +10,7 @@ from bot.message import Block, Button, File, Message, Span
 from bot.platform import ChatGone, ChatMoved, TryLater
 from config.errors import DaybriefError
 from config.strings import say
-from tests.stand_ins.chat_server import until
+from tests.stand_ins.chat_server import PATIENCE, until
 from tests.stand_ins.telegram_chats import BOT
 
 NEWS = Message([Block([[Span("Rates fell.")]], buttons=[Button("Open", "story s1")])])
@@ -143,13 +143,15 @@ async def test_a_channel_is_found_by_any_of_its_names_and_gets_no_buttons(telegr
     assert await telegram.adapter.find_channel("@harbour_news") is None
 
 
-async def test_every_press_is_answered_and_a_personal_note_pops_up(telegram):
+async def test_every_press_is_answered_and_a_personal_note_pops_up(telegram, monkeypatch):
+    monkeypatch.setattr("bot.telegram.presses.PATIENCE_SECONDS", PATIENCE)
     seat = telegram.server.group()
     await telegram.send(NEWS, await telegram.meet(seat))
     await telegram.answer(
         await telegram.hear(seat.press("Open", answered=None)), Message.of("Saved", personal=True)
     )
     assert (telegram.server.toasts, len(seat.screen)) == (["Saved"], 1)
+    monkeypatch.setattr("bot.telegram.presses.PATIENCE_SECONDS", 0)
     await telegram.hear(seat.press("Open", answered=None))
     await until(lambda: not telegram.server.open_queries, "an answer to the press that got no reply")
 

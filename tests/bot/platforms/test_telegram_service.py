@@ -117,8 +117,11 @@ async def test_a_channel_is_set_up_from_the_owners_chat(clock, home, web):
         channel.chat.username = "harbour_news"
         await owner.command("/settings zone UTC")
         await owner.command("/channel @harbour_news")
-        await owner.command(f"/add {web.feed('Courier', [Post('Bridge opens', BRIDGE)])} --chat 3")
-        assert not channel.screen
+        for label in ("Set up", "English", "London"):
+            await owner.press(label)
+        done = await owner.say(web.feed("Courier", [Post("Bridge opens", BRIDGE)]))
+        assert "Following Courier" in done.text and done.labels == ["Send a briefing"]
+        assert not channel.screen, "Its subscribers see nothing of the setting up"
         clock.shift(timedelta(hours=2))
         briefing = await channel.wait("Bridge opens")
         assert not briefing.buttons
