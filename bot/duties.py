@@ -63,8 +63,10 @@ class Duties:
         await asyncio.gather(*(self._brief_chat(chat.id, turns) for chat in due))
 
     async def tell(self) -> None:
-        await self._outbox.wake_all()
-        await asyncio.to_thread(send_notices, self._room)
+        try:
+            await asyncio.to_thread(send_notices, self._room)
+        finally:
+            await self._outbox.wake_all()
 
     async def index(self) -> None:
         def wanted_elsewhere() -> bool:
