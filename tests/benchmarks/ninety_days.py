@@ -13,6 +13,10 @@ from tests.faults.deployment import PATIENCE, deployed
 from tests.stand_ins.chat_server import until
 
 FEEDS, POSTS_A_DAY, RETENTION_DAYS = 200, 40, 14
+_LARGEST_TABLES = (
+    "SELECT tbl_name, sum(pgsize) / 1000 FROM dbstat JOIN sqlite_master USING (name)"
+    " GROUP BY 1 ORDER BY 2 DESC LIMIT 9"
+)
 
 
 def run(data: Path, days: int = 90) -> dict:
@@ -67,6 +71,7 @@ def _sample(bot):
         "articles": bot.query("SELECT count(*) FROM article")[0][0],
         "memory_mb": megabytes(sum(process.memory_info().rss for process in bot.family())),
         "database_mb": megabytes((bot.home / "daybrief.db").stat().st_size),
+        "largest_tables_kb": dict(bot.query(_LARGEST_TABLES)),
         "chroma_mb": megabytes(size_of(bot.home / "chroma")),
         "home_mb": megabytes(size_of(bot.home)),
     }
