@@ -96,10 +96,11 @@ class History:
     def corrections(self, feed_ids: set[int], since: datetime) -> Iterator[Entry]:
         """One for each story, open at `since`, in which a quoted article now says something else."""
         for story_id, rows in self._stories.items():
-            latest = {row.sent_id: row for row in rows if self.is_open(story_id, since)}.values()
-            changed = (
-                r for r in latest if r.quoted and r.article_id == r.sent_id and r.version != r.sent_version
-            )
+            if not self.is_open(story_id, since):
+                continue
+            # An article that came through two feeds has a row for each copy.
+            latest = {row.sent_id: row for row in rows if row.article_id == row.sent_id}.values()
+            changed = (r for r in latest if r.quoted and r.version != r.sent_version)
             if entry := next(filter(None, (self._correction(story_id, r, feed_ids) for r in changed)), None):
                 yield entry
 

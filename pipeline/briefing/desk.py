@@ -26,6 +26,7 @@ SUMMARISED = 4  # Reports read for one summary. Reading them is most of what a b
 TOLL = re.compile(
     r"(?=.*\d).*(?:\b(?:toll|dead|deaths?|die[sd]?|kill|injur|missing)|死|遇[难難]|[伤傷]|失[联聯踪蹤])", re.I
 )
+_LARGEST_BATCH = 500
 _FULLEST_FIRST = (Extent.FULL, Extent.EXCERPT, Extent.HEADLINE, Extent.SUSPECT)
 
 
@@ -54,8 +55,8 @@ class Desk:
     ) -> Iterator[tuple[int, list[Listing]]]:
         """Each story's reports in these feeds that pass the chat's rules, loaded only as far as is read."""
         waiting = iter(story_ids)
-        while ids := list(islice(waiting, batch)):
-            batch = min(batch * 2, 500)
+        while ids := list(islice(waiting, min(batch, _LARGEST_BATCH))):
+            batch *= 2
             stories = self.stories(ids)
             for story_id in ids:
                 if story := self.tastes.admit(

@@ -13,10 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.text.dates import find_dates
-from pipeline.text.facts import facts_of, normalised
+from pipeline.text.facts import facts_of, name_terms
 from pipeline.text.language import language_of
-from pipeline.text.names import find_names
-from pipeline.text.terms import terms
 
 # Raise this when profiles are made differently, so that the stored ones are made again.
 METHOD = 3
@@ -101,7 +99,7 @@ def make_profile(
         Channel.NUMBERS: map(repr, facts.numbers),
         Channel.DATES: facts.dates,
         Channel.EDITIONS: _editions(title) if _DIGIT.search(title) else (),
-        Channel.SUBJECTS: _subjects(start[: _LEAD_CHARACTERS // (3 if chinese else 1)]) & counts.keys(),
+        Channel.SUBJECTS: name_terms(start[: _LEAD_CHARACTERS // (3 if chinese else 1)]) & counts.keys(),
     }
     features = _hashed(Channel.WORDS, words)
     for channel, found in others.items():
@@ -125,11 +123,6 @@ def _letters(read: Sequence[str]) -> set[str]:
         else:
             runs.update(term)
     return runs
-
-
-def _subjects(lead: str) -> set[str]:
-    lead = normalised(lead)
-    return {term for name in find_names(lead) for term in terms(lead[name.start : name.end])}
 
 
 def _editions(title: str) -> set[str]:

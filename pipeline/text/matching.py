@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from pipeline.text.language import HAN
-from pipeline.text.names import SOUND_CHARACTERS, known_names
+from pipeline.text.names import SOUND_CHARACTERS, Name, known_names
 from pipeline.text.terms import UNSPACED, has_unspaced, simplified
 
 _INVISIBLE = re.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff\ufe0f]")
@@ -28,7 +28,9 @@ def mentions(text: str, subject: str) -> bool:
     if any(_is_word(plain, *found.span()) for found in pattern.finditer(plain)):
         return True
     # A well-known name is the same subject in the other language: Nvidia and 英伟达.
-    return bool(name) and has_unspaced(text) != has_unspaced(subject) and name in _names(text)
+    if not name or has_unspaced(text) == has_unspaced(subject):
+        return False
+    return any(n.key == name and _is_word(simplified(text), n.start, n.end) for n in _known(text))
 
 
 @lru_cache(maxsize=1024)
@@ -66,8 +68,12 @@ def _plain(text: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _names(text: str) -> frozenset[str]:
-    return frozenset(name.key for name in known_names(simplified(text)))
+def _known(text: str) -> list[Name]:
+    return known_names(simplified(text))
+
+
+def _names(text: str) -> set[str]:
+    return {name.key for name in _known(text)}
 
 
 def _is_word(text: str, start: int, end: int) -> bool:

@@ -1,7 +1,8 @@
 """Type, quality and junk labels against a model-labelled sample of real articles.
 
 labels.csv holds ids and labels only. The "tuning" part shaped the rules and weights; the "unseen" part
-was labelled afterwards. Each label was given from the headline, the length and two short excerpts.
+was labelled afterwards, and later also informed the junk rules. The "fresh" part has junk labels only, and
+has shaped nothing. Each label was given from the headline, the length and two short excerpts.
 Rows are drawn at random ("random") or by broad searches for the rarer labels ("searched").
 Quality is 1 (thin), 2 (ordinary) or 3 (substantial).
 """
@@ -40,13 +41,19 @@ def labelled() -> list[dict]:
 def score(rows: list[dict], texts: dict) -> dict:
     pairs = [(row, classify(*texts[row["id"]])) for row in rows]
     kept = [(row, got) for row, got in pairs if not row["junk"]]
-    junk = [got for row, got in pairs if row["junk"]]
+    figures = {"articles": len(rows)}
+    for name, label in {
+        "falsely_filtered": "",
+        "adverts_caught": "advert",
+        "filler_caught": "filler",
+    }.items():
+        filtered = [bool(got.junk) for row, got in pairs if row["junk"] == label]
+        figures[name] = f"{sum(filtered)}/{len(filtered)}"
+    if not rows[0]["kind"]:
+        return figures
     kinds = Counter(row["kind"] for row, _ in kept)
     right = Counter(row["kind"] for row, got in kept if got.kind == row["kind"])
-    return {
-        "articles": len(rows),
-        "falsely_filtered": f"{sum(bool(got.junk) for _, got in kept)}/{len(kept)}",
-        "junk_caught": f"{sum(bool(got.junk) for got in junk)}/{len(junk)}",
+    return figures | {
         "type_accuracy": right.total() / len(kept),
         "always_news_accuracy": kinds["news"] / len(kept),
         "type_recall": {kind: f"{right[kind]}/{count}" for kind, count in kinds.items()},

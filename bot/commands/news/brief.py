@@ -68,7 +68,8 @@ def briefing_message(
     }
     more = {"news.next_stories": "brief", "news.see_the_rest": "latest"}
     row = [Button(layout.say(key), f"{command} {tag_token(tag)}".strip()) for key, command in more.items()]
-    buttons = [row[1:] if is_preview else row] if briefing.left_out else []
+    # What a catch-up leaves out is no backlog, so there may be no next stories.
+    buttons = [row[1:] if is_preview or briefing.since else row] if briefing.left_out else []
     return Message(blocks, buttons, data=data, askable=bool(briefing.entries))
 
 

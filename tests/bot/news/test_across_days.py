@@ -46,9 +46,13 @@ def test_a_report_that_adds_nothing_is_one_line_and_a_reprint_is_left_out(me, st
     assert me("/brief").data["more_coverage"] == []
 
 
-def test_a_material_correction_is_flagged_once(me, store, clock):
+@pytest.mark.parametrize("in_two_feeds", [False, True])
+def test_a_material_correction_is_flagged_once(me, store, clock, web, in_two_feeds):
     post = FERRY.report()
-    store("Wire", [post])
+    url = store("Wire", [post])
+    if in_two_feeds:
+        _, content_type, feed = web.served[url.removeprefix(web.base)]
+        me(f"/add {web.put('/all.xml', feed.replace(b'Wire', b'Digest'), content_type)}")
     me("/brief")
     clock.shift(timedelta(hours=3))
     store("Wire", [replace(post, text=post.text.replace("thick fog", "dense fog"))])
@@ -103,6 +107,16 @@ def test_a_recap_shows_how_each_story_developed(me, store, clock):
     assert (ferry["title"], len(ferry["articles"]), bank["developments"]) == (FERRY.title, 3, [])
     assert [step["summary"] for step in ferry["developments"]] == [FERRY.later]
     assert len(me.titles("/brief")) == 2  # A recap uses nothing up.
+
+
+def test_a_recap_of_a_busy_week_finds_the_widely_reported_and_the_sent(me, store):
+    me("/settings length 1")  # So that fewer stories are ranked than there are.
+    store("Firehose", [event.report() for event in EVENTS[2:]])
+    store("Wire", [FERRY.report(hours_ago=30), BANK.report(hours_ago=30)])
+    store("Herald", [FERRY.retold(hours_ago=30)])
+    assert me.titles("/recap")[0].startswith(FERRY.title)
+    me("/follow Veldmark")
+    assert me.titles("/brief") == me.titles("/recap") == [BANK.title]
 
 
 def test_fourteen_days_of_overlapping_feeds(me, store, clock):

@@ -142,6 +142,7 @@ def test_after_a_break_there_is_one_catch_up(me, store, clock):
     clock.shift(timedelta(days=3))
     catch_up = me("/brief --limit 2")
     assert "Catching up" in catch_up.text() and len(catch_up.data["stories"]) == 2
+    assert [button.command for row in catch_up.buttons for button in row] == ["latest"]
     assert me.titles("/brief") == []
 
 
@@ -151,6 +152,14 @@ def test_a_chinese_chat_reads_chinese(me, store):
     message = me("/brief")
     assert message.text().startswith("每日简报 · 3月1日 周一")
     assert message.data["stories"][0]["summary"] == CHINESE.text.replace("\n\n", "")
+
+
+def test_a_headline_cut_from_the_first_sentence_is_said_once(me, store):
+    first = "澜川科技周二在云江市发布了一款面向Mac电脑的扩展坞，这款产品可以同时连接三台显示器，"
+    first += "并为笔记本电脑供电，首批将于下月开始发货，售价为899元。"
+    text = f"云江日报讯（记者 李明）{first}"
+    store("澜川日报", [Post(text[:70], f"{text}\n\n公司表示，明年还将推出更小的型号。")])
+    assert me("/brief").text().count(first[:20]) == 1
 
 
 def test_bad_input_is_named(me):

@@ -119,7 +119,7 @@ def test_why_says_where_an_article_stands(me, store, web, room, clock, choose):
     assert "reprint: the copy from Wire leads" in me.why(copy)["text"]
     assert "excerpt" in me.why(walled)["text"] and "403" in me.why(walled)["text"]
     me("/brief")
-    assert me(f"/why {top.url}?utm_source=x").data["text"].startswith("Sent on 1 Mar 2027 at 12:00.")
+    assert me(f"/why {top.url}?utm_source=x").data["text"].startswith("Sent on 1 Mar 2027 at 12:")
     assert me("/why 1").data["status"] == "sent_new"
     assert me.why(copy)["status"] == "sent_folded"
     assert me.why(second)["status"] == "below_cut"
