@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from storage import fulltext
 from storage.stories import in_stories, story_of
 from storage.tables.articles import Article, Extent
-from storage.tables.feeds import Feed, FeedKind, Subscription
+from storage.tables.feeds import Feed, Subscription
 from storage.visibility import visible_to
 
 _DATE = func.coalesce(col(Article.published), col(Article.fresh_at))
@@ -125,13 +125,6 @@ def documents(session: Session, chat_id: int, ids: Collection[int]) -> list[Docu
         for article, story_id, name, feed_title in session.exec(query)
     }
     return [found[article_id] for article_id in dict.fromkeys(ids) if article_id in found]
-
-
-def outlets(session: Session, chat_id: int) -> dict[int, str]:
-    """The name that the chat knows each of its feeds by."""
-    query = select(col(Feed.id), Subscription.name, Feed.title).join(Subscription)
-    rows = session.exec(query.where(Subscription.chat_id == chat_id, Feed.kind != FeedKind.LINKS))
-    return {feed_id: name or title for feed_id, name, title in rows}
 
 
 def last_id(session: Session) -> int:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+REPORTS_DIFFER = "questions.reports_differ"
+
 
 @dataclass(frozen=True)
 class Citation:

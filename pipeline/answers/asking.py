@@ -13,12 +13,12 @@ from pipeline.answers.finding import find, is_near
 from pipeline.answers.narrowing import Narrowing, read_narrowing
 from pipeline.answers.overview import overview, retell
 from pipeline.answers.passages import Passage, in_runs
-from pipeline.answers.question import Question, read_question
+from pipeline.answers.question import VAGUE, Question, read_question
 from pipeline.answers.retrieval import related_articles
 from pipeline.answers.tracing import Shown, trace
 from pipeline.llm.answering import compose, rewrite
 from pipeline.newsroom import Newsroom, Progress, no_progress
-from storage import archive
+from storage import archive, listings
 from storage.archive import Bounds
 from storage.tables.chats import Chat
 
@@ -63,7 +63,8 @@ class _Inquiry:
         self._room, self._chat, self._asked = room, chat, asked
         self._everything = Bounds(chat.id)
         with room.db.read() as session:
-            self._outlets = archive.outlets(session, chat.id)
+            outlets = listings.outlets(session, chat.id).values()
+        self._outlets = {outlet.feed_id: outlet.name for outlet in outlets if outlet.is_feed}
 
     def answer(self, term: str | None) -> Answer:
         asked = self._asked
@@ -89,7 +90,9 @@ class _Inquiry:
             found = self._of_subject(about, traced, None)
         else:
             found = self._of_subject(asked.about, [], None) if asked.about else self._of_archive()
-        return found if traced else _noting(found, "questions.quote_unknown")
+        if not traced:
+            return _noting(found, "questions.quote_unknown")
+        return found if found.found else replace(found, related=found.related or cited(traced[:1]))
 
     def _explained(self, traced: list[Passage], term: str) -> Answer:
         """A quote among its neighbours, and what the archive says that its terms mean."""
@@ -116,13 +119,12 @@ class _Inquiry:
             return replace(retell(self._room, bounds, language, seen), widened="questions.beyond_outlet")
         question = read_question(topic or narrowing.rest)
         leans = topic is None and intent.leans_on_subject(question)
-        if not (is_one or question.concepts):
+        if not is_one and all(concept.word in VAGUE for concept in question.concepts):
             raise Unclear
         if topic and not is_one:
             found = overview(self._room, in_outlet, question)
-            if len(found.statements) == 1:
-                story_id = found.citations[0].story_id
-                return self._of_subject([s for s in about if s.story_id == story_id] or about[:1], [], "")
+            if only := _only_story(about, found):
+                return self._of_subject(only, [], "")
             return found if found.found else self._widened(self._of_archive(), found)
 
         subject = " ".join(dict.fromkeys(shown.title for shown in about)) if is_one else ""
@@ -131,6 +133,9 @@ class _Inquiry:
         follows = asked.earlier if is_of_answer else subject
         finding = find(self._room, in_outlet, question, follows, focus)
         if leans and not is_one and not (finding.found and finding.share_of_best_story >= _ONE_STORY):
+            # "How old is the boat?" is clear enough if only one story has a boat.
+            if only := _only_story(about, overview(self._room, in_outlet, question)):
+                return self._of_subject(only, [], None)
             raise Unclear
         found = answer_from(question, finding)
         if found.found:
@@ -184,6 +189,9 @@ class _Inquiry:
     def _last_try(self, question: Question, unanswered: Answer) -> Answer:
         if (term := intent.term_asked_about(question.text)) and (defined := self._explained([], term)).found:
             return defined
+        name = intent.name_asked_about(question.text)
+        if name and (told := overview(self._room, self._everything, read_question(name))).found:
+            return told
         for wording in map(read_question, rewrite(self._room, self._chat, self._asked.text)):
             found = answer_from(wording, find(self._room, self._everything, wording))
             # A model's wording only gathers passages for that model to read: it may ask something else.
@@ -225,6 +233,12 @@ def _bounds_of(chat_id: int, about: Sequence[Shown]) -> Bounds:
     if all(shown.story_id for shown in about):
         return Bounds(chat_id, story_ids=tuple(shown.story_id or 0 for shown in about))
     return Bounds(chat_id, article_ids=tuple(i for shown in about for i in shown.article_ids) or (0,))
+
+
+def _only_story(about: Sequence[Shown], found: Answer) -> list[Shown]:
+    """The one that an overview is about, if it found no other."""
+    stories = [citation.story_id for citation in found.citations]
+    return [shown for shown in about if [shown.story_id] == stories][:1]
 
 
 def _is_topic(narrowing: Narrowing) -> bool:

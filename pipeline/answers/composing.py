@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from pipeline.answers.answer import Answer, Citation, Statement
+from pipeline.answers.answer import REPORTS_DIFFER, Answer, Citation, Statement
 from pipeline.answers.disagreement import disagree
 from pipeline.answers.finding import Finding, Scored
 from pipeline.answers.passages import Passage, in_runs
@@ -28,7 +28,7 @@ def answer_from(question: Question, finding: Finding) -> Answer:
         return Answer(evidence=evidence, related=_nearest(finding.ranked))
     rival = _rival(question, finding.ranked)
     chosen = _choose(question, finding.ranked, rival)
-    notes = ("questions.reports_differ",) if rival else ()
+    notes = (REPORTS_DIFFER,) if rival else ()
     return Answer(quoted(chosen), evidence, notes=notes)
 
 

@@ -20,7 +20,8 @@ _WORDINGS = [
     r"§ (?:refers? to|means?|stands? for|is short for|(?:is|are) defined as|is (?:a|the) term)\b"
     r"|§(?:是指|指的是|的意思是|全称|即(?![将使便日可刻]))|所谓的?§[，是就]",
     r"(?:^|[,.] )(?:an? |the )?§ (?:is|are) (?:an?|the|when|what|\w+s)\b|§(?:是一[种类项个款家门]|就是)",
-    r"(?:known as|called|dubbed|termed|, or) (?:an? |the )?§|(?:[称叫][为作做之]|[简又俗]称)为?§|\w ?\(§\)",
+    r"(?:known as|called|dubbed|termed|,[”\"]? or) (?:an? |the )?§"
+    r"|(?:[称叫][为作做之]|[简又俗]称)为?§|\w ?\(§\)",
     r"§(?:,| [—–-]) (?:an?|the|or|which (?:is|are|means?|\w+s))\b|§ ?\((?![\d§])[^()]{6,}\)"
     r"|§，(?:即|也就是|一种)",
 ]
@@ -56,6 +57,9 @@ def _definition(room: Newsroom, chat_id: int, term: str) -> Passage | None:
     )
     written = re.compile(rf"[“\"‘「]?(?<![a-z]){words}(?:e?s)?(?![a-z])[”\"’」]?", re.IGNORECASE)
 
+    # What initials stand for says more than anything else about them.
+    patterns = [_PATTERNS[0], _PATTERNS[2], *_PATTERNS[1::2]] if term.isupper() else _PATTERNS
+
     def defining() -> Iterator[tuple[int, Passage]]:
         for document in documents:
             for at, sentence in enumerate(split(document.title, document.text).texts):
@@ -63,7 +67,7 @@ def _definition(room: Newsroom, chat_id: int, term: str) -> Passage | None:
                 if count and not sentence.endswith(("?", "？")):
                     marked = marked.lower().replace("（", "(").replace("）", ")")
                     yield from (
-                        (n, Passage(document, at, at)) for n, p in enumerate(_PATTERNS) if p.search(marked)
+                        (n, Passage(document, at, at)) for n, p in enumerate(patterns) if p.search(marked)
                     )
 
     return min(defining(), key=lambda pair: pair[0], default=(0, None))[1]

@@ -23,17 +23,21 @@ _UNITS = {
 }
 _UNIT = "|".join(_UNITS)
 _COUNT = (
-    r"\d{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|few|couple of"
-    r"|[一二两三四五六七八九十几]{1,3}"
+    r"\d{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|(?:a )?(?:few|couple of)"
+    r"|[一二两三四五六七八九十几]{1,3}|半"
 )
 _LAST_FEW = re.compile(
     rf"\b(?:(?:in|over|during|within) )?(?:the )?(?:past|(?<=the )last"
     rf"|last(?= (?:{_COUNT}) )) (?:({_COUNT}) )?({_UNIT})s?\b(?! of)"
-    rf"|(?:过去|最近|近|这(?=[两几]))的? ?({_COUNT}) ?个?({_UNIT})[内里来]?",
+    rf"|(?:过去|最近|近|[这前](?=[两几][天日])|这(?=[两几])|^(?=.{{1,5}}内))"
+    rf"的? ?({_COUNT}) ?个?({_UNIT})[内里来]?",
     re.IGNORECASE,
 )
 _AGO = re.compile(rf"\b({_COUNT}) ({_UNIT})s? ago\b|(?<![\d月])({_COUNT}) ?个?({_UNIT})以?前", re.IGNORECASE)
+_DAY_OF_A_WEEK = re.compile(r"(上上?|[本这])个?(?:周|星期|礼拜)([一二三四五六日天])(?![些共直起个次气本])")
+_LEAD_IN = re.compile(r"\b(?:earlier|last|this|on|in|from) $", re.IGNORECASE)
 _SINCE = re.compile(r"(?:since|自从?|从) ?$", re.IGNORECASE)
+_PAPERS = r" (times|post|journal|herald|tribune|gazette|chronicle|courier|ledger|observer|telegraph)$"
 _ONWARDS = re.compile(r"以来|至今")
 
 
@@ -63,6 +67,7 @@ _NAMED: dict[str, Callable[[datetime], Period]] = {
         min(_monday(day), day - 3 * _DAY),
         None,
     ),
+    r"上上个?(?:周|星期|礼拜)": lambda day: (_monday(day) - 2 * _WEEK, _monday(day) - _WEEK),
     r"(?<!the )last week|(?<![以加线网晚早])上[个一]?(?:周|星期|礼拜)": lambda day: (
         _monday(day) - _WEEK,
         _monday(day),
@@ -91,7 +96,7 @@ def read_narrowing(text: str, now: datetime, outlets: Mapping[int, str], *, date
     if found is None:
         return Narrowing(text, feed_ids=feed_ids)
     start, end, (since, until) = found
-    before, after = text[:start], text[end:]
+    before, after = _LEAD_IN.sub("", text[:start]), text[end:]
     if _SINCE.search(before) or _ONWARDS.match(after):
         before, after, until = _SINCE.sub("", before), _ONWARDS.sub("", after, count=1), None
     after = re.sub(r"^['’]s\b", "", after)
@@ -105,17 +110,21 @@ def _relative(text: str, now: datetime) -> tuple[int, int, Period] | None:
     if found := _AGO.search(text):
         count, unit = _amount(found)
         return *found.span(), (now - (count + 0.75) * unit, now - (count - 0.75) * unit)
+    if found := _DAY_OF_A_WEEK.search(text):
+        monday = _monday(_midnight(now)) - found[1].count("上") * _WEEK
+        day = monday + min("一二三四五六日天".index(found[2]), 6) * _DAY
+        return *found.span(), (day, day + _DAY)
     for words, period in _NAMED.items():
         # A capital inside a sentence makes a name: USA Today, Last Week Tonight.
         for found in re.finditer(rf"(?<![a-z])(?:{words})(?![a-z])", text, re.IGNORECASE):
-            if not (found.start() and found[0][0].isupper()):
+            if not (found.start() and found[0].istitle()):
                 return *found.span(), period(_midnight(now))
     return None
 
 
 def _amount(found: re.Match[str]) -> tuple[float, timedelta]:
     written, unit = (found[1], found[2]) if found[2] else (found[3], found[4])
-    vague = {"few": 4, "几": 4, "couple of": 2}.get((written or "").lower(), 1)
+    vague = {"few": 4, "几": 4, "couple of": 2, "半": 0.5}.get((written or "").lower().removeprefix("a "), 1)
     numbers = find_numbers(written or "")
     return min(numbers[0].value if numbers else vague, 999), _UNITS[unit.lower()]
 
@@ -171,8 +180,9 @@ def _without_outlets(text: str, outlets: Mapping[int, str]) -> tuple[str, tuple[
 
 @lru_cache(maxsize=2048)
 def _short_names(title: str) -> frozenset[str]:
-    """The feed "BBC News - World" is also "BBC News" and "BBC"."""
+    """The feed "BBC News - World" is also "BBC News" and "BBC", and "The Harbour Herald" is "the Herald"."""
     whole = normalised(title).casefold().removeprefix("the ").strip()
     first = re.split(r" [-–—>»] |[|:：·_]", whole)[0].strip()
     short = re.sub(r"(?: (?:news|blog|online|top stories)|\.com|中文网|新闻网?|网)$", "", first)
-    return frozenset(name for name in (whole, first, short) if len(name) > 1)
+    paper = re.findall(_PAPERS, first)
+    return frozenset(name for name in (whole, first, short, *paper) if len(name) > 1)

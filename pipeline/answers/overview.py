@@ -67,11 +67,24 @@ def retell(room: Newsroom, bounds: Bounds, language: str, seen: str) -> Answer:
 
 def _on_topic(room: Newsroom, bounds: Bounds, topic: Question) -> list[Passage]:
     look = first_look(room, bounds, topic)
-    ranked = list(compress(look.passages, column(look.rows, "with_headline") >= _ON_TOPIC))
+    on_topic = column(look.rows, "with_headline") >= _ON_TOPIC
+    headed = {p.document.id for p in compress(look.passages, column(look.rows, "in_headline") >= _ON_TOPIC)}
     # A sentence that can stand alone speaks for its story before a headline or a caption does.
-    return sorted(
-        ranked[:200], key=lambda p: not is_whole(p.text) or is_clutter(p.text) or leans_back(p.text)
+    ranked = sorted(
+        list(compress(look.passages, on_topic))[:200],
+        key=lambda p: (
+            p.document.id not in headed,
+            not is_whole(p.text) or is_clutter(p.text) or leans_back(p.text),
+        ),
     )
+    # The asker's language leads, and every third article is in the other.
+    places: dict[int, float] = {}
+    for is_own, first, step in ((True, 0, 1), (False, 1.5, 2)):
+        ids = dict.fromkeys(
+            p.document.id for p in ranked if (p.document.language == topic.language) == is_own
+        )
+        places |= {article_id: first + step * at for at, article_id in enumerate(ids)}
+    return sorted(ranked, key=lambda passage: places[passage.document.id])
 
 
 def _main_stories(room: Newsroom, bounds: Bounds, language: str) -> list[Passage]:

@@ -4,7 +4,7 @@ import re
 import time
 from dataclasses import replace
 
-from pipeline.answers.answer import Answer, Citation, Statement
+from pipeline.answers.answer import REPORTS_DIFFER, Answer, Citation, Statement
 from pipeline.llm.background import general_knowledge
 from pipeline.llm.checker import grounding, objection
 from pipeline.llm.claims import Claim, read_claims, supported
@@ -74,13 +74,13 @@ def compose(
             if _DECLINED.match(body):
                 # Nothing can check a "no", so it is not taken from a local model, which may be a weak one.
                 saw_all = all(any(c.quote in e.quote for e in evidence) for c in answer.citations)
-                kept = () if model.place == "cloud" and saw_all and not explain else answer.statements
-                return replace(answer, statements=kept, background=background)
+                kept = explain or model.place != "cloud" or not saw_all
+                return replace(answer if kept else _withdrawn(answer), background=background)
             claims = read_claims(body)
             sound = supported(claims, prompt.passages, language)[:MOST_STATEMENTS]
             if sound and len(sound) >= min(len(claims), MOST_STATEMENTS) / 2:
                 statements = tuple(_statement(claim, evidence) for claim in sound)
-                return replace(answer, statements=statements, background=background)
+                return replace(answer, statements=_with_rivals(statements, answer), background=background)
             return replace(answer, background=background) if background else None
 
         progress("models.answering", 0, 1)
@@ -106,6 +106,20 @@ def rewrite(room: Newsroom, chat: Chat, question: str) -> list[str]:
             or []
         )
     return []
+
+
+def _withdrawn(answer: Answer) -> Answer:
+    """What was taken for the answer is still the nearest story."""
+    nearest = {citation.story_id: citation for citation in reversed(answer.citations)}
+    notes = tuple(note for note in answer.notes if note != REPORTS_DIFFER)
+    return replace(answer, statements=(), notes=notes, related=answer.related or tuple(nearest.values()))
+
+
+def _with_rivals(written: tuple[Statement, ...], answer: Answer) -> tuple[Statement, ...]:
+    """Where reports differ, a report that the model left out is quoted."""
+    cited = {citation.article_id for statement in written for citation in statement.citations}
+    rivals = answer.statements if REPORTS_DIFFER in answer.notes else ()
+    return written + tuple(rival for rival in rivals if rival.citations[0].article_id not in cited)
 
 
 def _route(job: Job, answer: Answer, quote: str) -> tuple[Model | None, list[Citation]]:

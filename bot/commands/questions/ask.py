@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from bot import sent
 from bot.commands.news.reference import story_named
@@ -12,9 +13,10 @@ from bot.message import Message, Subject
 from config.errors import DaybriefError
 from pipeline.answers import intent
 from pipeline.answers.asking import Asked, Unclear, answer
+from pipeline.answers.narrowing import read_narrowing
 from pipeline.answers.question import read_question
 from pipeline.answers.reranker import Reranker
-from pipeline.answers.tracing import Shown, trace
+from pipeline.answers.tracing import Shown, letters, trace
 from pipeline.text.terms import terms
 from storage import archive
 from storage.archive import Bounds
@@ -22,13 +24,17 @@ from storage.archive import Bounds
 LONGEST_QUESTION = 2000
 _PASTED_TERMS = 10
 
-_LINK = re.compile(r"<?(https?://[^\s<>\"“”，。；！？、（）]+)>?", re.IGNORECASE)
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_NUMBERS = {word: str(n) for words in (_ORDINALS, "一二三四五六七八九十") for n, word in enumerate(words, 1)}
 # "The Galaxy S24" and "中国第一条高铁" name no story, so most forms count only in certain places.
 _NAMED = re.compile(
     r"(?:\b(?:(?:in|on|about|for|of) )?(?:story|item) #?|(?:^|\b(?:in|on|about) )(?:number |(?=(?-i:s)\d))"
     r"|(?<!\S)(?:(?:in|on|about) )?#)(s?\d{1,9})\b[:：,，]?"
     r"|(?:^|关于|關於|(?<=[说說讲講下问問开開]))第 ?(\d{1,3}|[一二三四五六七八九十]) ?[条條则則](?:新[闻聞])?"
     r"[里裡中的]?[:：,，]?"
+    r"|(?:^|关于|關於)第? ?(\d{1,3}|[一二三四五六七八九十]) ?[个個号號](?:新[闻聞]|(?=\W*$))[里裡中的]?"
+    rf"|(?:^|\b(?:what about|in|on|about) )(?:the )?({'|'.join(_ORDINALS)}) (?:story|item|one(?=\W*$))\b[:,]?"
+    r"|^(\d{1,2})[.,]? (?=wh|how\b|为什么|為什麼)"
     r"|^(\d{1,3})(?:[:：](?!\d)|[.。?？]?$)|(?:(?<=more on )|(?<=about )|(?<=details on ))(\d{1,2})[.?!]?$",
     re.IGNORECASE,
 )
@@ -39,7 +45,9 @@ def ask(request: Request) -> Message:
     text, quote = request.text.strip(), request.option("quote") or request.quote
     if len(text) > LONGEST_QUESTION:
         raise DaybriefError("questions.too_long", most=LONGEST_QUESTION)
-    text, chosen = _named_subject(request, text)
+    with request.room.db.read() as session:
+        on_screen = [*request.subjects, *sent.latest_numbered(session, request.chat.id)]
+    text, chosen = _named_subject(request, intent.without_courtesies(text), on_screen)
     if chosen and not text:
         text = next((subject.question for subject in request.subjects if subject.title == WAITING), "")
     if not (text or quote or chosen or request.is_reply):
@@ -50,7 +58,7 @@ def ask(request: Request) -> Message:
         text, quote = _pasted_quote(request, text)
 
     nearby = [subject for subject in request.subjects if subject.story_id or subject.article_ids]
-    about = [chosen] if chosen else nearby if request.is_reply or _goes_on(text) else []
+    about = [chosen] if chosen else nearby if request.is_reply or _goes_on(text, request.now) else []
     earlier = next((s.question for s in request.subjects if about and s.title != WAITING), "")
     asked = Asked(
         text,
@@ -59,7 +67,7 @@ def ask(request: Request) -> Message:
         _shown(request, about),
         _shown(request, nearby) if quote else (),
         earlier,
-        " ".join(subject.text for subject in _on_screen(request)) if about else "",
+        " ".join(subject.text for subject in on_screen) if about else "",
     )
     try:
         found = answer(request.room, request.chat, asked, request.progress)
@@ -70,22 +78,22 @@ def ask(request: Request) -> Message:
     return answer_message(request, found, text, about[0] if len(about) == 1 else None)
 
 
-def _named_subject(request: Request, text: str) -> tuple[str, Subject | None]:
+def _named_subject(request: Request, text: str, on_screen: Sequence[Subject]) -> tuple[str, Subject | None]:
     """The link or the story that it names, and the question without it."""
-    if link := _LINK.search(text):
+    url, rest = intent.link_in(text)
+    if url:
         from pipeline.collect.links import read_link
 
-        url = link[1].rstrip(".,;:!?'")
         request.progress("questions.reading", 0, 1)
-        article = read_link(request.room, request.chat, url if "(" in url else url.rstrip(")"))
-        return _without(text, link), Subject(title=article.title, article_ids=[article.id])
+        article = read_link(request.room, request.chat, url)
+        return rest, Subject(title=article.title, article_ids=[article.id])
     if typed := request.option("story"):
-        return text, _story(request, typed)
+        return text, _story(request, typed, on_screen)
     if named := _NAMED.search(text):
         typed = next(filter(None, named.groups()))
-        rest = _without(text, named)
+        rest = intent.without(text, named)
         try:
-            return rest, _story(request, str("一二三四五六七八九十".find(typed) + 1 or typed))
+            return rest, _story(request, _NUMBERS.get(typed.lower(), typed), on_screen)
         except DaybriefError:
             # "Who reached #1?" names no story.
             if not read_question(intent.overview_topic(rest) or "").concepts and not intent.asks(rest):
@@ -93,41 +101,35 @@ def _named_subject(request: Request, text: str) -> tuple[str, Subject | None]:
     return text, None
 
 
-def _without(text: str, part: re.Match[str]) -> str:
-    return f"{text[: part.start()].strip()} {text[part.end() :].strip()}".strip()
-
-
-def _story(request: Request, typed: str) -> Subject:
+def _story(request: Request, typed: str, on_screen: Sequence[Subject]) -> Subject:
     """As it was shown, if it was."""
     story_id = story_named(request, typed)
     with request.room.db.read() as session:
         ids = archive.newest(session, Bounds(request.chat.id, story_ids=(story_id,)), 1)
         titles = [document.title for document in archive.documents(session, request.chat.id, ids)]
     unshown = Subject(story_id, title="".join(titles), article_ids=ids)
-    return next((subject for subject in _on_screen(request) if subject.story_id == story_id), unshown)
-
-
-def _on_screen(request: Request) -> list[Subject]:
-    with request.room.db.read() as session:
-        return [*request.subjects, *sent.latest_numbered(session, request.chat.id)]
+    return next((subject for subject in on_screen if subject.story_id == story_id), unshown)
 
 
 def _pasted_quote(request: Request, text: str) -> tuple[str, str]:
     """Words in quotation marks with a bare question beside them, or a passage pasted with no question."""
     if inline := _INLINE_QUOTE.search(text):
-        rest = _without(text, inline)
+        rest = intent.without(text, inline)
         is_bare = intent.term_to_explain(rest) == "" or not read_question(rest).concepts
         if is_bare and len(terms(inline[1])) > 3:
             return rest, inline[1]
-    is_prose = len(terms(text)) >= _PASTED_TERMS and text.endswith((".", "。", "”", '"')) and "?" not in text
-    if is_prose and not intent.asks(text[:12]) and trace(request.room, request.chat.id, text):
-        return "", text
-    return text, ""
+    is_ended = text.endswith((".", "。", "”", '"'))
+    if len(terms(text)) < _PASTED_TERMS or "?" in text or intent.asks(text[:12] if is_ended else text):
+        return text, ""
+    traced = "".join(passage.text for passage in trace(request.room, request.chat.id, text))
+    # With no full stop it may be a search in the article's own words, so all of it must match.
+    return ("", text) if traced and (is_ended or letters(text) in letters(traced)) else (text, "")
 
 
-def _goes_on(text: str) -> bool:
+def _goes_on(text: str, now: datetime) -> bool:
     """Whether plain text carries on from the last briefing or answer."""
-    if intent.overview_topic(text) is not None or intent.term_to_explain(text) is not None:
+    undated = read_narrowing(text, now, {}, dates=False).rest
+    if intent.overview_topic(undated) is not None or intent.term_to_explain(text) is not None:
         return intent.wants_more(text) or intent.term_to_explain(text) == ""
     return intent.leans_on_subject(read_question(text))
 

@@ -110,6 +110,27 @@ def test_a_term_is_defined_from_another_article(me, store):
     assert "stacked beside" in me("HBM是什么意思？").data["text"]
 
 
+def test_what_initials_stand_for_comes_first(me, store):
+    text = 'VAT is the usual term in Orrin.\n\nShops there add a "value added tax," or VAT.'
+    store("Harbour Post", [Post("Shopping in Orrin", text)])
+    assert "value added tax" in me("What does VAT mean?").data["text"]
+
+
+def test_an_overview_leads_with_headlines_in_the_language_asked(me, store):
+    places = ["青岚", "云汀", "望潮", "白苇"]
+    store(
+        "青岚日报", [Post(f"英伟达在{p}建厂", f"英伟达周二宣布，英伟达将在{p}建设一座工厂。") for p in places]
+    )
+    passing = Post("Notes from the autumn fair", f"{FILLER}\n\nOne stall sold an old Nvidia card.")
+    store(
+        "Harbour Post",
+        [passing, Post("Nvidia names a finance chief", f"Una Brack joins Nvidia.\n\n{FILLER}")],
+    )
+    titles = [article["title"] for article in me("any news on Nvidia?").data["related"]]
+    assert titles[:2] == ["Nvidia names a finance chief", passing.title]
+    assert titles[2].startswith("英伟达")
+
+
 def test_a_chinese_question_finds_the_tenth_paragraph_of_an_english_article(me, store):
     fact = "Nvidia will build a factory in Portugal."
     store("Harbour Post", [Post("Notes from the autumn fair", f"{FILLER}\n\n{fact}"), battery("Voltara", 1)])

@@ -114,6 +114,33 @@ def test_a_number_inside_a_question_names_no_story(reader, question, fact):
     assert say("en", "questions.beyond_story") not in message.text()
 
 
+@pytest.mark.parametrize(
+    "text", ["what about the second one?", "more on the second story", "第二个新闻讲了什么"]
+)
+def test_a_story_may_be_named_by_its_place(reader, text):
+    [second] = [b.subject for b in briefing(reader).blocks if b.subject and b.subject.number == 2]
+    assert {c["story"] for c in reply(reader, text).data["citations"]} == {f"s{second.story_id}"}
+
+
+@pytest.mark.parametrize(
+    "text", ["summarize the news", "what happened in the past two days?", "最近两天的新闻"]
+)
+def test_asking_for_the_news_does_not_go_on_from_the_last_answer(reader, text):
+    reader(f"/ask {QUESTIONS['en']}")
+    assert len({citation["story"] for citation in reader(text).data["citations"]}) > 2
+
+
+def test_who_someone_is_is_told_by_what_is_said_of_them(reader):
+    assert "叶星澜" in first_quote(reader("/ask 叶星澜是谁"))
+    assert not reader("/ask 市长是谁").data["found"]
+
+
+def test_a_remark_on_a_quote_leads_to_its_article(reader):
+    quote = "The bridge cost 412 million crowns"
+    assert quote in first_quote(reader("source?", quote=quote))
+    assert "Skerrow" in reader("is that a lot?", quote=quote).text()
+
+
 def test_a_number_that_the_briefing_lacks_is_refused(reader):
     briefing(reader)
     assert "99" in reader.refused("more on 99")
@@ -122,6 +149,14 @@ def test_a_number_that_the_briefing_lacks_is_refused(reader):
 def test_a_reply_finds_its_story_from_the_question(reader):
     briefing(reader)
     assert "conveyor belt" in reply(reader, "Where did the Dunmarrow blaze begin?").data["text"]
+
+
+def test_a_reply_is_unclear_only_if_several_stories_fit(reader):
+    which = say("en", "questions.which_story")
+    briefing(reader)
+    assert which in reply(reader, "how many people?").text()
+    briefing(reader)
+    assert which not in reply(reader, "how heavy is the squid?").text()
 
 
 def test_an_unclear_reply_gets_buttons_that_keep_the_question(reader):
@@ -191,6 +226,7 @@ def test_a_vague_question_does_not_widen_to_another_event(reader):
         "“Sixty firefighters kept it from reaching a fuel depot” 什么意思？",
         "Dunmarrow fire chief Tobias Wrenfield said the blaze began in an overheated conveyor belt. Sixty "
         "firefighters kept it from reaching a fuel depot next door.",
+        "blaze began in an overheated conveyor belt. Sixty firefighters kept it from reaching a fuel depot",
     ],
 )
 def test_text_pasted_from_an_article_is_shown_among_its_neighbours(reader, text):

@@ -11,7 +11,7 @@ from pipeline.answers.narrowing import read_narrowing
 from pipeline.answers.question import read_question
 
 NOW = datetime(2027, 3, 10, 9, tzinfo=ZoneInfo("Asia/Shanghai"))  # A Wednesday.
-OUTLETS = {1: "BBC News - World", 2: "USA Today", 3: "Apple", 4: "青岚日报"}
+OUTLETS = {1: "BBC News - World", 2: "USA Today", 3: "Apple", 4: "青岚日报", 5: "The Harbour Herald"}
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,13 @@ OUTLETS = {1: "BBC News - World", 2: "USA Today", 3: "Apple", 4: "青岚日报"}
         ("chips since Monday", "2027-03-08", None),
         ("chips in December", "2026-12-01", "2027-01-01"),
         ("3月5日的芯片", "2027-03-05", "2027-03-06"),
+        ("上周五的芯片", "2027-03-05", "2027-03-06"),
+        ("本周一的芯片", "2027-03-08", "2027-03-09"),
+        ("上上周的芯片", "2027-02-22", "2027-03-01"),
+        ("三天内的芯片", "2027-03-07", None),
+        ("前几天的芯片", "2027-03-06", None),
+        ("最近半个月的芯片", "2027-02-23", None),
+        ("CHIPS LAST WEEK", "2027-03-01", "2027-03-08"),
         ("the 2024 election", None, None),
         ("2024年3月的选举", None, None),
         ("Who owns USA Today?", None, None),
@@ -40,12 +47,18 @@ def test_periods(text, since, until):
     assert [moment and f"{moment:%F}" for moment in (narrowing.since, narrowing.until)] == [since, until]
 
 
+@pytest.mark.parametrize("period", ["last Friday", "earlier this week", "a few days ago", "上个星期三"])
+def test_no_word_of_a_period_is_left_to_search_for(period):
+    assert read_narrowing(f"chips {period}", NOW, OUTLETS, dates=True).rest == "chips"
+
+
 @pytest.mark.parametrize(
     ("text", "feed_ids"),
     [
         ("What did the BBC say about chips?", (1,)),
         ("According to USA Today, who won?", (2,)),
         ("青岚日报怎么报道台风的？", (4,)),
+        ("What did the Herald say about chips?", (5,)),
         ("What does Apple charge for the phone?", ()),
         ("Who founded the BBC?", ()),
     ],
@@ -63,6 +76,9 @@ def test_an_outlet_narrows_only_as_a_source(text, feed_ids):
         ("latest Nvidia news", "Nvidia"),
         ("关于英伟达的新闻", "英伟达"),
         ("tell me more", ""),
+        ("summarize the news", ""),
+        ("what did I miss?", ""),
+        ("台风怎么样了", "台风"),
         ("What did the minister say about tolls?", None),
         ("What happened to the ferry?", None),
         ("Who reported on the fire?", None),
@@ -70,6 +86,35 @@ def test_an_outlet_narrows_only_as_a_source(text, feed_ids):
 )
 def test_overviews(text, topic):
     assert intent.overview_topic(text) == topic
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("Hi, can you tell me what's new with chips please?", "what's new with chips?"),
+        ("你好，请问台风何时登陆？", "台风何时登陆？"),
+        ("Hello Kitty sales", "Hello Kitty sales"),
+        ("tell me more", "tell me more"),
+    ],
+)
+def test_courtesies_are_no_words_to_search_for(text, plain):
+    assert intent.without_courtesies(text) == plain
+
+
+@pytest.mark.parametrize(
+    ("text", "link"),
+    [
+        ("who won? (https://a.example/b).", "https://a.example/b"),
+        ("www.a.example/b who won?", "www.a.example/b"),
+        ("a.example/story", "a.example/story"),
+        ("这篇a.example/2027/03/story，说了什么", "a.example/2027/03/story"),
+        ("Is Amazon.com/AWS down?", ""),
+        ("what is new in socket.io/ws?", ""),
+        ("a.example", ""),
+    ],
+)
+def test_links(text, link):
+    assert intent.link_in(text)[0] == link
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from itertools import count
 
 import pytest
+import time_machine
 from sqlmodel import select
 
 from config.settings import Settings
@@ -108,7 +109,9 @@ class Bench:
 @pytest.fixture
 def bench(room, caplog):
     made = Bench(room)
-    yield made
+    # The budget and the notices start again at midnight.
+    with time_machine.travel(datetime.now(UTC).replace(hour=12)):
+        yield made
     for api in made.servers:
         api.close()
         assert not api.violations

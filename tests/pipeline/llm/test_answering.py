@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.answers.answer import REPORTS_DIFFER, Answer, Statement
 from pipeline.llm.answering import compose, rewrite
 
 
@@ -86,3 +87,24 @@ def test_a_query_is_rewritten_only_with_a_model(bench):
     assert rewrite(bench.room, bench.chat, "boat mishap?") == []
     bench.serve().lines["rewrite"] = "EN: ferry aground\nZH：渡轮搁浅"
     assert rewrite(bench.room, bench.chat, "boat mishap?") == ["ferry aground", "渡轮搁浅"]
+
+
+def differing(bench):
+    early = bench.entry("Ferry aground", "The ferry ran aground and 14 people were hurt.")
+    late = bench.entry("Toll rises", "Officials now say that 19 people were hurt on the ferry.")
+    evidence = bench.answer(early, late).evidence
+    return Answer(tuple(Statement(c.quote, (c,)) for c in evidence), evidence, notes=(REPORTS_DIFFER,))
+
+
+def test_a_differing_figure_that_the_model_leaves_out_is_still_shown(bench):
+    bench.serve().lines["answer"] = "On the ferry, 14 people were hurt. [1]"
+    built = differing(bench)
+    written, quoted = compose(bench.room, bench.chat, "How many were hurt?", built).statements
+    assert (written.text, quoted) == ("On the ferry, 14 people were hurt.", built.statements[1])
+
+
+def test_a_withdrawn_answer_offers_its_stories_instead(bench):
+    bench.serve().lines["answer"] = "NOT FOUND"
+    built = differing(bench)
+    answer = compose(bench.room, bench.chat, "How many drowned?", built)
+    assert (answer.found, answer.notes, set(answer.related)) == (False, (), set(built.citations))
