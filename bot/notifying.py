@@ -40,7 +40,8 @@ def send_notices(room: Newsroom) -> None:
             deadline = max(notice.created_at + PATIENCE, board.opened_at + TIME_TO_CONNECT)
             if not reachable and may_be_heard_later and utc_now() < deadline:
                 continue
-            log.warning("%s", say("en", notice.key, **notice.values))
+            whose = f"chat {notice.chat_id}" if notice.chat_id else "the owners"
+            log.warning("For %s: %s", whose, say("en", notice.key, **notice.values))
             for chat in reachable:
                 post(room, session, chat, _message(notice, chat.language))
             notice.told = True

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pkgutil import resolve_name
 
+from bot import access
 from bot.commands.catalogue import COMMANDS
 from bot.commands.chats.preferences import BY_NAME, apply
 from bot.commands.chats.settings import next_briefing_line, prompt
@@ -13,6 +14,7 @@ from bot.commands.spec import Role
 from bot.message import Button, Message, in_rows, paragraph, with_commands
 from bot.switchboard import Switchboard
 from config.errors import DaybriefError
+from pipeline.collect.sources import Source
 from pipeline.collect.subscribe import copy_feeds
 from storage import chats, listings, subscriptions
 from storage.tables.chats import Chat
@@ -86,23 +88,30 @@ def _ask_feeds(request: Request) -> Message:
 
 
 def _own_chats(request: Request) -> list[Chat]:
+    """For an owner, the terminal's too, and those run by the owners on any platform."""
+    is_owner = request.role is Role.OWNER
+    people = [request.person, *sorted(access.owners(request.room) if is_owner else ())]
     with request.room.db.read() as session:
-        run = list(chats.runs(session, request.person))
+        run = [chat for person in people for chat in chats.runs(session, person)]
         if request.chat.id == chats.TERMINAL_ID:
             run = list(chats.every(session))
-        elif request.role is Role.OWNER:
+        elif is_owner:
             run.insert(0, chats.terminal(session))
-    return [chat for chat in run if chat.id != request.chat.id]
+    return list({chat.id: chat for chat in run if chat.id != request.chat.id}.values())
 
 
 def _copy(request: Request, typed: str) -> Message:
     source = next((chat for chat in _own_chats(request) if typed in (str(chat.id), chat.address)), None)
     if source is None or not _still_runs(request, source):
         raise DaybriefError("chats.cannot_copy")
-    copy_feeds(request.room, source, request.chat)
     with request.room.db.read() as session:
-        count = len(subscriptions.of_chat(session, source.id))
-    return Message.of(request.say("chats.copied", count=count))
+        feeds = [followed.feed for followed in subscriptions.of_chat(session, source.id)]
+    # Another admin may have added them, and a private chat's /export would spell their secrets out.
+    may_be_anothers = not source.private and request.role < Role.OWNER
+    if may_be_anothers and any(Source.of(feed).is_private for feed in feeds):
+        raise DaybriefError("chats.cannot_copy_secrets")
+    copy_feeds(request.room, source, request.chat)
+    return Message.of(request.say("chats.copied", count=len(feeds)))
 
 
 def _still_runs(request: Request, chat: Chat) -> bool:

@@ -121,7 +121,7 @@ def choice_label(chat: Chat, preference: Preference, choice: str) -> str:
     """How the setting would read with this choice."""
     if preference.name == "zone":
         return say(chat.language, "chats.common_zones").split("|")[COMMON.index(choice)]
-    return preference.show(Chat(**dict(chat) | preference.read(choice)))
+    return preference.show(Chat.model_validate(chat, update=preference.read(choice)))
 
 
 def apply(request: Request, values: dict[str, object]) -> None:

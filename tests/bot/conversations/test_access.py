@@ -102,6 +102,10 @@ async def test_a_groups_members_may_ask_and_only_its_admins_change_things(world,
 
     exports = [await admin.command(line) for line in ("/export", "/data")]
     assert "hunter2" not in repr([admin.screen, exports])
+    code = re.search(r"start[= ](\w{20,})", (await owner.command("/invite")).text)[1]
+    await (alone := platform.private(5)).command(f"/start {code}")
+    await alone.command("/start feeds")
+    assert "secret address" in (await alone.press("Copy from")).text, "Or its /export would show the token"
     admin.unread()
     clock.shift(timedelta(hours=2))
     assert told(await admin.wait(FERRY.title)) == {FERRY, BANK}, "The member's briefing used nothing up"

@@ -45,6 +45,12 @@ async def test_each_way_to_get_feeds_ends_in_a_briefing(world, me, web, tmp_path
     assert "600 kilometres" in (await me.say("How far can a bus travel on the Quillon battery?")).text
 
 
+async def test_an_owner_copies_from_their_chat_on_the_other_platform(world, web):
+    await world.telegram.private().command(f"/add {web.feed('Wire', [FERRY.report()])}")
+    await (seat := world.discord.private()).command("/start feeds")
+    assert told(await seat.press("Copy from")) == {FERRY}
+
+
 async def test_a_chinese_speaker_is_never_shown_english(me, web):
     post = CHINESE.report()
     await me.command("/start")
