@@ -47,8 +47,8 @@ def countries() -> frozenset[str]:
     """As the keys of known names."""
     from babel import Locale
 
-    names = Locale("en").territories
-    return frozenset(name.key for code in names if code.isalpha() for name in known_names(names[code]))
+    names = (name for code, name in Locale("en").territories.items() if code.isalpha())
+    return frozenset(found.key for name in names for found in known_names(name))
 
 
 def _names(sentence: str) -> list[Name]:
