@@ -55,9 +55,10 @@ class History:
 
     def has_had(self, listing: Listing) -> bool:
         """Whether it is a reprint of what was sent, or a sent item with little text that has a new link."""
-        sent_at = self._headlines.get((listing.story_id, listing.title))
-        has_moved = sent_at is not None and listing.published < sent_at and listing.extent != Extent.FULL
-        return has_moved or listing.original_id in self._reprint_groups
+        if listing.original_id in self._reprint_groups:
+            return True
+        sent_at = listing.extent != Extent.FULL and self._headlines.get((listing.story_id, listing.title))
+        return bool(sent_at and listing.published < sent_at)
 
     def candidates(self, story_id: int, story: list[Listing]) -> Iterator[Candidate]:
         """A sent story may yield an update, a follow-up, and news that only looks like it."""

@@ -95,15 +95,26 @@ def repeats(sentence: Sentence, others: Iterable[Sentence]) -> bool:
 
 
 def _tell_one_event(one: list[Sentence], other: list[Sentence], titles: dict[int, str]) -> bool:
-    """Whether they open on one day, each has most of the other's names, and one most of its words."""
-    words, names, days = [], [], []
-    for report, beside in ((one, other), (other, one)):
-        there = _terms(beside).union(terms(titles[beside[0].excerpt.article_id]))
-        opening, named = _terms(report[:MOST]), name_terms(report[0].excerpt.text)
-        words.append(len(opening & there) / len(opening))
-        names.append(len(named & there) / len(named) if named else 1)
-        days.append({day for sentence in report[:FEWEST] for day in facts_of(sentence.excerpt.text).days})
-    return min(*names, max(words)) >= _SAME_EVENT and not (all(days) and days[0].isdisjoint(days[1]))
+    """Whether they share their subject, their main points, the names that they open with, and their day."""
+    # Each report, with all the terms of the other.
+    sides = [
+        (report, _terms(beside).union(terms(titles[beside[0].excerpt.article_id])))
+        for report, beside in ((one, other), (other, one))
+    ]
+    if all(_share(_terms(report[:MOST]), there) < _SAME_EVENT for report, there in sides):
+        return False
+    for report, there in sides:
+        # Notices from one template differ in little but whom most of their sentences name.
+        uses = Counter(term for sentence in report for term in sentence.terms & report[0].terms - there)
+        has_own_subject = max(uses.values(), default=0) >= max(FEWEST, len(report) / 2)
+        if has_own_subject or _share(name_terms(report[0].excerpt.text), there) < _SAME_EVENT:
+            return False
+    days = [{day for s in report[:FEWEST] for day in facts_of(s.excerpt.text).days} for report, _ in sides]
+    return not (all(days) and days[0].isdisjoint(days[1]))
+
+
+def _share(wanted: set[str], there: set[str]) -> float:
+    return len(wanted & there) / len(wanted) if wanted else 1
 
 
 def _opening_merit(sentence: Sentence) -> tuple[bool, float]:

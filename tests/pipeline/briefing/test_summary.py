@@ -78,6 +78,16 @@ def test_a_look_alike_event_lends_no_sentence():
     assert deaths in said([lead, Source(2, "Leeds factory fire", f"{EVENT} {deaths}")])
 
 
+def test_a_notice_from_the_same_template_lends_no_sentence():
+    def notice(number, firm, *more):
+        lines = ["今日盘中创上市以来股价新低", "未回应", "已停牌", *more]
+        return Source(number, "股价创新低", "".join(f"{firm}{line}。" for line in lines))
+
+    probe = "股价创新低后，控股股东于7月21日宣布增持2亿元股份"
+    assert probe not in "".join(said([notice(1, "澜川"), notice(2, "云江", probe)], "zh"))
+    assert probe in "".join(said([notice(1, "澜川"), notice(2, "澜川", probe)], "zh"))
+
+
 def test_chinese_captions_and_credits_are_left_out_and_a_quote_keeps_its_speaker():
     facts = [
         "3月4日，利兹一家电池厂发生火灾。",
