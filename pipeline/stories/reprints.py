@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Indel
 
 from pipeline.text.facts import facts_of
+from pipeline.text.prose import is_whole, prose_spans
 from pipeline.text.terms import terms
 
 _FEWEST_TERMS = 25
@@ -12,6 +13,7 @@ _CHARACTERS_READ = 30_000
 _RUN = 6  # Terms in a row that mark where the common text starts and ends.
 # Credits, bylines and sign-offs, in terms and as a share of the text.
 _EDGE_TERMS, _EDGE_SHARE, _MOST_EDGE_TERMS = 15, 0.1, 60
+_LEAD_CHARACTERS, _NEW_TERMS = 1000, 2
 
 
 def has_substance(text: str) -> bool:
@@ -42,12 +44,22 @@ def is_reprint(titles: Sequence[str], texts: Sequence[str]) -> bool:
         return False
     if Indel.distance(*cores) > common / 50:
         return False
+    if _has_new_lead(titles[0], texts[0], second) or _has_new_lead(titles[1], texts[1], first):
+        return False
     edited = set(cores[0]) ^ set(cores[1])
     facts = [facts_of(f"{title}\n{text}") for title, text in zip(titles, texts, strict=True)]
     other_names = {term for name in facts[0].names ^ facts[1].names for term in terms(name)}
     if any(term in other_names or term[0].isdigit() for term in edited):
         return False
     return not (_clash(facts[0].numbers, facts[1].numbers) or _clash(facts[0].dates, facts[1].dates))
+
+
+def _has_new_lead(title: str, text: str, other: Sequence[str]) -> bool:
+    """Agencies top an old report with news, which unlike a credit bears on the headline or has a figure."""
+    lead = next((text[start:end] for start, end in prose_spans(text[:_LEAD_CHARACTERS], title)), "")
+    new = set(terms(lead)).difference(other)
+    is_to_the_point = not new.isdisjoint(terms(title)) or any(term[0].isdigit() for term in new)
+    return is_whole(lead) and len(new) >= _NEW_TERMS and is_to_the_point
 
 
 def _clash(first: frozenset[object], second: frozenset[object]) -> bool:

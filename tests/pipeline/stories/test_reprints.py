@@ -40,6 +40,21 @@ def test_other_facts_more_facts_or_a_mere_notice_are_no_reprint(first, second):
     assert not is_reprint((TITLE, TITLE), (second, first))
 
 
+@pytest.mark.parametrize(
+    ("report", "title", "lead", "is_news"),
+    [
+        (FERRY[0], "Ferry captain arrested", "Police arrested the captain overnight.", True),
+        (FERRY[0], TITLE, "The bill has reached 40,000 crowns.", True),
+        (RATES[1], "央行行长宣布辞职", "行长随后宣布辞职。", True),
+        (FERRY[0], "Ferry drama", "This story first appeared in the Harbour Post.", False),
+        (FERRY[0], "Shock and drama at sea", "Shock and drama at sea", False),
+        (RATES[1], "意外之举震动市场", "意外之举震动市场", False),
+    ],
+)
+def test_an_old_report_topped_with_news_is_no_reprint(report, title, lead, is_news):
+    assert is_reprint((title, report[0]), (f"{lead}\n\n{report[1]}", report[1])) != is_news
+
+
 def test_reprints_share_a_group_and_a_story_in_one_poll_or_many(desk):
     first, exact, edited, independent = file(
         desk, [FERRY[0], FERRY[0], ("Ferry drama", f"(Wire) {TEXT}"), FERRY[1]]
