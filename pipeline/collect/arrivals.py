@@ -107,7 +107,7 @@ def _revise(
         rereads = article.from_page and policies != {PagePolicy.NEVER}
         # A feed that has come to carry less must not take away text that we have.
         is_less = (
-            not item.is_complete and article.extent != Extent.EXCERPT and len(item.text) < len(article.text)
+            not item.is_complete and article.extent == Extent.FULL and len(item.text) < len(article.text)
         )
         if rereads or is_less or not item.text or before.text == one.marks.text:
             updated += settle(session, article, item.title, article.text, article.extent, now)

@@ -7,7 +7,7 @@ from urllib.parse import urljoin, urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
-from pipeline.collect.unreadable import check_depth
+from pipeline.collect.unreadable import check_html
 
 NEVER_TEXT = (
     "script,style,noscript,template,svg,iframe,object,video,audio,canvas,button,select,textarea,"
@@ -19,8 +19,6 @@ _BLOCKS = (
 )
 # Control characters are gone from the text by the time these mark its breaks.
 _PARAGRAPH, _LINE = "\x01", "\x02"
-# With fewer tags, even the deepest nesting parses in under a second.
-_TAGS_WORTH_CHECKING = 10_000
 
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u202a-\u202e\u2060\ud800-\udfff\ufeff\ufffe\uffff]"
@@ -43,21 +41,24 @@ def decode(body: bytes, content_type: str = "") -> str:
 
 
 def decode_feed(body: bytes, content_type: str = "") -> str:
-    """A feed's own label and its server's often disagree, or outlive a move to UTF-8.
+    """A feed's own label and its server's often disagree, outlive a move to UTF-8, or are both wrong.
 
-    So the first label that fits the bytes is believed. A stray byte does not count against one.
+    So the first label that fits the bytes is believed, if any. A stray byte does not count against one.
     """
-
-    def misfits(text: str) -> bool:
-        return text.count("\ufffd") * 10 > len(text) - len(text.encode("ascii", "ignore"))
-
-    readings = (decode(body, label) for label in ("text/xml; charset=utf-8", "", content_type))
-    return min(readings, key=misfits).lstrip("\ufeff \t\r\n")
+    labelled = [(body, "text/xml; charset=utf-8"), (body, ""), (body, content_type)]
+    if body.isascii() and b"\x1b$" in body:  # ISO-2022-JP would pass for UTF-8.
+        del labelled[0]
+    for data, label in labelled:
+        text = decode(data, label)
+        if text.count("\ufffd") * 3 <= len(text) - len(text.encode("ascii", "ignore")):
+            break
+    else:
+        text = decode(re.sub(rb"<\?xml[^<>]*+>", b"", body, count=1))
+    return text.lstrip("\ufeff \t\r\n")
 
 
 def parse_html(markup: str) -> LexborHTMLParser:
-    if markup.count("<") > _TAGS_WORTH_CHECKING:
-        check_depth(markup)
+    check_html(markup)
     return LexborHTMLParser(markup)
 
 
@@ -134,7 +135,7 @@ def length(text: str) -> int:
 
 def web_url(link: str, base: str = "") -> str:
     """The absolute http(s) address that a link leads to, or "" if it leads to none."""
-    link = visible(link).strip()
+    link = re.sub(r"^(?=www\.[\w-]+\.)", "//" if base else "https://", visible(link).strip())
     try:
         url = link if link.startswith(("http://", "https://")) else urljoin(base, link)
         parts = urlsplit(url)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 BEIJING = timezone(timedelta(hours=8))
 _LONGEST = 100
@@ -19,13 +20,19 @@ _ZONE_HOURS = {
     "AKDT": -8, "AKST": -9, "HST": -10,
 }  # fmt: skip
 _ZONE_NAME = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(_ZONE_HOURS)})(?![A-Za-z])", re.I)
-_OFFSET = re.compile(r"\s*(?:GMT|UTC?|Z)?\s*([+-])\s?(\d\d?):?(\d\d)?(?![\d/.-])", re.I)
+_PLACES = {"ET": "America/New_York", "CT": "America/Chicago", "PT": "America/Los_Angeles"}
+_PLACE = re.compile(r"\b(?:[ECP]T|(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+)\b")
+_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+# It starts the text after the time, or a word of it: in "18:00 08-06-2026" there is none.
+_OFFSET = re.compile(r"(?<!\d)(?:GMT|UTC?|Z)?\s*([+-])\s?(\d\d?):?(\d\d)?(?![\d/.-])", re.I)
 _TIME = re.compile(
-    r"(?:(?P<before>凌晨|早上|上午|中午|下午|傍晚|晚上)\s*)?T?(?<!\d)(?P<hour>\d\d?)[:时時点](?P<minute>\d\d?)分?"
+    r"(?:(?P<before>凌晨|早上|上午|中午|下午|傍晚|晚上)\s*)?T?(?<![\d+])(?P<hour>\d\d?)[:时時点](?P<minute>\d\d?)分?"
     r"(?::?(?P<second>\d\d?)秒?(?:[.,]\d+)?)?(?:\s*(?P<after>[ap])\.?m\b\.?)?",
     re.I,
 )
-_YEAR_FIRST = re.compile(r"(?<!\d)(?P<year>\d{4}) ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?)(?!\d)")
+_YEAR_FIRST = re.compile(
+    r"(?<!\d)(?P<year>\d{4}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)"
+)
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _DAYS = (
@@ -49,7 +56,7 @@ def parse_date(text: str, chinese: bool = False) -> datetime | None:
     try:
         moment = _read(text, BEIJING if chinese or re.search("年|[上下]午", text) else UTC)
         return moment.astimezone(UTC) if moment and moment.year >= _EARLIEST_YEAR else None
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, ZoneInfoNotFoundError, OSError):
         return None
 
 
@@ -69,8 +76,8 @@ def _read(text: str, home: tzinfo) -> datetime | None:
         moment = datetime.fromisoformat(f"{compact[1]}T{compact[2] or '00'}")
         return moment if moment.tzinfo else moment.replace(tzinfo=home)
     time = _TIME.search(text)
-    offset = _OFFSET.search(text, time.end()) if time else None
-    rest = text.replace(offset[0], " ") if offset else text
+    offset = _OFFSET.search(text[time.end() :]) if time else None
+    rest = " ".join(text.rsplit(offset[0], 1)) if offset else text
     name = _ZONE_NAME.search(rest)
     rest = _ZONE_NAME.sub(" ", rest.replace(time[0], " ") if time else rest)
     if not (day := _day(" ".join(rest.split()))):
@@ -80,7 +87,8 @@ def _read(text: str, home: tzinfo) -> datetime | None:
         shift = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return local.replace(tzinfo=timezone(-shift if offset[1] == "-" else shift))
     if not name:
-        return local.replace(tzinfo=home)
+        place = _PLACE.search(text)
+        return local.replace(tzinfo=ZoneInfo(_PLACES.get(place[0], place[0])) if place else home)
     moment = local.replace(tzinfo=timezone(timedelta(hours=_ZONE_HOURS[name[0].upper()])))
     # CST is also China's: a Chicago reading that has not happened yet gives that away.
     if name[0].upper() == "CST" and (home is BEIJING or moment > datetime.now(UTC)):
@@ -96,7 +104,10 @@ def _day(text: str) -> datetime | None:
         month, day = sorted((int(found[1]), int(found[2])))
         year = int(found[3])
         if month != day <= 12:
-            return None
+            # Only a weekday tells the two orders apart.
+            readings = (datetime(year, *order, tzinfo=UTC) for order in ((month, day), (day, month)))
+            fitting = [one for one in readings if year > 99 and _WEEKDAYS[one.weekday()] in text.lower()]
+            return fitting[0] if len(fitting) == 1 else None
     else:
         return None
     if not re.search(rf"(?<!\d){year:04}", text):

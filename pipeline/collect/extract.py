@@ -9,15 +9,12 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pipeline.collect import container, teasers
 from pipeline.collect.clean import decode, length, node_text, one_line, parse_html, plain_paragraphs, remove
+from pipeline.collect.parse import is_feed_or_list
 from pipeline.collect.suspect import has_wall, suspicion
 from pipeline.text.language import language_of
 
 _LINK_SAMPLE = 10_000
 _SHORTEST_POST = 100
-_FEED_OR_LIST = re.compile(
-    r"\ufeff?(?:\s*+<[?!][^>]*+>)*+\s*+<(?:\w++:)?(?:rss|feed|rdf|opml)[\s>]|\s*+\{[^{]{0,500}jsonfeed\.org",
-    re.I,
-)
 _LABEL = re.compile(
     r"\W*+(?:|advertisement|ad|sponsored(?: content)?|(?:story|article) continues below(?: advertisement)?"
     r"|share(?: this(?: article| story| post)?)?|loading|广告|廣告|分享到?"
@@ -43,7 +40,7 @@ def extract_page(
     if body.startswith(b"%PDF") or re.match(r"image/|audio/|video/|application/(?:pdf|zip)", content_type):
         return Extraction(title, "", "short")
     markup = decode(body, content_type)
-    if _FEED_OR_LIST.match(markup):
+    if is_feed_or_list(markup):
         return Extraction(title, "", "feed")
     if content_type.startswith("text/plain") and "</" not in markup:
         text = plain_paragraphs(markup)
@@ -57,7 +54,7 @@ def extract_page(
     )
     is_walled = any(has_wall(one_line(notice.text())) for notice in notices)
     doubtful: list[Extraction] = []
-    for text, link_share in _attempts(page, markup, url):
+    for text, link_share in _attempts(page, markup, url, title):
         text = "\n\n".join(
             part for part in text.split("\n\n") if len(part) > 60 or not _LABEL.fullmatch(part)
         )
@@ -76,9 +73,9 @@ def _title(page: LexborHTMLParser) -> str:
     return one_line(heading.text()) if heading else ""
 
 
-def _attempts(page: LexborHTMLParser, markup: str, url: str) -> Iterator[tuple[str, float]]:
+def _attempts(page: LexborHTMLParser, markup: str, url: str, title: str) -> Iterator[tuple[str, float]]:
     """Each extractor's text, and the share of it that is links."""
-    if article := container.plain_article(container.tidied_body(page)):
+    if article := container.tidy(page, title):
         remove(article, "h1")
         container.remove_link_lists(article)
         link_share = container.link_share(article)
@@ -86,7 +83,9 @@ def _attempts(page: LexborHTMLParser, markup: str, url: str) -> Iterator[tuple[s
     page = parse_html(markup)
     links = {one_line(link.text()) for link in page.css("a[href]")}
     headlines = {one_line(heading.text()) for heading in page.css("h1")}
-    container.remove_link_lists(container.tidied_body(page))
+    container.tidy(page, title)
+    if page.body:
+        container.remove_link_lists(page.body)
     tidied = page.html or ""
     has_post = False
     for extractor, source in ((_trafilatura, tidied), (_newspaper, tidied), (_trafilatura, markup)):

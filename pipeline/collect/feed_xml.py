@@ -12,16 +12,25 @@ from dataclasses import dataclass, field
 from pipeline.collect.clean import visible
 from pipeline.collect.unreadable import MAX_ENTITY_CHARACTERS, MAX_ITEMS, Unreadable, check_depth
 
+CAPTION = "mediacaption"  # feedparser would let `media:description` take the place of the item's own text.
+
 _CDATA = r"<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+(?:\]\]>)?"
 _COMMENT = r"<!--(?:[^-]++|-(?!->))*+(?:-->)?"
 _ROOT = re.compile(
-    rf"{_COMMENT}|<(?P<feed>(?:\w++:)?(?:rss|feed|rdf))[\s>]|<(?P<other>html|head|body|script|opml)\b", re.I
+    rf"{_COMMENT}|<(?P<feed>(?:\w++:)?(?:rss|feed|rdf))[\s>]|<(?P<list>opml)\b"
+    r"|<(?P<page>html|head|body|script)\b",
+    re.I,
 )
 _BODY_NAMES = (
     r"(?:dc:|media:)?description|(?:atom:|a10:|itunes:)?summary|(?:atom:|a10:)?content|content:encoded"
 )
+# Nothing reads them, and feedparser's time grows with the square of their number.
+_SUBJECTS = (
+    r"<(?P<tag>(?:\w++:)?(?:category|keywords|subject))\b[^<>]*+"
+    r"(?:(?<=/)>|>\s*+(?:<!\[CDATA\[)?[^<]*+</(?P=tag)>)"
+)
 _PIECE = re.compile(
-    rf"(?P<comment>{_COMMENT})|(?P<cdata>{_CDATA})|&(?P<reference>#?\w{{1,32}};)?"
+    rf"(?P<unread>{_COMMENT}|{_SUBJECTS})|(?P<cdata>{_CDATA})|&(?P<reference>#?\w{{1,32}};)?"
     rf"|(?P<open><(?P<name>{_BODY_NAMES})(?![^<>]*base64)(?:\s[^<>]*+)?(?<!/)>)"
     rf"(?P<body>(?:[^<]++|{_CDATA}|<(?!/(?:(?P=name)|item|entry|channel)\s*>|item[\s>]))*+)(?:</(?P=name)\s*>)?"
     r"|(?P<stray><)(?![\w/?])"
@@ -49,17 +58,24 @@ class Skeleton:
         if piece["open"]:
             key = f"{self._key}{len(self.bodies)}"
             self.bodies[key] = _body_markup(piece["body"])
+            if piece["name"] == "media:description":
+                return f"<{CAPTION}>{key}</{CAPTION}>"
             return f"{piece['open']}{key}</{piece['name']}>"
-        if piece["comment"]:
+        if piece["unread"]:
             return ""
         if piece["cdata"]:
             return html.escape(_inside(piece["cdata"]))
         return html.escape(html.unescape(piece[0]) if piece["reference"] else piece[0])
 
 
+def find_root(document: str) -> re.Match[str] | None:
+    """The first tag that tells what a document is. Its group is `feed`, `list` or `page`."""
+    return next((found for found in _ROOT.finditer(document) if found.lastgroup), None)
+
+
 def skeleton(document: str) -> Skeleton | None:
     """The feed in a document, if any. Text before it, such as a PHP warning, is dropped."""
-    root = next((found for found in _ROOT.finditer(document) if found.lastgroup), None)
+    root = find_root(document)
     if not root or not root["feed"]:
         return None
     xml = _expand_entities(document[: root.start()], document[root.start() :])

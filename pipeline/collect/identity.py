@@ -9,6 +9,7 @@ from pipeline.collect.changes import essence
 from pipeline.collect.urls import link_key
 
 _SHORT_TEXT = 500
+_SURE_CLUES = 2
 
 
 class Marks(NamedTuple):
@@ -58,7 +59,8 @@ def distinct(listed: Sequence[Marks]) -> list[int]:
 def recognise(listed: Sequence[Marks], known: Sequence[Entry]) -> dict[int, Entry]:
     """The known entry for each position that has one, by ever weaker evidence."""
     everyone = (listed, [entry.marks for entry in known])
-    shared = {link for side in everyone for link, n in Counter(m.link for m in side).items() if n > 1} | {""}
+    shared = _repeated(everyone, lambda m: m.link) | {""}
+    reused = _repeated(everyone, lambda m: m.guid)
     clues: list[Callable[[Marks], object]] = [
         lambda m: m,
         lambda m: (m.link, m.title, m.text),
@@ -69,19 +71,28 @@ def recognise(listed: Sequence[Marks], known: Sequence[Entry]) -> dict[int, Entr
         lambda m: m.title and m.dated and (m.link, m.title, m.dated),
         lambda m: m.guid and m.guid not in reused and (m.link, m.guid),
         lambda m: m.link not in shared and (m.link, m.guid),
-        lambda m: m.guid and m.text and (m.guid, m.title, m.text),  # The link has moved.
+        lambda m: (
+            m.guid and (m.text or m.dated) and (m.guid, m.title, m.text or m.dated)
+        ),  # The link has moved.
     ]
-    reused = {guid for side in everyone for guid, n in Counter(m.guid for m in side).items() if n > 1}
     found: dict[int, Entry] = {}
     free = {entry.identity: entry for entry in known}
-    for clue in clues:
+    for rank, clue in enumerate(clues):
         if len(found) == len(listed) or not free:
             break
         by_clue = {clue(entry.marks): entry for entry in reversed(free.values())}
+        if rank >= _SURE_CLUES:
+            # What items have in common, such as one guid and title for every post, names none of them.
+            for key in _repeated(everyone, clue):
+                by_clue.pop(key, None)
         for position, marks in enumerate(listed):
             if position not in found and (key := clue(marks)) and (entry := by_clue.pop(key, None)):
                 found[position] = free.pop(entry.identity)
     return found
+
+
+def _repeated(sides: Sequence[Sequence[Marks]], part: Callable[[Marks], object]) -> set[object]:
+    return {value for side in sides for value, count in Counter(map(part, side)).items() if count > 1}
 
 
 def new_identity(marks: Marks, feed_key: str, *, link_is_shared: bool, taken: set[str]) -> str:

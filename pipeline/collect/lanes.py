@@ -120,10 +120,13 @@ def _attempt(work: Callable[[Visit, Job], Result], visit: Visit, job: Job) -> Re
     except DaybriefError as error:
         return error
     except Exception as error:
-        # The message may quote the URL, so only the kind and the place are logged.
-        place = "".join(format_tb(error.__traceback__))
-        log.error("A download failed with %s\n%s", type(error).__name__, place)
-        return DaybriefError("collect.reader_crashed")
+        return unexpected(error)
+
+
+def unexpected(error: Exception) -> DaybriefError:
+    """Logs its kind and place only, since the message may quote a URL."""
+    log.error("Reading failed with %s\n%s", type(error).__name__, "".join(format_tb(error.__traceback__)))
+    return DaybriefError("collect.reader_crashed")
 
 
 def _gather(results: Queue[Result], most: int) -> list[Result]:

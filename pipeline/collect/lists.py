@@ -28,6 +28,7 @@ _ADDRESS = re.compile(
     r"(?:feed:(?://)?|https?://)(?:(?![,;|]https?://)[^\s<>\"“”‘’，；、。（）【】「」|`])++", re.I
 )
 _BARE_ADDRESS = re.compile(r"(?:[a-z\d-]++\.)++[a-z]{2,24}(?::\d++)?(?:[/?]\S*+)?", re.I)
+_PART_OF_ADDRESS = re.compile(r"\?|\.(?:xml|rss|atom|json|html?|php)$")
 _BULLET = re.compile(r"^(?:[-*+•·]|\d{1,5}[.)、](?!\w*+\.))\s*+")
 _OTHER_FORMAT = re.compile(
     r"\A(?:\{|<(?!https?:)|%PDF|PK\W)|<(?:html|body|a href|script)\b|\"\w++\": ?\"", re.I
@@ -124,12 +125,14 @@ def _outlines(document: str) -> Iterator[ListedFeed]:
 
 
 def _lines(document: str) -> Iterator[ListedFeed]:
-    lines = document.splitlines()
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if line.startswith(("#", "//")):
-            continue
+    lines = ["" if line.startswith(("#", "//")) else line for line in map(str.strip, document.splitlines())]
+    first = next((number for number, line in enumerate(lines, 1) if "://" in line), 0)
+    for number, line in enumerate(lines, 1):
         if header := _header(line):
             yield from _table(lines, number, *header)
+            return
+        if number == first and (header := _unnamed_columns(lines[number - 1 :])):
+            yield from _table(lines, number - 1, *header)
             return
         yield from _free_line(line, number)
 
@@ -159,12 +162,28 @@ def _header(line: str) -> tuple[str, dict[str, int]] | None:
     return (delimiter, columns) if len(cells) > 1 and columns.keys() & {"url", "link"} else None
 
 
+def _unnamed_columns(lines: list[str]) -> tuple[str, dict[str, int]] | None:
+    """An address may hold a comma, so only line after line of `address,name` makes a table."""
+    for delimiter in ",;":
+        named = re.compile(rf"://[^\s{delimiter}]++{delimiter}[^/]*+$")
+        ends = [line.count("://") == 1 and named.search(line) for line in lines if "://" in line]
+        # `?symbols=A,B` and `/0,,12.xml` are parts of addresses.
+        if len(ends) > 1 and all(ends) and any(end and not _PART_OF_ADDRESS.search(end[0]) for end in ends):
+            return delimiter, {"url": 0, "title": 1} if _ADDRESS.match(lines[0]) else {}
+    return None
+
+
 def _table(lines: list[str], start: int, delimiter: str, columns: dict[str, int]) -> Iterator[ListedFeed]:
-    for number, cells in _rows(["" if line.startswith("#") else line for line in lines[start:]], delimiter):
+    for number, cells in _rows(lines[start:], delimiter):
         row = {name: cells[index] for name, index in columns.items() if index < len(cells)}
         tags = tuple(map(str.strip, re.split("[,;，；]", row.get("tags", ""))))
-        for feed in _free_line(row.get("url") or row.get("link", ""), start + number):
-            yield ListedFeed(feed.url, row.get("title", ""), tags)
+        # A `Feed` column may hold names, and a later table may have other columns.
+        named = sorted((row.get("url", ""), row.get("link", "")), key=lambda cell: "/" not in cell)
+        others = (cell for cell in cells if "://" in cell)
+        found = (list(_free_line(cell, start + number)) for cell in (*named, *others))
+        title = "" if "://" in row.get("title", "") else row.get("title", "")
+        for feed in next(filter(None, found), []):
+            yield ListedFeed(feed.url, title, tags)
 
 
 def _free_line(line: str, number: int) -> Iterator[ListedFeed]:
@@ -173,7 +192,9 @@ def _free_line(line: str, number: int) -> Iterator[ListedFeed]:
     addresses = _ADDRESS.findall(line)
     if not addresses:
         parts = (part.strip(_EDGE) for part in re.split(r"[,;\t，；]", line))
-        addresses = [part for part in parts if _BARE_ADDRESS.fullmatch(part)]
+        # Among other words, "Node.js" is a name and "a.example/rss" an address.
+        words = (word.strip(_EDGE) for word in re.split(r"[\s：]", line) if "/" in word)
+        addresses = [*filter(_BARE_ADDRESS.fullmatch, parts)] or [*filter(_BARE_ADDRESS.fullmatch, words)]
     if not addresses and re.search(r"\w:?//\w|^https?:", line):
         raise Unreadable("readers.bad_address", line=number)
     title = one_line(line.partition(addresses[0])[0]).strip(_EDGE) if len(addresses) == 1 else ""

@@ -11,6 +11,7 @@ from pipeline.collect.extract import Extraction, extract_page
 from pipeline.collect.failures import AskedToWait, FetchError, as_problem, pause_left
 from pipeline.collect.lanes import Claims, in_lanes
 from pipeline.collect.texts import replace_text, settle
+from pipeline.collect.urls import is_front_page
 from pipeline.collect.web import Login, Visit
 from pipeline.collect.workers import Workers
 from pipeline.newsroom import Newsroom, Progress, no_progress
@@ -59,6 +60,9 @@ def read_page(
     room: Newsroom, visit: Visit, url: str, login: Login | None = None, title: str = "", excerpt: str = ""
 ) -> Extraction:
     got = visit.page(url, login)
+    if is_front_page(got.url) and not is_front_page(url):
+        # Sites send readers there from what they have taken down, and its text is other stories'.
+        raise FetchError("collect.front_page")
     return room.part(Workers).run(extract_page, got.body, got.url, got.content_type, title, excerpt)
 
 

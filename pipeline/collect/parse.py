@@ -10,7 +10,7 @@ from typing import Any
 from pipeline.collect import teasers
 from pipeline.collect.clean import clean_text, clean_title, decode_feed, one_line, web_url
 from pipeline.collect.dates import parse_date
-from pipeline.collect.feed_xml import Skeleton, skeleton
+from pipeline.collect.feed_xml import CAPTION, Skeleton, find_root, skeleton
 from pipeline.collect.unreadable import MAX_DEPTH, MAX_ITEMS, NotAFeed, Unreadable
 from pipeline.text.language import language_of
 
@@ -46,6 +46,7 @@ class _Entry:
     contents: list[str]
     summary: str
     dates: list[str]
+    caption: str = ""  # Of its picture or video.
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +73,12 @@ def parse_feed(body: bytes, url: str = "", content_type: str = "") -> ParsedFeed
     return ParsedFeed(clean_title(channel.title), site, _items(channel, web_url(url) or site))
 
 
+def is_feed_or_list(document: str) -> bool:
+    if _JSON_FEED.match(document.lstrip()):
+        return "jsonfeed.org" in document
+    return (root := find_root(document)) is not None and not root["page"]
+
+
 def _items(channel: _Channel, base: str) -> list[Item]:
     headlines = " ".join(entry.title for entry in channel.entries[:20]) or channel.title
     chinese = channel.language.lower().startswith("zh") or language_of(headlines) == "zh"
@@ -92,8 +99,8 @@ def _body(entry: _Entry) -> teasers.Body:
     # Some feeds put a caption in the content and the article in the description.
     worth_reading = entry.summary not in entry.contents and len(entry.summary) > len(content)
     summary = clean_text(entry.summary) if worth_reading else ""
-    text, is_cut = teasers.trim(max(content, summary, key=len))
-    is_content = len(content) >= len(summary) or "</p>" in entry.summary
+    text, is_cut = teasers.trim(max(content, summary, key=len) or clean_text(entry.caption))
+    is_content = 0 < len(content) >= len(summary) or "</p>" in entry.summary
     return teasers.Body(text, is_cut, is_content)
 
 
@@ -119,6 +126,7 @@ def _read_xml(feed: Skeleton) -> _Channel:
             title=_text(entry, "title"),
             contents=[feed.body(_text(content, "value")) for content in entry.get("content", [])],
             summary=feed.body(_text(entry, "summary")),
+            caption=feed.body(_text(entry, CAPTION)),
             dates=[_text(entry, key) for key in ("published", "created", "updated")],
         )
         for entry in parsed.entries

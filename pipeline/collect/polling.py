@@ -12,7 +12,8 @@ from sqlmodel import Session
 from config.errors import DaybriefError
 from pipeline.collect import arrivals, rhythm
 from pipeline.collect.failures import AskedToWait, pause_left
-from pipeline.collect.lanes import Claims, in_lanes
+from pipeline.collect.feed_xml import find_root
+from pipeline.collect.lanes import Claims, in_lanes, unexpected
 from pipeline.collect.locate import Found, download, locate, read
 from pipeline.collect.report import Report
 from pipeline.collect.sources import Source
@@ -21,11 +22,13 @@ from pipeline.collect.web import Download, Visit
 from pipeline.collect.workers import Workers
 from pipeline.newsroom import Newsroom, Progress, no_progress
 from storage import feeds, notices, subscriptions
+from storage.database import explain_failure
 from storage.tables.feeds import Feed, FeedKind, Health
 from storage.tables.row import utc_now
 
 _FEEDS_A_BATCH = 20
 _LONGEST_TITLE = 100
+_PROLOG_BYTES = 4096
 _FIRST_ITEM = re.compile(rb"<(?:item|entry)[\s>]")
 
 
@@ -73,7 +76,7 @@ def poll_feeds(
             with room.db.write() as session:
                 outcomes = {feed.id: outcome for feed, outcome in batch}
                 for feed in feeds.by_ids(session, outcomes):
-                    record(session, feed, outcomes[feed.id], report, utc_now())
+                    _record_alone(session, feed, outcomes[feed.id], report)
             room.part(Claims).release("feeds", ours, outcomes)
             if report.new + report.updated > before:
                 on_stored()
@@ -105,6 +108,20 @@ def record(
         report.new += new
         report.updated += updated
     rhythm.note_success(feed, now)
+
+
+def _record_alone(session: Session, feed: Feed, outcome: Reading | DaybriefError, report: Report) -> None:
+    """Items that cannot be stored must not fail the other feeds of their batch, at every poll."""
+    if isinstance(outcome, Reading) and outcome.listed is not None:
+        try:
+            with session.begin_nested():
+                record(session, feed, outcome, report, utc_now())
+            return
+        except Exception as error:
+            if explain_failure(error):
+                raise
+            outcome = unexpected(error)
+    record(session, feed, outcome, report, utc_now())
 
 
 def _poll(room: Newsroom, visit: Visit, feed: Feed) -> Reading:
@@ -140,7 +157,9 @@ def _record_failure(session: Session, feed: Feed, error: DaybriefError, now: dat
 
 def _body_hash(got: Download) -> str:
     """Of the items alone: many feeds stamp each response with the time it was built."""
-    first = _FIRST_ITEM.search(got.body)
+    # A JSON Feed or a page may quote such tags, and its items lie outside them.
+    root = find_root(got.body[:_PROLOG_BYTES].decode("latin-1"))
+    first = root and root["feed"] and got.body.lstrip()[:1] != b"{" and _FIRST_ITEM.search(got.body)
     last = max(got.body.rfind(b"</item>"), got.body.rfind(b"</entry>"))
     items = got.body[first.start() : last] if first and last > first.start() else got.body
     return sha256(items).hexdigest()[:32]

@@ -4,10 +4,12 @@ import re
 from urllib.parse import unquote, urlsplit, urlunsplit
 
 MASK = "***"
+_SHORTEST_TOKEN = 7
 
 _SECRET_NAME = re.compile(
     r"token|key(?!word)|secret|pass|pwd|auth(?!or$)|sig|code|session|cred|^(?:k|pw|sid)$"
 )
+_PASSWORD = re.compile(r"[^=]*(?:token|key|secret|pass|pw|auth)", re.IGNORECASE)
 _PUBLIC_NAME = re.compile(
     r"(?:channel|playlist)_id|feed|format|type|q|query|search(?:_query)?|keywords?|tags?|cat(?:egory)?"
 )
@@ -37,8 +39,11 @@ def has_secret(url: str) -> bool:
 
 
 def secret_values(url: str) -> set[str]:
+    """A short value, as in `sid=3`, may well be an article's number. It counts only with its name."""
     parts = urlsplit(url)
-    values = {pair.split("=", 1)[-1] for pair in parts.query.split("&") if _masked(pair) != pair}
+    pairs = {pair: pair.split("=", 1)[-1] for pair in parts.query.split("&") if _masked(pair) != pair}
+    values = {value for value in pairs.values() if len(value) >= _SHORTEST_TOKEN}
+    values |= {pair for pair in pairs if _PASSWORD.match(pair)}
     return values | {folder.partition(".")[0] for folder in parts.path.split("/") if _looks_random(folder)}
 
 
@@ -47,7 +52,9 @@ def without_secrets(link: str, secrets: set[str]) -> str:
     if not secrets and "@" not in link:
         return link
     parts = urlsplit(link)
-    query = "&".join(pair for pair in parts.query.split("&") if pair.split("=", 1)[-1] not in secrets)
+    query = "&".join(
+        pair for pair in parts.query.split("&") if secrets.isdisjoint((pair, pair.split("=", 1)[-1]))
+    )
     return urlunsplit(parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query))
 
 

@@ -10,7 +10,8 @@ LONGEST_URL = 2600  # PostgreSQL cannot index a longer value.
 
 # Only names that never select content. `id`, `source`, `ref` and their like often do.
 _TRACKING_NAME = re.compile(
-    r"(?:utm|mtm|pk|itm|hsa|oly|vero|ns|at|mc|wt|__twitter|guce)[_.]\w*|\w{0,4}clid|[gw]braid|_ga|_gl|_hs\w+|igshid"
+    r"(?:utm|mtm|itm|hsa|oly|vero|__twitter|guce)[_.]\w*|(?:pk|ns|at|mc|wt)[_.](?!id$|no$)\w*"
+    r"|\w{0,4}clid|[gw]braid|_ga|_gl|_hs\w+|igshid|phpsessid|jsessionid"
     r"|mkt_tok|xtor|i?cmpid|ncid|ocid|ito|smid|smtyp|mbid|ftag|spm|spm_id_from|vd_source|share_(?:source|medium)"
     r"|chksm|ref_src|guccounter|traffic_source|ftcamp|sr_share|trk|maca|_r|isappinstalled",
     re.IGNORECASE,
@@ -61,6 +62,8 @@ def clean_link(url: str) -> str:
     """The link as its feed gave it, less tracking parameters."""
     rest, _, fragment = url.partition("#")
     base, mark, query = rest.partition("?")
+    # A server that gets no cookie back writes a new session into its links at every poll.
+    base = re.sub(r"(?i);jsessionid=[^/;]*", "", base)
     kept = _untracked(query)
     fragment = _untracked(fragment) if "=" in fragment else fragment
     return base + (mark + kept if kept or not query else "") + (f"#{fragment}" if fragment else "")
@@ -79,6 +82,11 @@ def link_key(url: str) -> str:
 
 def host_of(url: str) -> str:
     return urlsplit(url).hostname or ""
+
+
+def is_front_page(url: str) -> bool:
+    parts = urlsplit(clean_link(url))
+    return not parts.query and bool(re.fullmatch(r"/?(?:index\.\w+)?", parts.path))
 
 
 def same_host(home: str, other: str) -> bool:

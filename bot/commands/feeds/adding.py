@@ -2,7 +2,7 @@
 
 from bot.commands.feeds.health import failure_lines
 from bot.commands.feeds.naming import label
-from bot.commands.feeds.packs import all_packs
+from bot.commands.feeds.packs import all_packs, pack_label
 from bot.commands.feeds.wishes import Wishes, add_listed, read_wishes
 from bot.commands.request import Request
 from bot.message import Block, Button, Message, Span, in_rows, paragraph
@@ -22,7 +22,7 @@ _REFUSALS_SHOWN = 10
 
 def add(request: Request) -> Message:
     if not (request.text.strip() or request.uploads):
-        packs = [Button(name, f"add {name}") for name in all_packs()]
+        packs = [Button(pack_label(request, name), f"add {name}") for name in all_packs()]
         return _ask(request, "feeds.add_what", "add", in_rows(packs, 2)[:5])
     wishes = read_wishes(request)
     subscribed, report = _subscribe(request, wishes)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import config
+from bot.commands.chats.preferences import LANGUAGE_NAMES
 from bot.commands.request import Request
 
 _FOLDER = Path(config.__file__).parent / "packs"
@@ -17,6 +18,11 @@ def pack_named(word: str, language: str) -> Path | None:
     """Such as "tech-zh", or "tech" for the one in the chat's language."""
     name, packs = re.sub(r"[_－]", "-", word.lower()), all_packs()
     return packs.get(name) or packs.get(f"{name}-{language}")
+
+
+def pack_label(request: Request, name: str) -> str:
+    topic, _, language = name.partition("-")
+    return f"{request.say(f'chats.pack_{topic}')} · {LANGUAGE_NAMES[language]}"
 
 
 def suggest(request: Request) -> list[tuple[str, str]]:

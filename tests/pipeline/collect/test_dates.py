@@ -45,6 +45,11 @@ def _a_day_later():
         "1780912800",
         "1780912800000",
         "1 day ago",
+        "Mon, 06/08/2026 - 10:00",
+        "Mon, 08 Jun 2026 06:00:00 ET",
+        "2026-06-08 18:00 Asia/Shanghai",
+        "10:00 2026-06-08",
+        "2026년 6월 8일 19:00 KST",
     ],
 )
 def test_ways_to_write_one_moment(text):
@@ -75,6 +80,8 @@ def test_day_and_month_in_either_order_where_only_one_fits():
         "",
         "soon",
         "01/02/2026",
+        "18:00 08-06-2026",
+        "2026-06-08 18:00 Asia/Nowhere",
         "2026-02-30",
         "0000-00-00 00:00:00",
         "0001-01-01T00:00:00Z",

@@ -64,6 +64,75 @@ def test_no_paragraph_is_lost_to_the_layout(article):
     assert extract_page(page(article), URL).text == "\n\n".join(ENGLISH)
 
 
+def each(template, paragraphs):
+    return "".join(map(template.format, paragraphs))
+
+
+TEASERS = f"<div><div><a href='/other'>Another story</a></div><p>{OTHER}</p></div>" * 15
+REPLIES = f"<div><a href='/ann'>Ann</a><div><p>{OTHER} {OTHER}</p></div><a href='#'>Reply</a></div>" * 8
+LEGAL = "<div><p>Nothing on this site may be copied, stored or sent on without our consent.</p></div>"
+HEADLINE = "The harbour wall is moving"
+LAYOUTS = {
+    "no names, and teasers beside": lambda text: (
+        f"<div><h1>{HEADLINE}</h1></div><div><div>{html(text)}</div>{LEGAL}<div>{TEASERS}</div></div>"
+    ),
+    "a div for a headline, and each paragraph wrapped": lambda text: (
+        f"<div>{TEASERS}</div><div><div>{HEADLINE}</div><div>{each('<div><p>{}</p></div>', text)}"
+        f"</div><div>{REPLIES}</div></div>"
+    ),
+    "the site's name in the h1": lambda text: (
+        f"<h1><a href='/'>Site</a></h1><div class='post author-ann'><h2><a href='/p'>{HEADLINE}</a></h2>"
+        f"<div>{html(text)}</div></div><div>{REPLIES}</div>"
+    ),
+    "a misleading name": lambda text: (
+        f"<h1>{HEADLINE}</h1><div class='row sidebar-right'><div>{html(text)}</div></div><div>{TEASERS}</div>"
+    ),
+    "tables": lambda text: (
+        f"<table><tr><td>{HEADLINE}</td></tr><tr><td><font>{'<br>'.join(text)}</font></td></tr></table>{LEGAL}"
+    ),
+    "pictures between sections": lambda text: (
+        f"<h1>{HEADLINE}</h1><div>{each('<section><section><img></section><p>{}</p></section><!---->', text)}"
+        f"</div><div>{TEASERS}</div>"
+    ),
+    "a first part that holds the headline": lambda text: (
+        f"<article><div><div class='t'><h1>{HEADLINE}</h1>{html(text[:3])}</div></div><figure><img></figure>"
+        f"<div><div class='t'>{html(text[3:])}</div></div></article>"
+    ),
+    "the next article below": lambda text: (
+        f"<article><h1>{HEADLINE}</h1><div>{html(text)}</div></article>"
+        f"<article><h1>Next</h1><div>{html([OTHER] * 12)}</div></article>"
+    ),
+    "only a list": lambda text: (
+        f"<h1>{HEADLINE}</h1><div class='text'><ul>{each('<li>{}</li>', text)}</ul></div>{TEASERS}"
+    ),
+    "a script full of escaped markup": lambda text: (
+        "<script>" + r"<p><b id=1>x<\/b><\/p>" * 4000 + f"</script><div>{html(text)}</div>"
+    ),
+}
+
+
+@pytest.mark.parametrize("paragraphs", [ENGLISH, CHINESE], ids=["en", "zh"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_article_is_found_by_its_place_and_shape(layout, paragraphs):
+    body = f"<title>{HEADLINE} | Site</title><body><ul>{MENU}</ul>{LAYOUTS[layout](paragraphs)}"
+    found = extract_page(body.encode(), URL)
+    assert (found.text, found.suspect) == ("\n\n".join(paragraphs), None)
+
+
+def test_an_article_of_short_lines_outweighs_a_longer_paragraph_elsewhere():
+    lines = [f"第{n}天，防波堤仍在移动。" for n in range(20)]
+    body = f"<h1>{HEADLINE}</h1><div>{html(lines)}</div><div><p>{OTHER * 4}</p></div>"
+    assert extract_page(body.encode(), URL).text == "\n\n".join(lines)
+
+
+def test_a_standfirst_that_describes_the_page_does_not_pass_for_the_article():
+    body = (
+        f"<meta name=description content='{OTHER} {OTHER}'><article><h1>{HEADLINE}</h1><p>{OTHER} {OTHER}</p>"
+        f"</article><div>{html(ENGLISH)}</div>"
+    )
+    assert extract_page(body.encode(), URL).text.endswith("\n\n".join(ENGLISH))
+
+
 def test_an_article_that_tidying_would_remove_is_still_found():
     body = f"<html><body><div hidden id='streamed'><article>{html(ENGLISH)}</article></div></body></html>"
     assert ENGLISH[3] in extract_page(body.encode(), URL).text

@@ -8,7 +8,7 @@ from config.errors import DaybriefError
 from pipeline.collect.changes import differs
 from pipeline.collect.freshness import BRIEFABLE, fresh_times
 from pipeline.collect.identity import Entry, identity_of, marks_of, recognise
-from pipeline.collect.secrets import shown_url
+from pipeline.collect.secrets import secret_values, shown_url, without_secrets
 from pipeline.collect.sources import Source
 from pipeline.collect.urls import clean_link, typed_url
 
@@ -23,6 +23,7 @@ LINK = "https://news.test/a?id=7"
         "https://NEWS.test:443/%61?utm_source=x&id=7&fbclid=1",
         f"{LINK}&ref=rss#xtor=RSS-1",
         f"{LINK}#reply12",
+        "https://news.test/a;jsessionid=1A2B.node1?id=7&PHPSESSID=9f",
         f"{LINK}#:~:text=word",
     ],
 )
@@ -38,6 +39,7 @@ def test_links_that_select_content_stay_apart():
         "?source=1",
         "?ref=main",
         "?uid=3",
+        "?pk_id=3",
         "#v1",
         "#v2",
         "/%D6%D0",
@@ -110,6 +112,19 @@ def test_public_urls_are_left_alone(url):
     assert shown_url(url) == url
 
 
+@pytest.mark.parametrize(
+    ("feed", "link", "stored"),
+    [
+        ("sid=3&code=600519", "id=3&code=600519", "id=3&code=600519"),
+        ("auth=1&pw=abc", "id=1&pw=abc", "id=1"),
+        ("code=hunter2", "id=1&t=hunter2", "id=1"),
+    ],
+)
+def test_a_link_loses_its_feeds_secrets_and_keeps_its_own_number(feed, link, stored):
+    secrets = secret_values(f"https://news.test/rss?{feed}")
+    assert without_secrets(f"https://news.test/a?{link}", secrets) == f"https://news.test/a?{stored}"
+
+
 BODY = "The ferry sank on Monday, and 12 people were rescued.\n\nThe fund sold 500 shares at 9:30."
 
 
@@ -177,6 +192,22 @@ def test_a_sliding_changelog_never_mixes_its_entries_up(link, guid, shift, chanc
     assert {listed[at]: entry.identity for at, entry in found.items()} == {
         n: f"known {n}" for n in range(shift, 4)
     }
+
+
+@pytest.mark.parametrize("varies", ["text", "link"])
+def test_a_new_post_is_not_taken_for_a_dropped_one_with_the_same_guid_and_title(varies):
+    def post(n):
+        link, text = (LINK, f"Change {n}.") if varies == "text" else (f"{LINK}{n}", "A new strip.")
+        return (link, "one guid", "Daily update", text, 100 + n)
+
+    found = recognise([marks_of(*post(n)) for n in (3, 2, 1)], entries(*map(post, range(3))))
+    assert {at: entry.identity for at, entry in found.items()} == {1: "known 2", 2: "known 1"}
+
+
+def test_a_headline_alone_is_recognised_when_its_link_moves():
+    assert recognise(
+        [marks_of(f"{LINK}&t=2", "g", "Title", "", 1)], entries((f"{LINK}&t=1", "g", "Title", "", 1))
+    )
 
 
 def briefable(days_ago, known=(), last_poll=None):

@@ -54,6 +54,11 @@ def test_an_unusable_address_is_kept_for_the_import_to_name():
         f"- [A]({A})\n- <{B}>",
         f'"{A}",\n"{B}",',
         f"{A},{B}",
+        f"{A},Harbour news\n{B},青岚日报",
+        f"1;{A};world\n2;{B};tech",
+        f"Feed,URL\nHarbour.com,{A}\nB,{B}",
+        f"| Name | RSS |\n|-|-|\n| A | {A} |\n\nAnd one more:\n- {B}",
+        f"Node.js: {A}\nAll about Vue.js b.example/rss",
         f"甲：{A}，乙：{B}。",
         f'name;site;feed url\n"A\nnews";https://a.example/;{A}\nB;https://b.example/;{B}',
     ],
@@ -61,6 +66,11 @@ def test_an_unusable_address_is_kept_for_the_import_to_name():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_lists_as_people_type_and_save_them(text, encoding):
     assert [feed.url for feed in read_list(text.encode(encoding))] == [A, B]
+
+
+def test_a_comma_may_be_part_of_an_address():
+    urls = ["https://a.example/rss/0,,12.xml", "https://b.example/rss?symbols=A,B"]
+    assert [feed.url for feed in read_list("\n".join(urls).encode())] == urls
 
 
 @pytest.mark.parametrize(

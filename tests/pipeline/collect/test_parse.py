@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipeline.collect.feed_xml import skeleton
 from pipeline.collect.parse import Item, parse_feed
 from pipeline.collect.unreadable import MAX_ITEMS, NotAFeed, Unreadable
 
@@ -66,6 +67,7 @@ def test_every_format_reads_alike(name):
         ("gbk", "gb2312", ""),
         ("gbk", "gb2312", "utf-8"),
         ("gbk", "utf-8", "gbk"),
+        ("gbk", "utf-8", "utf-8"),
         ("utf-8", "gb2312", ""),
         ("utf-8", "utf-8", "iso-8859-1"),
         ("utf-16", "utf-16", ""),
@@ -94,6 +96,39 @@ def test_encodings_whatever_their_labels(actual, declared, served):
 def test_a_damaged_title_spoils_nothing(written, title):
     items = read("Warning: PHP notice\n" + rss(f"<title>{written}</title>", post("Fine.", 2)))
     assert [item.title for item in items] == [title, "Post 2"]
+
+
+@pytest.mark.parametrize(
+    ("title", "actual", "declared"),
+    [("Café “Müller” öffnet", "cp1252", "utf-8"), ("港の工事が始まる", "iso-2022-jp", "iso-2022-jp")],
+)
+def test_other_scripts_encodings(title, actual, declared):
+    document = rss(f"<title>{title}</title>", prolog=f'<?xml version="1.0" encoding="{declared}"?>')
+    assert parse_feed(document.encode(actual), URL).items[0].title == title
+
+
+def test_one_stray_byte_leaves_a_feed_utf8():
+    body = rss("<title>“Café” opens#</title>").encode().replace(b"#", b"\x92")
+    assert parse_feed(body, URL, "text/xml; charset=iso-8859-1").items[0].title.startswith("“Café” opens")
+
+
+def test_a_pictures_caption_is_the_text_only_where_there_is_no_other():
+    caption = "<media:description>Boats in the harbour at dawn, seen from the wall.</media:description>"
+    items = read(rss(post("It met.") + caption * 2, caption + post("It met."), f"<title>T</title>{caption}"))
+    assert [item.text[:7] for item in items] == ["It met.", "It met.", "Boats i"]
+
+
+def test_categories_do_not_reach_feedparser_and_take_nothing_along():
+    categories = '<category><![CDATA[A & B]]></category><category term="c"/><dc:subject>d</dc:subject>'
+    assert skeleton(rss(categories + "<title>T</title>")).xml == rss("<title>T</title>")
+    assert [item.title for item in read(rss("<title>T</title><category>Open", post("Fine.")))] == [
+        "T",
+        "Post 1",
+    ]
+
+
+def test_a_link_may_leave_out_its_scheme():
+    assert read(rss("<link>www.news.example/1</link>"))[0].url == "https://www.news.example/1"
 
 
 def test_links_are_web_addresses_or_nothing():
@@ -185,12 +220,13 @@ def test_an_empty_feed_is_a_feed():
         (json.dumps({"version": "1", "items": [{}] * (MAX_ITEMS + 1)}), "items"),
         (rss("<a>" * 1000), "nested"),
         (rss(post("<div>" * 50_000)), "nested"),
+        (rss(post("".join(f"<p><font size={n}>x" for n in range(3000)))), "unclosed"),
         ('{"items": ' + "[" * 100_000, "nested"),
         (rss("<title>&b;</title>", prolog='<!DOCTYPE r [<!ENTITY a "x"><!ENTITY b "&a;&a;">]>'), "entities"),
         (rss("&a;" * 2000, prolog=f'<!DOCTYPE r [<!ENTITY a "{"x" * 1000}">]>'), "entities"),
         ('{"version": "https://jsonfeed.org/version/1", "items": [],}', "line 1"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_refusals_name_their_cause(document, reason):
     with pytest.raises(Unreadable, match=reason):

@@ -9,6 +9,7 @@ import pytest
 import time_machine
 from sqlmodel import delete, select
 
+from pipeline.collect import arrivals
 from pipeline.collect.examine import examine
 from pipeline.collect.pages import read_pages
 from pipeline.collect.polling import poll_feeds
@@ -132,6 +133,41 @@ def test_pages_fall_back_on_the_excerpt_and_are_retried_later(reader, origin):
     assert [len(origin.hits(f"/{name}")) for name in ("good", "walled", "bare", "closed")] == [1, 2, 4, 0]
 
 
+def test_a_link_that_leads_to_the_front_page_keeps_its_excerpt(reader, origin):
+    link = origin.serve("/gone", redirect(origin.serve("/", page(prose("other news")))))
+    reader.follow(origin.serve("/feed", rss(item("Vote", link, "It met…"))))
+    reader.poll()
+    assert [(article.text, article.extent) for article in reader.all(Article)] == [("It met…", "excerpt")]
+
+
+def test_an_excerpt_that_comes_late_replaces_suspect_text(reader, origin):
+    link = origin.serve("/a", page("<p>Subscribe to continue reading. Already a subscriber? Sign in.</p>"))
+    reader.follow(origin.serve("/feed", *(rss(item("Vote", link, text)) for text in ("", "It met…"))))
+    assert [reader.poll() and reader.all(Article)[0].extent for _ in range(2)] == ["suspect", "excerpt"]
+
+
+def test_a_json_feed_that_quotes_rss_still_brings_its_new_items(reader, origin):
+    posts = [{"id": "2", "title": "New"}, {"id": "1", "content_text": "Write <rss><item>…</item></rss>."}]
+    reader.follow(origin.serve("/feed", *(json.dumps({"title": "T", "items": posts[n:]}) for n in (1, 0))))
+    assert [reader.poll().new for _ in range(2)] == [1, 1]
+
+
+def test_a_feed_that_cannot_be_stored_fails_alone(reader, origin, monkeypatch):
+    def store(session, feed, *rest, real=arrivals.store):
+        counts = real(session, feed, *rest)
+        if feed.title == "bad":
+            session.add(Article(feed_id=feed.id))
+            session.flush()
+        return counts
+
+    monkeypatch.setattr(arrivals, "store", store)
+    for name in ("before", "bad", "after"):
+        reader.follow(origin.serve(f"/{name}", rss(item(name, text="Passed."), title=name)))
+    assert list(reader.poll().failures) == [2]
+    assert [feed.status for feed in reader.all(Feed)] == ["ok", "failing", "ok"]
+    assert {article.title for article in reader.all(Article)} == {"before", "after"}
+
+
 def test_a_redated_teaser_has_its_page_read_again(reader, origin):
     link = origin.serve("/a", page(prose("bridges")), page(prose("bridges") + prose("tolls", 1)))
     reader.follow(
@@ -187,6 +223,7 @@ def test_a_private_feed_shares_nothing_and_leaks_no_token(reader, origin):
         [paid], [free] = (list(articles.of_chat(session, chat.id)) for chat in (reader.chat, reader.other))
     assert ("paid news" in paid.text, "free news" in free.text) == (True, True)
     assert "hunter2" not in paid.url + reader.feeds()[0].name
+    assert copy_feeds(reader.room, reader.chat, reader.other, with_private=False).added == []
     copy_feeds(reader.room, reader.chat, reader.other)
     assert [one.subscription.local_only for one in reader.feeds(reader.other)] == [False, True]
 
