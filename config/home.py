@@ -5,6 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+from config.errors import DaybriefError
+
 SETTINGS_FILE = "settings.toml"
 
 
@@ -15,7 +17,10 @@ def home_folder() -> Path:
 
 def create_home(home: Path) -> None:
     """Private to its user: it holds tokens and feed passwords."""
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise DaybriefError("settings.bad_home", path=home, reason=error.strerror) from error
 
 
 def write_private(path: Path, text: str) -> None:

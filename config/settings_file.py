@@ -18,8 +18,10 @@ MAX_BYTES = 1_000_000
 
 def load_settings(home: Path | None = None) -> Settings:
     home = home or home_folder()
-    values = _file_values(home / SETTINGS_FILE) | _environment_values()
-    return check_settings(values | {"home": home})
+    values, overrides = _file_values(home / SETTINGS_FILE), _environment_values()
+    if "home" not in overrides and Path(str(values.get("home", home))).expanduser() != home:
+        raise DaybriefError("settings.other_home", path=home / SETTINGS_FILE)
+    return check_settings(values | overrides | {"home": home})
 
 
 def environment_settings(home: Path) -> Settings:
@@ -84,7 +86,10 @@ def _read(path: Path) -> str:
         raise DaybriefError("settings.too_large", path=path)
     from charset_normalizer import from_path
 
-    return str(from_path(path, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best() or "")
+    text = from_path(path, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    if text is None:
+        raise DaybriefError("settings.not_text", path=path)
+    return str(text)
 
 
 def _field_name(key: str) -> str:

@@ -56,6 +56,26 @@ def test_a_mistake_is_named_without_showing_the_value(home, content, said):
     assert "hush" not in str(raised.value)
 
 
+def test_a_file_that_is_not_text_is_not_taken_for_an_empty_one(home):
+    write(home, CLEAN.encode() + b"\x81\x00\xff\x8d" * 5)
+    with pytest.raises(DaybriefError, match="not a text file"):
+        load_settings()
+
+
+def test_the_file_cannot_move_the_home_unnoticed(home, monkeypatch):
+    write(home, 'home = "/somewhere/else"')
+    assert load_settings().home == home
+    monkeypatch.delenv("DAYBRIEF_HOME")
+    with pytest.raises(DaybriefError, match="Set DAYBRIEF_HOME"):
+        load_settings(home)
+
+
+def test_a_home_that_cannot_be_made_is_named(tmp_path):
+    (tmp_path / "taken").touch()
+    with pytest.raises(DaybriefError, match="taken"):
+        save_settings(tmp_path / "taken", {})
+
+
 def test_a_mistyped_variable_is_named_with_the_nearest(monkeypatch):
     monkeypatch.setenv("DAYBRIEF_DISCROD_TOKEN", "x")
     assert [str(mistake) for mistake in mistyped_variables()] == [
