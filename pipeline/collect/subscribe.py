@@ -66,15 +66,11 @@ def followed_keys(session: Session, chat_id: int) -> dict[str, int]:
     return {key: feed.id for feed in followed for key in (feed.key, Source.of(feed).key)}
 
 
-def copy_feeds(room: Newsroom, from_chat: Chat, to_chat: Chat, *, with_private: bool = True) -> Subscribed:
+def copy_feeds(room: Newsroom, from_chat: Chat, to_chat: Chat) -> Subscribed:
     """Names, weights, tags and the rest come along. The caller checks that one person runs both chats."""
     with room.db.write() as session:
         following = {feed.id for _, feed in subscriptions.of_chat(session, to_chat.id)}
-        theirs = [
-            one
-            for one in subscriptions.of_chat(session, from_chat.id)
-            if with_private or not Source.of(one.feed).is_private
-        ]
+        theirs = subscriptions.of_chat(session, from_chat.id)
         choices = {
             feed.id: subscription.model_dump(include=CHOICES, warnings=False)
             for subscription, feed in theirs

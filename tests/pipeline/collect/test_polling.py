@@ -223,7 +223,6 @@ def test_a_private_feed_shares_nothing_and_leaks_no_token(reader, origin):
         [paid], [free] = (list(articles.of_chat(session, chat.id)) for chat in (reader.chat, reader.other))
     assert ("paid news" in paid.text, "free news" in free.text) == (True, True)
     assert "hunter2" not in paid.url + reader.feeds()[0].name
-    assert copy_feeds(reader.room, reader.chat, reader.other, with_private=False).added == []
     copy_feeds(reader.room, reader.chat, reader.other)
     assert [one.subscription.local_only for one in reader.feeds(reader.other)] == [False, True]
 
