@@ -46,8 +46,12 @@ def _at_first_sight(dates: Sequence[datetime | None], now: datetime) -> list[dat
     above = now
     for position, date in enumerate(dates):
         below = next((later for later in dates[position : position + _UNDATED_AT_FIRST] if later), None)
-        is_near_news = position < _UNDATED_AT_FIRST or (below is not None and now - below < BRIEFABLE)
-        above = date or (above if is_near_news else min(above, now - LONG_AGO))
+        if date:
+            above = date
+        elif below and now - below < BRIEFABLE:
+            above = max(above, below)
+        elif position >= _UNDATED_AT_FIRST:
+            above = min(above, now - LONG_AGO)
         times.append(above)
     return times
 

@@ -35,9 +35,8 @@ class Workers:
     def run(self, function: Callable[..., T], *args: object) -> T:
         """Calls a module-level function in a worker. Every failure comes back as a DaybriefError."""
         with self._lock:
-            future = self._working_pool().schedule(
-                _watched, (TASK_SECONDS, function, args), timeout=TASK_SECONDS
-            )
+            pool = self._working_pool()
+            future = pool.schedule(_watched, (function, args), timeout=TASK_SECONDS)
         while not self._stopping.is_set():
             try:
                 result: T = future.result(timeout=1)
@@ -47,6 +46,9 @@ class Workers:
             except TimeoutError as error:
                 if future.done() and future.exception() is error:
                     raise DaybriefError("collect.reader_hung") from error
+                # A task that comes as the pool breaks gets no answer at all.
+                if not (pool.active or future.done() or self._stopping.is_set()):
+                    raise DaybriefError("collect.reader_crashed") from error
             except (ProcessExpired, BrokenExecutor) as error:
                 if not self._stopping.is_set():
                     raise DaybriefError("collect.reader_crashed") from error
@@ -90,9 +92,9 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _watched(seconds: float, function: Callable[..., T], args: tuple[object, ...]) -> T:
+def _watched(function: Callable[..., T], args: tuple[object, ...]) -> T:
     # This watchdog needs no GIL, so it also ends a worker that is stuck in C with its parent gone.
-    faulthandler.dump_traceback_later(2 * seconds, exit=True)
+    faulthandler.dump_traceback_later(2 * TASK_SECONDS, exit=True)
     try:
         return function(*args)
     finally:

@@ -1,11 +1,15 @@
 import pytest
 
+from pipeline.collect.web import TIMEOUTS
 from tests.stand_ins.origin import Origin
 
 
 @pytest.fixture
 def origin(monkeypatch):
     monkeypatch.setattr("pipeline.collect.web.BACKOFF_SECONDS", 0.001)
+    # A reply that a test holds back must not be given up on, however slow the machine.
+    monkeypatch.setitem(TIMEOUTS, "read", 60)
+    monkeypatch.setattr("pipeline.collect.intake._PATIENCE_SECONDS", 60)
     for name in ("http_proxy", "https_proxy", "all_proxy"):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)

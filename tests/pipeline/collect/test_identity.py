@@ -221,6 +221,7 @@ def test_at_first_sight_only_the_last_days_are_news():
     assert briefable([0.1, 1, 3, 400]) == [0, 1]
     assert briefable([None] * 40) == [0, 1, 2, 3, 4]
     assert briefable([-900, 0.5, 30, None, -900]) == [0, 1]
+    assert briefable([30, -900, None, 0.5]) == [1, 2, 3]
 
 
 def test_later_a_bad_date_neither_hides_nor_revives():

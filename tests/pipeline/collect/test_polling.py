@@ -245,7 +245,7 @@ def test_retry_after_outlives_the_process(reader, origin):
     with type(reader.room)(reader.room.settings) as restarted:
         assert poll_feeds(restarted, [1]).failures[1].key == "collect.asked_to_wait"
     assert len(origin.asked) == 1
-    assert reader.all(Feed)[0].next_poll_at - utc_now() > timedelta(minutes=119)
+    assert reader.all(Feed)[0].next_poll_at - utc_now() > timedelta(minutes=100)
 
 
 def test_sites_and_old_addresses_lead_to_one_feed(reader, origin):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 
 import psutil
@@ -28,6 +29,8 @@ def test_a_hang_a_crash_or_a_killed_worker_costs_one_task(monkeypatch):
         idle.kill()
         while idle.is_running():
             time.sleep(0.02)
+        with suppress(DaybriefError):  # The pool may not have noticed yet.
+            pool.run(os.getpid)
         last = pool.run(os.getpid)
     finally:
         pool.close()
