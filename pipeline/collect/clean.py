@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -23,6 +25,8 @@ _PARAGRAPH, _LINE = "\x01", "\x02"
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u202a-\u202e\u2060\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+# XML may declare these, though browsers have dropped most of them.
+_OLD_ENCODING = re.compile(rb"""encoding=["']((?:cp|ibm|mac|hz|iso-2022)[\w-]*+)""", re.I)
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")
 _INLINE = r"a|abbr|b|big|cite|code|del|div|em|font|h[1-6]|i|ins|mark|p|q|s|small|span|strong|su[bp]|tt|u"
 _TITLE_MARKUP = re.compile(rf"</(?:{_INLINE})>|<br ?/?>|<img\s", re.I)
@@ -45,16 +49,22 @@ def decode_feed(body: bytes, content_type: str = "") -> str:
 
     So the first label that fits the bytes is believed, if any. A stray byte does not count against one.
     """
-    labelled = [(body, "text/xml; charset=utf-8"), (body, ""), (body, content_type)]
-    if body.isascii() and b"\x1b$" in body:  # ISO-2022-JP would pass for UTF-8.
-        del labelled[0]
-    for data, label in labelled:
-        text = decode(data, label)
+    for text in _readings(body, content_type):
         if text.count("\ufffd") * 3 <= len(text) - len(text.encode("ascii", "ignore")):
             break
-    else:
-        text = decode(re.sub(rb"<\?xml[^<>]*+>", b"", body, count=1))
     return text.lstrip("\ufeff \t\r\n")
+
+
+def _readings(body: bytes, content_type: str) -> Iterator[str]:
+    old = _OLD_ENCODING.search(body[:200])
+    if not (old and body.isascii()):  # Seven-bit encodings would pass for UTF-8.
+        yield decode(body, "text/xml; charset=utf-8")
+    with suppress(LookupError):
+        if old:
+            yield body.decode(old[1].decode(), "replace")
+    yield decode(body)
+    yield decode(body, content_type)
+    yield decode(re.sub(rb"<\?xml[^<>]*+>", b"", body, count=1))
 
 
 def parse_html(markup: str) -> LexborHTMLParser:

@@ -100,7 +100,13 @@ def test_a_damaged_title_spoils_nothing(written, title):
 
 @pytest.mark.parametrize(
     ("title", "actual", "declared"),
-    [("Café “Müller” öffnet", "cp1252", "utf-8"), ("港の工事が始まる", "iso-2022-jp", "iso-2022-jp")],
+    [
+        ("Café “Müller” öffnet", "cp1252", "utf-8"),
+        ("港の工事が始まる", "iso-2022-jp", "iso-2022-jp"),
+        ("港口开工", "gbk", "cp936"),
+        ("Новости", "cp855", "IBM855"),
+        ("Harbour", "ascii", "mac-unknown"),
+    ],
 )
 def test_other_scripts_encodings(title, actual, declared):
     document = rss(f"<title>{title}</title>", prolog=f'<?xml version="1.0" encoding="{declared}"?>')
