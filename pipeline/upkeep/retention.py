@@ -38,7 +38,7 @@ def apply_retention(room: Newsroom, now: datetime, progress: Progress = no_progr
     for folder in (".", backup.FOLDER):
         _delete_files(room.settings, f"{folder}/{backup.DRAFT}*", now - _DRAFTS_LAST)
     deleted += _delete_abandoned(room, progress)
-    soundness.shorten_log(room.db.engine)
+    _drop_traces(room, deleted)
     return deleted
 
 
@@ -46,7 +46,12 @@ def erase_chat(room: Newsroom, chat: Chat, progress: Progress = no_progress) -> 
     """With the articles that no other chat has, down to the words that they left in the index."""
     with room.db.write() as session:
         chat_data.erase(session, chat)
-    if _delete_abandoned(room, progress):
+    _drop_traces(room, _delete_abandoned(room, progress))
+
+
+def _drop_traces(room: Newsroom, deleted: int) -> None:
+    """Deleted text stays in the full-text index and in SQLite's log, and takes up room there."""
+    if deleted:
         for step in count():
             with room.db.write() as session:
                 if room.stopping.is_set() or not soundness.merge_fulltext(session, first=not step):

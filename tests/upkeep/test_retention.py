@@ -55,6 +55,17 @@ def test_only_what_prevents_a_repeat_outlives_retention(
     assert filled() == {"chat", "feed", "subscription", "feedmemory", "received"}
 
 
+@pytest.mark.embedded
+def test_the_daily_round_leaves_no_words_of_deleted_articles(room, store, home, ferry, comet, clock):
+    room.settings.retention_days = 10
+    store("Courier", [replace(ferry, text=f"{ferry.text} It is called Xqzvkw.")])
+    clock.shift(timedelta(days=11))
+    store("Sky", [comet])
+    assert b"qzvkw" in (home / "daybrief.db-wal").read_bytes()
+    room.part(Routine).run()
+    assert b"qzvkw" not in b"".join(file.read_bytes() for file in home.glob("daybrief.db*"))
+
+
 def test_a_deleted_article_never_comes_back_as_news(daybrief, follow, web, ferry, comet, clock):
     follow(web.feed("Courier", [ferry]))
     daybrief("brief")
