@@ -26,8 +26,10 @@ _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 # It starts the text after the time, or a word of it: in "18:00 08-06-2026" there is none.
 _OFFSET = re.compile(r"(?<!\d)(?:GMT|UTC?|Z)?\s*([+-])\s?(\d\d?):?(\d\d)?(?![\d/.-])", re.I)
 _TIME = re.compile(
-    r"(?:(?P<before>凌晨|早上|上午|中午|下午|傍晚|晚上)\s*)?T?(?<![\d+])(?P<hour>\d\d?)[:时時点](?P<minute>\d\d?)分?"
-    r"(?::?(?P<second>\d\d?)秒?(?:[.,]\d+)?)?(?:\s*(?P<after>[ap])\.?m\b\.?)?",
+    r"(?:(?P<before>凌晨|早上|上午|中午|下午|傍晚|晚上)\s*)?T?(?<![\d+])(?P<hour>\d\d?)"
+    r"(?:[:时時点](?P<minute>\d\d?)分?(?::?(?P<second>\d\d?)秒?(?:[.,]\d+)?)?"
+    r"|[时時点](?P<half>半)?|(?=\s*[ap]\.?m\b(?! \d\d?\.)))"  # In German, "am 8." leads to the day.
+    r"(?:\s*(?P<after>[ap])\.?m\b\.?)?",
     re.I,
 )
 _YEAR_FIRST = re.compile(
@@ -116,7 +118,7 @@ def _day(text: str) -> datetime | None:
 
 
 def _time_of_day(time: re.Match[str]) -> timedelta:
-    hour, minute = int(time["hour"]), int(time["minute"])
+    hour, minute = int(time["hour"]), 30 if time["half"] else int(time["minute"] or 0)
     if hour > 24 or minute > 59:
         raise ValueError(time[0])
     half = (time["after"] or time["before"] or "").lower()

@@ -58,6 +58,8 @@ def distinct(listed: Sequence[Marks]) -> list[int]:
 
 def recognise(listed: Sequence[Marks], known: Sequence[Entry]) -> dict[int, Entry]:
     """The known entry for each position that has one, by ever weaker evidence."""
+    if len(listed) == 1:
+        known = [entry for entry in known if not _is_next_entry(listed[0], entry.marks)]
     everyone = (listed, [entry.marks for entry in known])
     shared = _repeated(everyone, lambda m: m.link) | {""}
     reused = _repeated(everyone, lambda m: m.guid)
@@ -89,6 +91,12 @@ def recognise(listed: Sequence[Marks], known: Sequence[Entry]) -> dict[int, Entr
             if position not in found and (key := clue(marks)) and (entry := by_clue.pop(key, None)):
                 found[position] = free.pop(entry.identity)
     return found
+
+
+def _is_next_entry(only: Marks, before: Marks) -> bool:
+    """Some changelogs list only their latest entry, under one link. In a longer feed this is an edit."""
+    is_later = only.dated > before.dated > 0
+    return is_later and not only.guid and only.title != before.title and only.text != before.text
 
 
 def _repeated(sides: Sequence[Sequence[Marks]], part: Callable[[Marks], object]) -> set[object]:

@@ -11,7 +11,7 @@ MAX_ENTITY_CHARACTERS = 1_000_000
 
 # With fewer tags, even the deepest nesting parses in under a second.
 _TAGS_WORTH_CHECKING = 10_000
-_MOST_REOPENED = 4_000_000
+_MOST_REOPENED = 1_000_000
 
 _NOT_MARKUP = re.compile(r"<(script|style)\b(?:[^<]++|<(?!/\1))*+|<!--(?:[^-]++|-(?!->))*+", re.I)
 _FORMATTING = re.compile(r"</?(?:font|b|i|u|s|em|strong|big|small|code|tt|strike)(?:\s[^<>]*+)?>", re.I)

@@ -194,6 +194,14 @@ def test_a_sliding_changelog_never_mixes_its_entries_up(link, guid, shift, chanc
     }
 
 
+def test_a_changelog_that_lists_one_entry_at_a_time():
+    first, second = (LINK, "", "Version 1", "Adds export.", 100), (LINK, "", "Version 2", "Mends it.", 200)
+    other = (f"{LINK}1", "", "A post", "Its text.", 50)
+    assert not recognise([marks_of(*second)], entries(first))
+    assert recognise([marks_of(*second)], entries(second, first))[0].identity == "known 0"
+    assert recognise([marks_of(*second), marks_of(*other)], entries(first, other))[0].identity == "known 0"
+
+
 @pytest.mark.parametrize("varies", ["text", "link"])
 def test_a_new_post_is_not_taken_for_a_dropped_one_with_the_same_guid_and_title(varies):
     def post(n):
