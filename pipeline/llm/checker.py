@@ -10,7 +10,7 @@ from pipeline.llm.number_check import wrong_figure
 from pipeline.text.facts import facts_of, normalised
 from pipeline.text.glossary import translations
 from pipeline.text.language import language_of
-from pipeline.text.names import find_names, plain_key
+from pipeline.text.names import SOUND_CHARACTERS, find_names, plain_key
 from pipeline.text.sounds import pinyin
 from pipeline.text.terms import has_unspaced, terms
 
@@ -65,5 +65,8 @@ def grounding(sentence: str, evidence: str) -> float:
         for word in rjieba.cut(sentence):
             if len(word) > 1 and has_unspaced(word):
                 others = " ".join(translations(word)).split() if translated else []
-                found.append(not there.isdisjoint([*terms(word), *others]))
+                is_there = not there.isdisjoint([*terms(word), *others])
+                # A foreign name is checked by its sound, not by the dictionary.
+                if is_there or not (translated and set(word) <= set(SOUND_CHARACTERS)):
+                    found.append(is_there)
     return sum(found) / len(found) if found else 0

@@ -12,15 +12,19 @@ from pipeline.text.names import (
     Name,
     find_names,
     forms_of,
+    is_ordinary,
     known_names,
     plain_key,
 )
 from pipeline.text.sounds import pinyin
-from pipeline.text.terms import has_unspaced
+from pipeline.text.terms import has_unspaced, terms
 
 # The dictionary capitalises weekdays, currencies and institutions too.
 _CAPITALISED_BY_CUSTOM = re.compile("^(?:周|星期).$|[月元镑里尺币方文语部院局会节人分教桥网]$")
 _TITLED = re.compile(f"(?:研究员|[析程]师|专家|主任|主持人)([{SURNAMES}][{HAN}])")
+_MISREAD = re.compile(
+    "(?<=[将已定曾])于|中[东西南北]部"
+)  # 于 is no surname in 将于, and 中东部 no Middle East.
 _HAN_WORD = re.compile(f"[{HAN}]{{2,}}")
 
 
@@ -63,6 +67,7 @@ def _names(sentence: str) -> list[Name]:
         for word, start, end in rjieba.tokenize(sentence)
         if len(word) > 1 and is_proper(word) and not _CAPITALISED_BY_CUSTOM.search(word)
     ]
+    guessed = [name for name in guessed if not _MISREAD.match(sentence, name.start)]
     guessed += [Name(*m.span(1), m[1]) for m in _TITLED.finditer(sentence) if is_proper(m[1]) is None]
     inside = {
         place
@@ -72,7 +77,8 @@ def _names(sentence: str) -> list[Name]:
     }
     # A guess can take half of the everyday word beside it: 理彼得森 in 经理/彼得森.
     spans = ((n.start + (n.start in inside), n.end - (n.end in inside)) for n in guessed if not n.known)
-    guessed = [n for n in guessed if n.known] + [
+    # 沿海/地区 holds no 海地.
+    guessed = [n for n in guessed if n.known and n.start not in inside] + [
         Name(a, b, plain_key(sentence[a:b]))
         for a, b in spans
         if a < b and (b - a > 1 or sentence[a] in SURNAMES)
@@ -99,6 +105,13 @@ def is_everyday(word: str) -> bool:
     if len(word) == 4 and is_proper(word[:2]) is False and is_proper(word[2:]) is False:
         return True
     return len(word) > 2 and not may_be_a_name and False in (is_proper(word[1:]), is_proper(word[:-1]))
+
+
+def is_compound_of(word: str, text: str) -> bool:
+    """Whether it joins two everyday words, one of them for a character of the text: Greentown and 绿城."""
+    halves = ((word[:cut], word[cut:]) for cut in range(4, len(word) - 3))
+    parts = terms(" ".join(half for pair in halves if all(map(is_ordinary, pair)) for half in pair))
+    return bool(parts) and any(part in translations(char) for char in set(text) for part in parts)
 
 
 def institutions(sentence: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Whether the names in a sentence are in its evidence, in either language."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -11,6 +12,7 @@ from pipeline.llm.dictionary import (
     implied_terms,
     institutions,
     is_chinese_place,
+    is_compound_of,
     is_everyday,
     name_runs,
 )
@@ -25,7 +27,7 @@ from pipeline.text.names import (
     known_names,
     plain_key,
 )
-from pipeline.text.sounds import is_pinyin, pinyin, sounds_like
+from pipeline.text.sounds import is_pinyin, pinyin, sounds_like, sounds_near
 from pipeline.text.terms import has_unspaced, terms
 
 LONGEST_SOUNDED = 8
@@ -51,7 +53,7 @@ _SHORTENED = re.compile(f"{_COUNTRY}{{2,4}}|(?<=[访对驻赴在来]){_COUNTRY}|
 # What a report need not name, above all its own country, with the words that give it away.
 _UNSAID = {
     "china": "国家|全国|国内|国务院|中央|总局|[省市区县]委",
-    "united states": r"\b(?:[Ff]ederal|[Nn]ationwide|County|(?:Gov|Sen|Rep)\.)",
+    "united states": r"\b(?:[Ff]ederal|[Nn]ationwide|County|[Mm]ajor [Ll]eague|(?:Gov|Sen|Rep)\.)",
     "communist party": "[省市区县党纪]委|党[员组]",
     "congress": "Capitol|Senate|House (?:select )?[Cc]ommittee|[参众]议[院员]",
     "olympics": "[冬残]奥|奥[体组委]",
@@ -67,7 +69,7 @@ _CAPITALS = {
 _AS_A_GOVERNMENT = re.compile(
     r"(?:['’]s)? (?:has|had|will|would|says?|said|denie[sd]|accuse[sd]|claim|insist|warn)|方面|当局|称|表示"
 )
-_STRAYS = "理明加法日道比本因根提申布易达当登任赛士林金海夫席得益易"
+_STRAYS = "理明加法日道比本因根提申布易达当登任赛士林金海夫席得益易连"
 _INITIALS = re.compile("[A-Z]{3,5}s?")
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’](?!s\b)[A-Za-zÀ-ɏ]+)?")
 
@@ -79,7 +81,7 @@ def missing_name(sentence: str, evidence: str, context: str = "") -> str | None:
     if language_of(sentence) != language_of(evidence) and not source.names_a_country():
         source.known.add("china" if language_of(evidence) == "zh" else "united states")
     for run in name_runs(sentence):
-        if not _stands(sentence, run, source, context):
+        if not (sentence.startswith("$", run[-1].end) or _stands(sentence, run, source, context)):
             return sentence[run[0].start : run[-1].end]
     if language_of(evidence) == "zh":
         return next((name for name in institutions(sentence) if not source.has_institution(name)), None)
@@ -105,6 +107,10 @@ def _stands(sentence: str, run: list[Name], source: "_Source", context: str) -> 
         return True
     if len(run) > 1 and whole in context and run[-1] not in missing:
         return True
+    # 珠肇高铁 runs from Zhuhai to Zhaoqing.
+    firsts = [{word[0] for word in translations(written[name])} for name in run]
+    if "-" in whole and len(run) > 1 and any(a + b in source.text for a in firsts[0] for b in firsts[1]):
+        return True
     if not source.is_chinese or any(name.known or is_chinese_place(written[name]) for name in missing):
         return False
     # Translated by meaning, as China International Import Expo is.
@@ -113,6 +119,12 @@ def _stands(sentence: str, run: list[Name], source: "_Source", context: str) -> 
     # Chinese reports give foreigners only a surname, where English wants a first name too.
     lacks_first_name = len(run) > 1 and missing == [run[-2]] and "·" not in source.text
     return lacks_first_name and source.sounds(written[run[-1]]) and not is_pinyin(written[run[-1]])
+
+
+def _has_kin(stems: Collection[str], there: Collection[str]) -> bool:
+    """Whether each is a clipped or derived form of one there: Telecom, Aquarids for Aquarius."""
+    roots = [stem[: max(6, len(stem) - 2)] for stem in stems]
+    return bool(roots) and all(len(r) > 5 and any(other.startswith(r) for other in there) for r in roots)
 
 
 class _Source:
@@ -146,7 +158,8 @@ class _Source:
         words = [sentence[name.start : name.end] for name in run if not name.known]
         if len(run) != 2 or len(words) != 2 or not sentence[run[0].end].isspace():
             return False
-        if self.has_pinyin(words[0]) and words[0] not in self.words and not any(map(is_ordinary, words)):
+        is_chinese = self.has_pinyin(words[0]) and is_pinyin(words[1]) and words[0] not in self.words
+        if is_chinese and not any(map(is_ordinary, words)):
             return not self.has_pinyin("".join(words[::-1]))
         if any(map(is_ordinary, words)) or re.search(rf"{words[0]}(?: \S+)? {words[1]}", self.text):
             return False
@@ -171,7 +184,11 @@ class _Source:
         return any(country in self.known or self._implies(country) for country in countries())
 
     def sounds(self, written: str) -> bool:
-        return not is_chinese_place(written) and any(sounds_like(piece, written) for piece in self._sounded)
+        whole = re.findall(f"[{SOUND_CHARACTERS}]{{2,}}", self.unknown)
+        return not is_chinese_place(written) and (
+            any(sounds_like(piece, written) for piece in self._sounded)
+            or any(sounds_near(name, written) for name in whole)
+        )
 
     def has_institution(self, written: str) -> bool:
         """It may be a short form, as 发改委 is of 发展改革委."""
@@ -194,6 +211,8 @@ class _Source:
         ordinary = is_ordinary(written)
         if not name.known and ordinary and stems <= self.terms:
             return True
+        if not name.known and _has_kin(stems, self._translated | set(terms(self.unknown))):
+            return True
         if written.isupper():
             initials = "".join(word[0] for word in self.words if word[0].isupper())
             if written.replace(".", "") in initials:
@@ -208,8 +227,10 @@ class _Source:
             (ordinary and not name.known)
             or (not name.known and not is_pinyin(written) and has_everyday_translation(written))
             or (bool(stems) and stems <= self._translated)
+            or (written.endswith("ish") and name.key[:-3] in self._translated)
             or (not name.known and self.has_pinyin(written))
             or (not name.known and self.sounds(written))
+            or (not name.known and is_compound_of(written, self.unknown))
         )
 
     def _implies(self, written: str) -> bool:
@@ -222,12 +243,12 @@ class _Source:
         return len(place) > 4 and re.search(people, self.text) is not None
 
     def _has_chinese(self, name: Name, written: str) -> bool:
-        bare = written.rstrip("省市州县区镇村岛") if len(written) > 2 else written
+        bare = re.sub("[省市州县区镇村岛]$", "", written) if len(written) > 2 else written
         if bare in self.text or (len(bare) > 3 and is_everyday(bare[:2]) and bare[2:] in self.text):
             return True
         if all(_SHORT.get(char) in self.known for char in written):
             return True
-        meanings = translations(written) or translations(bare)
+        meanings = translations(written) + translations(bare)
         spelled = "".join(pinyin(bare))
         if not name.known and (is_everyday(written) or _GENERIC.issuperset(terms(written))):
             return True  # The tagger takes many everyday words for names.
@@ -250,11 +271,14 @@ class _Source:
         is_native = name.known or any(spelled.startswith(meaning.replace(" ", "")) for meaning in meanings)
         if is_native:
             return False
+        if any(_has_kin(meaning.split(), terms(" ".join(words))) for meaning in meanings):
+            return True
         is_foreign = set(bare) <= set(SOUND_CHARACTERS)
         partly = len(bare) > 2 and not meanings
         return (
             (is_foreign and any(piece in self.text for piece in pieces))
             or any(sounds_like(bare, pair) for pair in pairs)
+            or (not meanings and any(sounds_near(bare, word) for word in words))
             or any(sounds_like(p, word, partly=partly and len(p) > 2) for p in pieces for word in words)
         )
 

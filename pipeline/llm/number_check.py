@@ -14,18 +14,27 @@ LOOSEST_BOUND = 0.2  # Of "more than" and "nearly".
 _ABOVE = r"over|more than|at least|above|exceed\w*|top\w*|surpass\w*|超过?|逾|至少|突破"
 _BELOW = r"nearly|almost|under|less than|fewer than|up to|close to|近|不到|不足"
 _ABOUT = r"about|around|roughly|approximately|some|estimated|约为?|大概"
-_HEDGE = re.compile(rf"(?:(?P<above>{_ABOVE})|(?P<below>{_BELOW})|{_ABOUT}) ?(?:US)?[$€£]?$", re.IGNORECASE)
+_HEDGE = re.compile(
+    rf"(?<![a-z](?=[a-z]))(?:(?P<above>{_ABOVE})|(?P<below>{_BELOW})|{_ABOUT}) ?(?:US|HK)?[$€£]?$",
+    re.IGNORECASE,
+)
 _SCORE = re.compile(r"(?<![\d.,:-])(\d{1,3})[-–比](\d{1,3})(?![\d%日]|[.,]\d)")
+_LIST = re.compile(r"(?:[^，。；、]{2,24}、)+[^，。；、]{2,24}|(?:[A-Z][\w.'-]*,? ){1,20}and [A-Z]")
+_LIST_MARK = re.compile("[、和及]|,? and |, ")
 _CLAUSE_END = re.compile(r"[，。；、\n;]|[,.] | and | but | while ")
 
 
 # They hold a figure and state none: 数十, 十几, 唯一一次, COVID-19.
-_NO_FIGURE = re.compile(r"[数几][十百千万亿]+|十几[万亿]?|唯一|六月节|(?i:(?<=covid)-19)")
+_NO_FIGURE = re.compile(r"[数几][十百千万亿]+|十几[万亿]?|唯一|六月节|百(?=老汇|度|货)|(?i:(?<=covid)-19)")
 # Figures and days that would be misread, each with a plainer form. Its language does not matter.
 _REWORDED = {
     r"(?<=[a-z\d])-?fold\b": " times",
     r"\bfirst (?=(?:two|three|four|five|six|seven|eight|nine|ten|eleven)\b)": "",
     r"(?<=前)(\d\d?)月": r"\1个月",
+    r"(?<=the |ext |ast |rst )dozen\b": "12",
+    r"(?<![\d一二两三四五六七八九十百千数几上近逾超过])(?=[百千万][余多])": "一",
+    "(第[三四五六七八九])(?=[张代任期局节集批])": r"\1个",
+    r"元(?=[(（]港币)": "港元",
     r"(?<=day) of May\b": " in May",
     r"(?<![\d.])([5-9]0)后": r"19\1年代",
     r"\bQ([1-4])\b": r"\1季度",
@@ -49,6 +58,8 @@ def wrong_figure(sentence: str, evidence: str) -> str | None:
         if number.idiom or any(name.start <= number.start < name.end for name in names):
             continue
         stating = [other for other in known if _states(sentence, number, other)]
+        if not stating and _is_counted(number, numbers, evidence, known, known_dates):
+            continue
         if not stating or (not is_year(sentence, number) and _is_moved(sentence, number, evidence, stating)):
             return sentence[number.start : number.end]
     scores = [set(score) for score in _SCORE.findall(evidence)]
@@ -63,6 +74,19 @@ def _plain(text: str) -> str:
     for form, plain in _REWORDED.items():
         text = re.sub(form, plain, text)
     return _NO_FIGURE.sub("|", text)
+
+
+def _is_counted(
+    number: Number, numbers: list[Number], evidence: str, known: list[Number], dates: list[Date]
+) -> bool:
+    """Whether it counts a list, or the months so far, where the evidence has no other such count."""
+    used = {other.value for other in numbers}
+    if any(n.unit == number.unit and n.value <= 12 and not (n.idiom or n.value in used) for n in known):
+        return False
+    if number.unit == "month":
+        return any(date.month == number.value for date in dates)
+    lengths = {len(_LIST_MARK.findall(found)) + 1 for found in _LIST.findall(evidence)}
+    return not number.unit and number.value in lengths
 
 
 def _is_moved(sentence: str, number: Number, evidence: str, stating: list[Number]) -> bool:

@@ -1,6 +1,7 @@
 """Whether a name in Chinese characters and one in Latin letters are the same name, by their sound."""
 
 import re
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 from anyascii import anyascii
@@ -52,6 +53,16 @@ def sounds_like(chinese: str, latin: str, *, partly: bool = False) -> bool:
     # A long name is still unmistakable with one sound left out.
     shorter = (sounds[:i] + sounds[i + 1 :] for i in range(1, len(sounds)))
     return len(chinese) > 2 and len(sounds) > 3 and any(map(pattern.fullmatch, shorter))
+
+
+def sounds_near(chinese: str, latin: str) -> bool:
+    """Looser, for two whole names: they start alike and share most consonants, as 卡努 and Khanun do."""
+    ours, theirs = (
+        _consonants("".join(pinyin(chinese)).replace("q", "j").replace("x", "s")),
+        _consonants(latin),
+    )
+    ours, theirs = ours.replace("R", "L"), theirs.replace("R", "L")
+    return len(theirs) > 2 and ours[:1] == theirs[0] and SequenceMatcher(None, ours, theirs).ratio() >= 0.75
 
 
 @lru_cache(maxsize=4096)
