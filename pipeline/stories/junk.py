@@ -23,7 +23,6 @@ _SPONSOR_SLOT = re.compile(
 _DISCLOSED = re.compile(
     r"\W{0,3}(?:this (?:is a (?:sponsored|paid) (?:post|article)|(?:post|article|content) (?:is"
     r"|was) (?:sponsored|paid for) by)|sponsored (?:post|content)(?:[.:\n]| by| from)|advertorial"
-    r"|(?:my |our |many )?thanks? (?:you )?to [^\n]{2,40} for sponsoring (?:this|last|the|my|our)"
     r"|本文[为是](?:商业)?(?:广告|推广|赞助)|以下(?:内容)?[为是]广告)"
 )
 _OFFER = Cues(
@@ -51,23 +50,9 @@ _PITCH = Cues(
     r"|不要错过|错过再等|下单[即立]|领券|(?:扫描|长按|识别).{0,4}二维码|即可(?:购买|报名|领取)|(?:今天|现在)下单"
     r"|有(?:意者|需要的)|私聊|致电\d+",
 )
-# Law firms that recruit claimants, and bookmakers that recruit punters, in the dress of a report.
-_TOUTING = Cues(
-    r"attorney advertising|lead plaintiff (?:deadline|motion)|(?:no|without) (?:cost|charge)s? (?:or|to you)"
-    r"|if you (?:purchased|acquired|suffered (?:a )?loss)\w*|(?:to join|more about) the .{0,30}class action"
-    r"|(?:in|with) bonus bets|(?:sportsbook|casino) (?:promo|bonus) code|new users (?:can )?(?:get|claim)",
-    r"索赔(?:征集|登记|报名|条件)|(?:股民|投资者)可以?(?:联系|报名)|咨询请(?:关注|联系|拨打)"
-    r"|获赔前[不无]|盖章.{0,4}对账单|\d+连红|领\d+元红包",
-)
-# A small ad opens by saying that it buys or sells, and gives a price.
-_SMALL_AD = re.compile(
-    r"\W?(?:wt[sb]\b|for sale ?[\]):]|求购|(?:出售|转让|[出收售])[：:】\]])"
-    r"|.{0,5}?(?:低价|跳楼|诚心?|急)[出售收](?![售购口])|出(?=[一两几个\d]|全新|闲置|二手|自用| )"
-)
-_PRICE = re.compile(r"[$£€¥￥]\d|\d ?(?:[元块]|[/每一][个件枚本册张包盒箱套卷])|包邮")
 _REPORTED = Cues(
     r"said|says|told|according to|reported|announced|police|regulators?|lawsuit|scams?|analysts?",
-    r"记者|表示|报道|据悉|据了解|宣布|警方|民警|诈骗|骗子|法院|监管|消费者|涉嫌|通报|日电|同比|公告",
+    r"记者|表示|报道|据悉|据了解|宣布|警方|民警|诈骗|骗子|法院|监管|消费者|涉嫌|通报|日电|同比",
 )
 _FILLER_HEADLINE = Cues(
     r"(?:daily|weekly|today's|your) horoscopes?|horoscopes? (?:for|today)"
@@ -85,14 +70,10 @@ _FILLER_BODY = Cues(
     r"测试(?:文章|内容|帖)|请忽略|暂无(?:内容|更新)|没有?什么(?:好|可)[说写]|敬请期待|占位|水一[贴帖篇]"
     r"|凑字数|如题",
 )
-# Horoscopes, betting tips and one-ticker notes that a program writes by the hundred.
+# Horoscopes, lottery tips and one-ticker notes that a program writes by the hundred.
 _GENERATED = Cues(
-    r"lucky (?:numbers?|colou?r)|(?:aries|taurus|gemini|virgo|scorpio) \((?:mar|apr|may|aug|oct)\w*"
-    r"|get free report|(?:shares|stock) (?:of .{0,40})?opened at \$|most recent (?:13f )?filing with"
-    r"|(?:fifty|two hundred)[- ]day (?:simple )?moving average|other (?:hedge funds|large investors)",
+    r"lucky (?:numbers?|colou?r)|(?:aries|taurus|gemini|virgo|scorpio) \((?:mar|apr|may|aug|oct)\w*",
     r"算法生成|本文为数据整理|资金流向数据方面|最新单位净值为|资金流向名词解释|股票行情快报|重仓股调仓"
-    r"|多头排列|回测数据|分时图快速|大单买入|点击(?:跟踪查看|咨询.{0,8}如何操作)"
-    r"|(?:北单|竞彩|足彩|胜平负)(?:推荐|\d)|让球[胜平负]"
     r"|和值|跨度为|奖号|奇偶比|大小比|[杀胆]码|[独双]胆|幸运(?:色|数字)|[财爱]情?运势?[：:]",
 )
 _TEST_POST = re.compile(
@@ -108,8 +89,6 @@ def junk_of(glance: Glance) -> Junk | None:
         return None  # A bare headline gives nothing to judge by.
     if _DISCLOSED.match(glance.body) or (_sells(glance) and _sells(_without_sponsors(glance))):
         return "advert"
-    if _TOUTING.in_body(glance) >= 2 or _is_small_ad(glance):
-        return "advert"
     return "filler" if _is_filler(glance) else None
 
 
@@ -123,11 +102,6 @@ def _sells(glance: Glance) -> bool:
     # A long piece under a plain headline may just carry a sponsor's line or a subscription plea.
     needed = 3 if in_headline or glance.words < _SHORT else 6
     return offers > 0 and offers + pitches - 2 * _REPORTED.in_body(glance) >= needed
-
-
-def _is_small_ad(glance: Glance) -> bool:
-    is_offer = glance.words < _SHORT and _SMALL_AD.match(glance.headline) and _PRICE.search(glance.body)
-    return bool(is_offer) and not _REPORTED.in_body(glance)
 
 
 def _without_sponsors(glance: Glance) -> Glance:

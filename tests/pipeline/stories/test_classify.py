@@ -20,22 +20,12 @@ ADVERTS = [
     ),
     ("这款面膜用过的都说好", "补水保湿，七天见效。今天下单买二送一，长按识别二维码即可购买。"),
     ("出显卡一张", "自用显卡，九成新，1500元包邮，有意者私聊。"),
-    ("Deskly", "My thanks to Deskly for sponsoring this week's feed. It is a fine desk."),
-    ("[WTS] Old keyboard", "Barely used, $60 shipped."),
-    ("求购旧相机", "成色不限，800元左右。"),
-    (
-        "Voltix investors",
-        "If you purchased Voltix shares, call us at no cost or obligation. Attorney advertising.",
-    ),
-    ("澜川科技被处罚", "索赔征集已经开始，受损股民可联系本团队。"),
 ]
 FILLER = [
     ("Test post", "This is a test. Please ignore."),
     ("Your daily horoscope for 4 March", "Aries will have a busy day."),
     ("今日星座运势", "白羊座今天心情不错，幸运色是蓝色。"),
     ("测试", "测试内容，请忽略。"),
-    ("Fund buys Voltix", "Voltix (Get Free Report) stock opened at $12. Other hedge funds bought too."),
-    ("澜川科技短线走强", "澜川科技均线多头排列。以上策略虽有回测数据，仅供参考。"),
 ]
 
 
@@ -66,9 +56,6 @@ def test_filler(title, text):
         ("Daily market note, 4 March", "The index closed at 5,210, up 0.4%. Oil fell to $71."),
         ("Nix 1.7 released", "See the release notes."),
         ("警方提醒：限时优惠券是骗局", "记者获悉，骗子诱导消费者扫码领取优惠券并立即购买，警方已立案。"),
-        ("Investors sue Voltix", "The lead plaintiff deadline is in May, the court said."),
-        ("For sale: a Scottish island", "The owner said that he wants £2m."),
-        ("出口增长，猪肉降价", "猪肉批发价降到每公斤20元。"),
         ("广告业收入下滑", "今年广告市场整体收缩。"),
     ],
 )
