@@ -75,9 +75,10 @@ _FIGURE = r"(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,24})(?:\.\d{1,12})?"
 _HAN_DIGIT = "[零〇一二两三四五六七八九]"
 _HAN_DECIMALS = rf"点{_HAN_DIGIT}{{1,6}}[万亿]{{0,2}}"
 _HAN_NUMBER = rf"(?:{_HAN_DIGIT}|十)(?:{_HAN_DIGIT}|[十百千万亿]){{0,24}}(?:{_HAN_DECIMALS})?"
-# What follows the first figure of 5000多万, 1亿2000万 and 3万5000.
+_NO_SCALE = "十[大字佳强]|百[度老分货科事强威胜]|千[米克瓦禧]|万圣节"  # Words that open with one.
+# What follows the first figure of 5000多万, 1亿2000万 and 3万5000. Nobody writes 2,400 as 24百.
 _HAN_SCALES = (
-    r"(?: ?[多余]?(?:[十百万亿]|千(?![米克瓦]))){1,3}"
+    rf"(?!(?<=\d\d) ?(?:十(?!亿)|百(?!万)))(?: ?[多余]?(?!{_NO_SCALE})[十百千万亿]){{1,3}}"
     rf"(?:{_FIGURE}[十百千万]{{1,2}}){{0,3}}(?:(?<=万)\d{{3,4}}(?![\d年]))?"
 )
 _SCALE = "|".join(_SCALES)
@@ -182,7 +183,8 @@ def _spelled(text: str) -> Iterator[Number]:
             else:
                 part += 0.5 if word == "half" else _WORDS.get(word, 0)
             end = match.start() + phrase.rindex(word) + len(word)
-        idiom = phrase in ("one", "zero", "first", "second") and not _PERIOD.match(text, end)
+        read = phrase[: end - match.start()]
+        idiom = read in ("one", "zero", "first", "second") and not _PERIOD.match(text, end)
         yield Number(match.start(), end, total + part, scale=scale, idiom=idiom)
         yield from (
             n._replace(start=n.start + end, end=n.end + end) for n in _spelled(text[end : match.end()])

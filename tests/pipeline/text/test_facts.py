@@ -29,6 +29,24 @@ def test_a_range_shares_its_scale(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("in the first seven months", {7}),
+        ("his second three-year term", {3}),
+        ("in the first quarter", {1}),
+        ("2023-24百老汇演出季", {24}),
+        ("2023百度世界大会", set()),
+        ("2024十大新闻", set()),
+        ("2023万圣节", set()),
+        ("上涨3百分点", {3}),
+        ("亏损30百万元，涉及8百人", {3e7, 800}),
+    ],
+)
+def test_a_neighbouring_word_is_no_part_of_a_number(text, values):
+    assert facts_of(text).numbers == values
+
+
+@pytest.mark.parametrize(
     "text", ["四川十分重视，万一出事一定负责", "one of the first to say so", "They may march."]
 )
 def test_words_that_only_look_like_numbers_or_dates_are_none(text):

@@ -109,3 +109,16 @@ def test_a_headline_that_runs_into_the_text_is_dropped():
     assert prose("大桥今日正式建成通车后，车流大增。", "大桥今日正式建成通车") == [
         "大桥今日正式建成通车后，车流大增。"
     ]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "日本网站将于下月关闭。",
+        "本站将在下周举行正赛。",
+        "该记者因发表不实报道：被警方拘留。",
+        "该网站讯号中断。",
+    ],
+)
+def test_news_that_only_resembles_a_credit_or_small_print_is_kept(sentence):
+    assert prose(sentence) == [sentence]
