@@ -52,10 +52,10 @@ def unsent_since(
     chat_id: int,
     since: datetime,
     arrived_since: datetime | None = None,
-    story_id: int | None = None,
+    story_ids: Collection[int] = (),
 ) -> list[Listing]:
     narrowed = [col(Article.seen_at) >= arrived_since] if arrived_since else []
-    narrowed += [in_stories(chat_id, [story_id])] if story_id else []
+    narrowed += [in_stories(chat_id, story_ids)] if story_ids else []
     return _load(session, chat_id, col(Article.fresh_at) >= since, *narrowed, _READY, ~was_received(chat_id))
 
 

@@ -60,7 +60,9 @@ def _matching(history: History, most: int) -> list[tuple[Entry, list[Rule]]]:
         is_news = not history.is_open(story_id, story[0].fresh_at) and not any(map(history.has_had, story))
         story = tastes.admit(story) if is_news else []
         if subjects := [rule for rule in tastes.followed(story) if rule.alerts]:
-            whole = listings.unsent_since(desk.session, desk.chat.id, desk.now - BRIEFABLE, story_id=story_id)
+            whole = listings.unsent_since(
+                desk.session, desk.chat.id, desk.now - BRIEFABLE, story_ids=[story_id]
+            )
             entry = history.entry(Candidate(story_id, tastes.admit(whole) or story))
             if not desk.mute_in(entry):
                 found.append((entry, subjects))

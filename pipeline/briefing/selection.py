@@ -29,9 +29,9 @@ def fresh_since(desk: Desk) -> datetime:
 
 class Selection:
     def __init__(
-        self, desk: Desk, open_days: int, length: int, tag: str = "", only: int | None = None
+        self, desk: Desk, open_days: int, length: int, tag: str = "", only: Sequence[int] = ()
     ) -> None:
-        """`only` is a story to consider as if there were no other."""
+        """`only` names stories to consider as if there were no others."""
         self.desk, self.tag = desk, tag
         self.history = History(desk, open_days)
         self.since = fresh_since(desk)
@@ -94,11 +94,11 @@ class Selection:
             since=self.catch_up_from,
         )
 
-    def _candidates(self, only: int | None) -> list[Candidate]:
+    def _candidates(self, only: Sequence[int]) -> list[Candidate]:
         desk, tastes = self.desk, self.desk.tastes
         starts = {feed: max(self.since, tastes.news_since(feed)) for feed in self.feed_ids}
         since = min(starts.values(), default=desk.now)
-        unsent = listings.unsent_since(desk.session, desk.chat.id, since, story_id=only)
+        unsent = listings.unsent_since(desk.session, desk.chat.id, since, story_ids=only)
         fresh = (
             a
             for a in unsent

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from pipeline.briefing.desk import Desk
 from pipeline.briefing.entry import Role
 from pipeline.briefing.selection import MOST_CORRECTIONS, Selection, fresh_since
 from pipeline.collect.failures import problem_text
-from storage import ledger
+from storage import ledger, listings
 from storage.listings import Listing
 from storage.tables.articles import Article, Extent, Stage
+
+_RIVALS = 100
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def _barred(desk: Desk, article: Article) -> list[Finding]:
 def _waiting(desk: Desk, article: Article, story: Sequence[Listing], open_days: int) -> list[Finding]:
     """Treats its story as the next briefing would, short of ranking it against every other."""
     listing = next(listing for listing in story if listing.id == article.id)
-    selection = Selection(desk, open_days, 0, only=listing.story_id)
+    selection = Selection(desk, open_days, 0, only=[listing.story_id])
     selection.entries(MOST_CORRECTIONS + len(selection.ranked), capped=False)
     outlet = desk.outlets[listing.feed_id]
     if selection.history.has_had(listing):
@@ -78,11 +81,28 @@ def _waiting(desk: Desk, article: Article, story: Sequence[Listing], open_days: 
     last = ledger.last_briefing_at(desk.session, desk.chat.id)
     was_passed_over = last is not None and last > max(article.seen_at, outlet.created_at)
     sources = next((c.sources for c in selection.ranked if listing in c.listings), 1)
+    is_below = was_passed_over or _is_outranked(desk, listing, open_days)
     return [
-        Finding("below_cut" if was_passed_over else "waiting", {"when": last}),
+        Finding("below_cut" if is_below else "waiting"),
+        *([Finding("passed_over", {"when": last})] if was_passed_over else []),
         Finding("standing", {"count": sources, "weight": outlet.weight}),
         *(Finding("capped", {"rule": rule}) for rule in desk.tastes.caps_on(listing.kind, listing.feed_id)),
     ]
+
+
+def _is_outranked(desk: Desk, listing: Listing, open_days: int) -> bool:
+    """Whether the most widely reported stories are enough to keep it out of the next briefing."""
+    rivals = listings.widest_stories(
+        desk.session, desk.chat.id, desk.tastes.feeds_tagged(""), fresh_since(desk)
+    )
+    length = desk.chat.length
+    selection = Selection(desk, open_days, length, only=[listing.story_id, *rivals[:_RIVALS]])
+    ahead = list(takewhile(lambda candidate: listing not in candidate.listings, selection.ranked))
+    has_caps = any(desk.tastes.caps_on(a.kind, a.feed_id) for c in ahead for a in c.listings)
+    # Reading their texts is slow, and is needed only if some of those ahead may lose their places.
+    if not has_caps and (len(ahead) < length or sum(c.role == Role.NEW for c in ahead) >= length):
+        return len(ahead) >= length
+    return all(r.identity != listing.identity for entry in selection.entries(length) for r in entry.reports)
 
 
 def _facts(desk: Desk, article: Article, story: Sequence[Listing]) -> Iterator[Finding]:

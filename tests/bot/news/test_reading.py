@@ -115,7 +115,10 @@ def test_why_says_where_an_article_stands(me, store, web, room, clock, choose):
     me(f"/add {url}")
     choose("Wire", weight=2)
 
-    assert [me.why(post)["status"] for post in (top, second, advert)] == ["waiting"] * 2 + ["filtered_advert"]
+    assert me.titles() == [top.title]
+    statuses = [me.why(post)["status"] for post in (top, second, advert)]
+    assert statuses == ["waiting", "below_cut", "filtered_advert"]
+    assert "passed it over" not in me.why(second)["text"]
     assert "reprint: the copy from Wire leads" in me.why(copy)["text"]
     assert "excerpt" in me.why(walled)["text"] and "403" in me.why(walled)["text"]
     me("/brief")
@@ -123,6 +126,7 @@ def test_why_says_where_an_article_stands(me, store, web, room, clock, choose):
     assert me("/why 1").data["status"] == "sent_new"
     assert me.why(copy)["status"] == "sent_folded"
     assert me.why(second)["status"] == "below_cut"
+    assert "passed it over" in me.why(second)["text"]
     assert "one independent source and a feed weight of 2" in me.why(second)["text"]
     assert me("/why example.org/unknown").data["status"] == "never"
     choose("Wire", max_age_days=1)
@@ -155,3 +159,12 @@ def test_split_and_merge_by_button_are_one_chats_own_and_can_be_undone(me, store
     me("/merge 1，2")
     assert len(me.titles()) == 2
     assert "no report “9”" in me.refused("/split 1 9")
+
+
+def test_why_counts_a_cap_against_an_article(me, store):
+    top, second = FERRY.report(), BANK.report(hours_ago=30)
+    store("Wire", [top, second])
+    assert me.why(second)["status"] == "waiting"
+    me("/filter at most 1 news item")
+    assert me.titles() == [top.title]
+    assert [me.why(post)["status"] for post in (top, second)] == ["waiting", "below_cut"]
