@@ -15,6 +15,7 @@ from pipeline.briefing.summary import MOST_REPORTS
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.facts import facts_of
 from pipeline.text.sentences import sentences
+from pipeline.text.turns import CASUALTIES, turns_in
 from storage import ledger, listings
 from storage.ledger import Sent
 from storage.listings import Listing
@@ -155,7 +156,7 @@ def _role_of(listing: Listing, sent: Sequence[Sent]) -> Role:
         return Role.FOLLOW_UP
     # A feed that is new to the chat brings earlier reports too, whose lower toll is no news.
     later = (row.headline for row in sent if row.published and row.published > listing.published)
-    toll = _toll(listing.title)
+    toll = _toll(listing.title) if turns_in(listing.title) <= CASUALTIES else 0
     return Role.COVERAGE if toll and any(toll < _toll(headline) for headline in later) else Role.UPDATE
 
 

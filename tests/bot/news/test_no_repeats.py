@@ -119,14 +119,16 @@ def test_merging_into_a_sent_story_repeats_nothing(me, store, clock):
     assert "Marigold" not in story["summary"]
 
 
-@pytest.mark.parametrize(("hours_ago", "kind"), [(20, "coverage"), (0, "update")])
-def test_an_earlier_toll_is_no_update(me, store, hours_ago, kind):
-    def toll(count):
-        return Event(
-            f"{FERRY.title}, {count} injured", f"The grounding left {count} injured.\n\n{FERRY.text}"
-        )
+@pytest.mark.parametrize(
+    ("hours_ago", "more", "kind"),
+    [(20, "", "coverage"), (0, "", "update"), (20, ", pilot arrested", "update")],
+)
+def test_an_earlier_toll_is_no_update(me, store, hours_ago, more, kind):
+    def toll(count, more=""):
+        said = f"{count} injured{more}"
+        return Event(f"{FERRY.title}, {said}", f"The grounding left {said}.\n\n{FERRY.text}")
 
     store("Wire", [toll(11).report(hours_ago=2)])
     me("/brief")
-    store("Herald", [toll(4).report(hours_ago=hours_ago)])
+    store("Herald", [toll(4, more).report(hours_ago=hours_ago)])
     assert kinds(me("/brief")) == [kind]

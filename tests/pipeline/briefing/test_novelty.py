@@ -75,6 +75,48 @@ def test_a_report_in_the_other_language_adds_its_new_figures():
     assert added(f"{TOLD_ZH}损失估计达4000万英镑。", TOLD_EN) == ["损失估计达4000万英镑。"]
 
 
+@pytest.mark.parametrize(
+    ("told", "news"),
+    [(TOLD_EN, "警方逮捕了一名前保安。"), (TOLD_ZH, "The factory's manager has resigned over the fire.")],
+)
+def test_a_report_in_the_other_language_adds_a_new_turn(told, news):
+    assert added(news, told) == [news]
+
+
+VOTE = (
+    "Council to vote on closing Brindle harbour bridge\n\n"
+    "The council will be asked on Tuesday to close the Brindle harbour bridge, after two engineers resigned."
+)
+
+
+@pytest.mark.parametrize(
+    ("title", "lead", "is_news"),
+    [
+        (
+            "Brindle harbour bridge closing goes to council vote",
+            "Members gather Tuesday to weigh shutting the rusting crossing, a lifeline for three villages.",
+            False,
+        ),
+        (
+            "Brindle bridge vote",
+            "The council is asked on 9 March to close the Brindle harbour bridge.",
+            False,
+        ),
+        ("Brindle bridge vote", "The council is asked on Friday to close the Brindle harbour bridge.", True),
+        ("Brindle bridge vote", "The council approved closing the Brindle harbour bridge on Tuesday.", True),
+        (
+            "Brindle bridge vote",
+            "The council may have approved closing the Brindle bridge by Tuesday.",
+            False,
+        ),
+        ("Mayor resigns over Brindle harbour bridge", "The mayor left the council before its vote.", True),
+        ("Brindle traders plan protest", "Shopkeepers intend to march against the bridge scheme.", True),
+    ],
+)
+def test_new_words_for_the_told_headline_are_no_news_but_a_new_day_turn_or_matter_is(title, lead, is_news):
+    assert bool(whats_new([Source(1, title, lead)], [VOTE])) == is_news
+
+
 def test_two_reports_of_one_development_give_it_once():
     texts = ["Police arrested a former guard for arson.", "A former guard was arrested by police for arson."]
     assert len(whats_new([Source(n, "", text) for n, text in enumerate(texts)], [TOLD_EN])) == 1
