@@ -15,6 +15,7 @@ from pipeline.answers.overview import overview, retell
 from pipeline.answers.passages import Passage, in_runs
 from pipeline.answers.question import VAGUE, Question, read_question
 from pipeline.answers.retrieval import related_articles
+from pipeline.answers.spelling import respelled
 from pipeline.answers.tracing import Shown, trace
 from pipeline.llm.answering import compose, rewrite
 from pipeline.newsroom import Newsroom, Progress, no_progress
@@ -43,8 +44,10 @@ class Unclear(Exception):
 
 
 def answer(room: Newsroom, chat: Chat, asked: Asked, progress: Progress = no_progress) -> Answer:
-    term = intent.term_to_explain(asked.text)
-    found = _Inquiry(room, chat, asked).answer(term)
+    with room.db.read() as session:
+        text = respelled(session, chat.id, asked.text)
+    term = intent.term_to_explain(text)
+    found = _Inquiry(room, chat, replace(asked, text=text)).answer(term)
     explain = term is not None and bool(term or asked.quote)
     return compose(
         room,
@@ -167,7 +170,7 @@ class _Inquiry:
         text = self._asked.text
         narrowing = self._narrowing(text)
         topic = intent.overview_topic(narrowing.rest)
-        if topic is None and not intent.asks(text) and _is_topic(narrowing):
+        if topic is None and not intent.asks(text.rstrip("?？!！ ")) and _is_topic(narrowing):
             topic = narrowing.rest
         if topic is not None and not narrowing.since:
             dated = self._narrowing(topic, dates=True)

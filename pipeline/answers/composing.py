@@ -46,7 +46,7 @@ def says_the_same(one: Passage, other: Passage) -> bool:
 
 
 def _choose(question: Question, ranked: Sequence[Scored], rival: Passage | None) -> list[Passage]:
-    """The likeliest leads. Others follow only while it is in doubt."""
+    """Others join the likeliest only while it is in doubt. It leads, unless it lacks the figure asked for."""
     best = ranked[0]
     chosen = [best.passage, *([rival] if rival else [])]
     for scored in ranked[1:]:
@@ -56,6 +56,8 @@ def _choose(question: Question, ranked: Sequence[Scored], rival: Passage | None)
             and _fit([*chosen, scored.passage])
         ):
             chosen.append(scored.passage)
+    figured = [scored.passage for scored in ranked if scored.has_figure]
+    chosen.sort(key=lambda passage: passage not in figured)
     # "The film won five awards" leaves it to the headline to say which.
     headline = Passage(best.passage.document, 0, 0)
     if headline.is_headline and _brings_a_name(question, headline, chosen) and _fit([*chosen, headline]):

@@ -29,6 +29,7 @@ class Scored(NamedTuple):
     chance: float  # That it is the one that answers, if any does.
     nearness: float  # Of its article to the question, from 0 to 1.
     is_to_the_point: bool  # It has a word of the question that its headline lacks.
+    has_figure: bool  # Of the sort that is asked for.
 
 
 @dataclass(frozen=True)
@@ -119,8 +120,12 @@ def judge(
     by_words = (column(look.rows, "in_article") + column(look.rows, "in_headline")) / 2
     nearness = np.maximum(by_words, column(look.rows, "by_meaning") / 3)
     pointed = column(look.rows, "beyond_headline") > 0
-    ranked = [Scored(look.passages[i], float(shares[i]), float(nearness[i]), bool(pointed[i])) for i in order]
-    if _unfit(question, look.rows)[order[0]]:
+    measured = column(look.rows, "measure") > 0
+    ranked = [
+        Scored(look.passages[i], float(shares[i]), float(nearness[i]), bool(pointed[i]), bool(measured[i]))
+        for i in order
+    ]
+    if _unfit(question, look.rows)[order[0]] or _lacks_topic(question, ranked[0].passage):
         return Finding(ranked)
     verdict = weights[f"{reader}_{'follow_up' if is_follow_up else 'verdict'}"]
     return Finding(ranked, log_odds(verdict_signs(question, head, read, order[0]), verdict))
@@ -146,3 +151,10 @@ def _of_its_kind(question: Question, look: Look, focus: Sequence[Passage]) -> Lo
 def _unfit(question: Question, rows: Table) -> Table:
     """1 for what cannot answer, however well it reads: news of someone else, or a price with no figure."""
     return np.maximum(column(rows, "lacks_names"), question.needs_figure * (1 - column(rows, "measure")))
+
+
+def _lacks_topic(question: Question, passage: Passage) -> bool:
+    """The first of two Chinese words is the topic. Without it, any rise would answer 油价涨了多少."""
+    if question.language != "zh" or passage.document.language == "zh" or len(question.concepts) not in (1, 2):
+        return False
+    return bool(passage.sentences.holding(question.concepts[:1], "en").max(initial=0) < 0.5)

@@ -7,9 +7,10 @@ from pipeline.text.facts import normalised
 from pipeline.text.names import find_names
 
 _COURTESY = re.compile(
-    r"^(?:(?:hi|hey|hello|ok(?:ay)?|thanks|thank you)[,!.]+ *|please,? |(?:can|could) you (?:please )?"
+    r"^(?:(?:hi|hey|hello|ok(?:ay)?|thanks|thank you)[,!.]+ *|please,? |(?:can|could) you please "
+    r"|(?:can|could) you (?=tell|explain|define|show|give|find|summar|translate|catch)"
     r"|tell me (?=wh|how)|(?:你好|您好|谢谢|好的)[，,！!。 ]+|请问|麻烦你?|帮我|告诉我)+(?=\w)"
-    r"|,? (?:please|thanks)(?=[?.!]*$)|[，,]谢谢(?=[？。！]*$)",
+    r"|(?<!\bto),? (?:please|thanks)(?=[?.!]*$)|[，,]谢谢(?=[？。！]*$)",
     re.IGNORECASE,
 )
 # With no scheme, it must look more like a page than "socket.io/ws" in a question does.
@@ -79,8 +80,8 @@ _LEANING = re.compile(
 )
 _ASKS = re.compile(
     r"[?？]|\b(?:who|whom|what|when|where|which|why|how)\b"
-    r"|^(?:is|are|was|were|do|does|did|can|will|has|have)\b"
-    r"|[谁哪吗呢啥几]|什么|怎么|多少|如何|为何|是否",
+    r"|^(?:is|are|was|were|do|does|did|can|could|should|will|would|has|have)\b"
+    r"|[谁哪吗呢啥几]|什么|怎么|多少|如何|为何|是否|(\w)[不没]\1",
     re.IGNORECASE,
 )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pipeline.text.facts import dates_and_numbers, is_year, normalised
 
 # These are hardly ever told without a figure, as a count ("none") or a duration ("all night") may be.
-EXACT = frozenset({"money", "weight", "length", "depth", "height", "width"})
+EXACT = frozenset({"money", "weight", "length", "depth", "height", "width", "age"})
 
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -24,8 +24,9 @@ _ASKED = {
     "height": r"\b(?:how tall|height)\b|身高",
     "width": r"\b(?:how wide|width)\b|多宽|宽度",
     "weight": r"\b(?:weigh\w*|heavy)\b|多重(?!要)|重量|多少(?:吨|公斤)",
-    "duration": rf"\bhow (?:long|old|soon|far (?:back|ahead))\b|\bage\b|\bhow many (?:{_PERIODS})s"
-    r"|多久|多长时间|[他她]多大|多大(?:了|年纪)|(?:几|多少)个?(?:[年月周天岁]|小时|分钟)|年龄",
+    "duration": rf"\bhow (?:long|soon|far (?:back|ahead))\b|\bhow many (?:{_PERIODS})s"
+    r"|多久|多长时间|(?:几|多少)个?(?:[年月周天]|小时|分钟)",
+    "age": r"\b(?:how old|age)\b|[他她]多大|多大(?:了|年纪)|(?:几|多少)岁|年龄",
     "share": r"\b(?:percent\w*|rate|share|inflation|r[ai]+s(?:e[dn]?|ing)|rose|f[ae]ll\w*|gr[oe]w\w*|drop\w*"
     r"|(?:in|de)creas\w+|cut|more|less|up|down)\b|率|比例|占|百分|[涨增跌降]|多高",
     "count": rf"\bhow many\b(?! (?:{_PERIODS}|kilomet\w+|mile)s)|\b(?:number of|population|toll)\b"
@@ -55,9 +56,17 @@ _DIRECTIONS = {
     "height": re.compile(r"tall|height|high|stand|stood|ris(?:e|ing)|高"),
     "width": re.compile(r"wide|width|across|diameter|宽|直径"),
 }
+# With § for the figure: "a 17-year-old", "Chestnut, 32, won", 一千年历史.
+_AGE = re.compile(
+    rf"§[ -](?:{_PERIODS})s?[ -](?:old|ago|of age)|§[多余]?(?:周?岁|年(?:前|的?历史))"
+    r"|\b(?:aged?|age of|turn(?:s|ed)|dates? back) §|(?:[a-z],|\b(?:at|is|was|now)) §[,.]|距今约?§"
+)
 _CURRENCY_SIGNS = tuple("¥￥₹₩₽")
 _IN_A_NAME = re.compile(r"[A-Z]-?$|[a-z]$")  # S2, GPT-5.
-_FREE = re.compile(r"\b(?:for|is|are|be) free\b|\bfree of charge|免费")
+_WITHOUT_A_FIGURE = {
+    "money": re.compile(r"\b(?:for|is|are|be) free\b|\bfree of charge|免费"),
+    "age": re.compile(r"\b(?:born|built|founded|dates? (?:from|back))\b|出生|生于|建于|[年月]生"),
+}
 _LARGE = 10_000  # From here on, a bare "3 million" or "300万" may well be money.
 
 
@@ -87,8 +96,11 @@ def figures(sentence: str) -> Iterator[Figure]:
         measures = measures or {_UNITS.get(number.unit, "money")}
         if "length" in measures:
             measures |= {name for name, sign in _DIRECTIONS.items() if sign.search(before[-30:] + after[:30])}
+        if _AGE.search(f"{before[-12:]}§{after[:16]}"):
+            measures.add("age")
         if before.endswith(_CURRENCY_SIGNS) or (number.scale >= _LARGE and not re.match(r" ?\w", after)):
             measures.add("money")
         yield Figure(number.value, number.unit, frozenset(measures), before, after)
-    if free := _FREE.search(text):
-        yield Figure(0, "", frozenset({"money"}), text[: free.start()], text[free.end() :])
+    for measure, sign in _WITHOUT_A_FIGURE.items():
+        if found := sign.search(text):
+            yield Figure(0, "", frozenset({measure}), text[: found.start()], text[found.end() :])

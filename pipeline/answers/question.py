@@ -9,6 +9,7 @@ from pipeline.text.facts import normalised
 from pipeline.text.glossary import LONGEST_PHRASE, translations_of_key
 from pipeline.text.language import HAN
 from pipeline.text.names import forms_of, known_names
+from pipeline.text.sounds import pinyin
 from pipeline.text.terms import UNSPACED, has_unspaced, terms
 
 MOST_CONCEPTS = 40
@@ -26,6 +27,7 @@ _ASKING_EN = re.compile(
 )
 _ASKING_ZH = re.compile(
     r"(?:花了?|要)?多少钱|(?:几|多少)个?[年月天周岁]|多长时间|多(?=[深宽重])"
+    r"|几(?:分钟|个?小时|[级点位名座条次家件])|[这那][座艘条家台辆款场]|(?<=(\w))[不没]\1"
     r"|为什么|为何|什么时候|什么样|什么|怎么样|怎么|怎样|如何|多[少久大长高远]"
     r"|哪一?[个些里儿位家年天种部项]?|何时|何地|是否"
     r"|有没有|请问|告诉我|解释一?下|最近|[谁啥吗呢]"
@@ -40,7 +42,7 @@ _PARTICLES = frozenset(
     ]
 )
 _KINDS = {
-    "date": r"\bwhen\b(?: (?:was|is|did|does|do|will|were|are|has)\b|\W*$)"
+    "date": r"\bwhen\b(?: (?:was|is|did|does|do|will|were|are|has|can)\b|\W*$)"
     r"|\b(?:what|which) (?:year|date|day|month)"
     r"|什么时[候间]|何时|哪一?[年天]|几月|几号|(?:时间|日期)\W*(?:是|$)",
     "number": r"\bhow (?:many|much|long|old|far|big|large|high|fast|deep|tall|wide|heavy)"
@@ -54,14 +56,15 @@ _KINDS = {
 # Words of one family that the stemmer leaves apart: a question says "did it win" and an article "won".
 _FAMILIES = """
     say said, win won winner, lose lost, pay paid, buy bought, sell sold, build built,
-    find found discover, lead led leader, take took taken, make made, give gave given, begin began begun,
+    find found discover, lead led leader, take took taken, make made, give gave given,
+    begin began begun start,
     rise rose risen, fall fell fallen, grow grew grown, spend spent, hold held, leave left, meet met,
     tell told, write wrote written, speak spoke spoken, choose chose chosen, break broke broken,
     steal stole stolen, shoot shot, strike struck, sink sank sunk, fly flew flown, run ran, see saw seen,
     go went gone, come came, become became, get got, send sent, bring brought, catch caught, fight fought,
     teach taught, keep kept, eat ate eaten, wear wore worn, sing sang sung, flee fled,
     withdraw withdrew withdrawn, dig dug, die died dead death kill, injured injury hurt wounded hospital,
-    child children, woman women, man men, own owner, deep depth down, tall height, wide width,
+    child children, woman women, man men, own owner belong, deep depth down, tall height, wide width,
     heavy weigh weight"""
 _RELATIVES = {
     stem: tuple((relative,) for relative in family)
@@ -97,6 +100,11 @@ class Question:
     @property
     def needs_figure(self) -> bool:
         return bool(self.measures) and self.measures <= EXACT
+
+    @property
+    def for_models(self) -> str:
+        """Their scores move with the end punctuation, so it is always the same."""
+        return self.text.rstrip("?？!！.。…~～,， ") + "?"
 
 
 def read_question(text: str) -> Question:
@@ -145,7 +153,9 @@ def _english(text: str) -> Iterator[Concept]:
         ]
         chinese = [word for phrase in phrases if not phrase.isdigit() for word in translations_of_key(phrase)]
         english = _with_relatives([(stem,)])
-        chinese = chinese or [word for (other,) in english[1:] for word in translations_of_key(other)]
+        # The dictionary has "won" only as money, so a family's first word always counts.
+        relatives = _RELATIVES.get(stem, ())[: 1 if chinese else None]
+        chinese += [word for (other,) in relatives for word in translations_of_key(other)]
         yield Concept(stem, {"en": english, "zh": ((stem,), *_forms(chinese))}, stem in names)
 
 
@@ -167,8 +177,11 @@ def _words(run: str) -> Iterator[str]:
         size = next((n for n in (3, 2) if _is_listed(words[at : at + n])), 1)
         word = "".join(words[at : at + size])
         at += size
-        if not translations_of_key(word):
-            word = next(filter(translations_of_key, (word.rstrip("了过着"), word.lstrip("大小新老古"))), word)
+        # The dictionary has 大桥 only as someone's name.
+        if translations_of_key(word) in ([], [" ".join(pinyin(word))]):
+            word = next(
+                filter(translations_of_key, (word.lstrip("大小新老古坐"), word.rstrip("了过着"))), word
+            )
         if word in _PARTICLES:
             continue
         cuts = range(2, len(word) - 1) if not translations_of_key(word) else ()

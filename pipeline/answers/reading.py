@@ -29,7 +29,7 @@ def read(room: Newsroom, reader: str, question: Question, look: Look, is_follow_
         return room.part(Reranker).score(_with_context(question, look, is_follow_up)) / 4
     try:
         embedder = room.part(Embedder)
-        vectors = embedder.embed([question.text, *(p.text for p in look.passages)], _EMBEDDED_TOKENS)
+        vectors = embedder.embed([question.for_models, *(p.text for p in look.passages)], _EMBEDDED_TOKENS)
         likeness = embedder.likeness(vectors[1:] @ vectors[0]).astype(np.float64)
     except ModelError as error:
         log.warning("Answering by words alone: %s", error)
@@ -44,10 +44,10 @@ def _with_context(question: Question, look: Look, is_follow_up: bool) -> list[tu
     for passage, gain in zip(look.passages, gains, strict=True):
         if is_follow_up:
             topic = " ".join(passage.document.keywords[:2])
-            pairs.append((f"{topic} {question.text}", f"{topic} {passage.text}"))
+            pairs.append((f"{topic} {question.for_models}", f"{topic} {passage.text}"))
         elif gain >= _HEADLINE_HELPS:
             headline = passage.sentences.texts[0][: 40 if passage.document.language == "zh" else 100]
-            pairs.append((question.text, f"{headline} {passage.text}"))
+            pairs.append((question.for_models, f"{headline} {passage.text}"))
         else:
-            pairs.append((question.text, passage.text))
+            pairs.append((question.for_models, passage.text))
     return pairs

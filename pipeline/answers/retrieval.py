@@ -46,7 +46,7 @@ class Census:
 
 def retrieve(room: Newsroom, bounds: Bounds, question: Question, quoted: Sequence[int] = ()) -> Pool:
     """A story or an article is read whole, whether or not it has the question's words."""
-    near = room.part(PassageIndex).nearest(question.text)
+    near = room.part(PassageIndex).nearest(question.for_models)
     by_words: dict[int, float] = {}
     weights = {}
     with room.db.read() as session:

@@ -12,8 +12,8 @@ from importlib.resources import files
 import numpy as np
 
 from pipeline.answers.candidates import FEATURES, Look, column
-from pipeline.answers.passages import Table
-from pipeline.answers.question import Question
+from pipeline.answers.passages import Passage, Table
+from pipeline.answers.question import VAGUE, Question
 
 Weights = Mapping[str, float]
 
@@ -31,9 +31,11 @@ def scores(look: Look, weights: Weights, read: Table | None = None) -> Table:
 
 
 def verdict_signs(question: Question, look: Look, read: Table, best: int) -> dict[str, float]:
-    """Both the readers and word overlap run lower across languages."""
+    """Readers and word overlap run lower across languages. A short question has no word to spare."""
     row = dict(zip(FEATURES, look.rows[best].tolist(), strict=True))
     is_foreign = look.passages[best].document.language != question.language
+    is_chinese = question.language == "zh" and not is_foreign
+    brevity = 4 / (1 + len(question.concepts))
     return {
         "bias": 1.0,
         "read": float(read.max()),
@@ -44,8 +46,17 @@ def verdict_signs(question: Question, look: Look, read: Table, best: int) -> dic
         "other_year": 2 * row["other_year"],
         "words": math.log1p(len(question.concepts)),
         "foreign": 3.0 * is_foreign,
-        "chinese": 3.0 * (question.language == "zh" and not is_foreign),
+        "chinese": 3.0 * is_chinese,
+        "short_foreign": 3 * brevity * is_foreign,
+        "short_chinese": 3 * brevity * is_chinese,
+        "short_complete": 2 * brevity * _least_held(question, look.passages[best]),
     }
+
+
+def _least_held(question: Question, passage: Passage) -> float:
+    """1 if its article has every word of the question."""
+    words = [concept for concept in question.concepts if concept.word not in VAGUE] or question.concepts
+    return float(passage.sentences.holding(words, passage.document.language).max(axis=0).min(initial=1))
 
 
 def log_odds(signs: Weights, weights: Weights) -> float:

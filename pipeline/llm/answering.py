@@ -110,7 +110,7 @@ def rewrite(room: Newsroom, chat: Chat, question: str) -> list[str]:
 
 def _withdrawn(answer: Answer) -> Answer:
     """What was taken for the answer is still the nearest story."""
-    nearest = {citation.story_id: citation for citation in reversed(answer.citations)}
+    nearest = {citation.story_id: citation for citation in answer.citations}
     notes = tuple(note for note in answer.notes if note != REPORTS_DIFFER)
     return replace(answer, statements=(), notes=notes, related=answer.related or tuple(nearest.values()))
 

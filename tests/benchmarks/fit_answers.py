@@ -22,6 +22,7 @@ from pipeline.answers.composing import answer_from
 from pipeline.answers.finding import FIRST_READ, SHORTLIST, SURE, first_look, follows_up, judge, shortlisted
 from pipeline.answers.narrowing import read_narrowing
 from pipeline.answers.question import Question, read_question
+from pipeline.answers.spelling import respelled
 from storage.archive import Bounds
 from storage.tables.row import utc_now
 from tests.benchmarks.answers import SETS, archive, demo_questions, holds, rows
@@ -30,9 +31,10 @@ FOLDS = 5
 READERS = (reading.RERANKER, reading.EMBEDDER)
 MOST_SENTENCES = 150  # Of a question, for the first ranking.
 # What a wrongly answered question costs, where a wrongly declined one costs 1, were both equally common.
-CAUTION = {"verdict": 0.7, "follow_up": 0.8}
+CAUTION = {"verdict": 0.63, "follow_up": 0.8}
 SIGNS = {
-    "verdict": "bias read surroundings in_article measure other_year words foreign chinese",
+    "verdict": "bias read surroundings in_article measure other_year words foreign chinese"
+    " short_foreign short_chinese",
     "follow_up": "bias read held measure",
 }
 
@@ -52,7 +54,9 @@ class Example:
 
 def examples(room, part, questions):
     for asked in questions:
-        question = read_question(read_narrowing(asked["question"], utc_now(), {}, dates=False).rest)
+        with room.db.read() as session:
+            text = respelled(session, 1, asked["question"])
+        question = read_question(read_narrowing(text, utc_now(), {}, dates=False).rest)
         bounds = Bounds(1, story_ids=(asked["story"],) if "story" in asked else ())
         look, is_follow_up = (
             first(first_look(room, bounds, question), MOST_SENTENCES),
@@ -93,6 +97,11 @@ def fit_ranking(lists, names, shrink):
 def fit_verdict(examples, reader, ranking, kind):
     """A logistic regression in which each set counts alike."""
     names, table = SIGNS[kind].split(), []
+    if (reader, kind) == (
+        reading.EMBEDDER,
+        "verdict",
+    ):  # The reranker sees for itself that a word is missing.
+        names.append("short_complete")
     for e in examples:
         best = scoring.scores(e.short, ranking, e.read[reader]).argmax()
         signs = scoring.verdict_signs(e.question, e.short, e.read[reader], best)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from bot import sent
 from bot.commands.news.reference import story_named
@@ -16,6 +15,7 @@ from pipeline.answers.asking import Asked, Unclear, answer
 from pipeline.answers.narrowing import read_narrowing
 from pipeline.answers.question import read_question
 from pipeline.answers.reranker import Reranker
+from pipeline.answers.spelling import respelled
 from pipeline.answers.tracing import Shown, letters, trace
 from pipeline.text.terms import terms
 from storage import archive
@@ -59,7 +59,7 @@ def ask(request: Request) -> Message:
         text, quote = _pasted_quote(request, text)
 
     nearby = [subject for subject in request.subjects if subject.story_id or subject.article_ids]
-    about = [chosen] if chosen else nearby if request.is_reply or _goes_on(text, request.now) else []
+    about = [chosen] if chosen else nearby if request.is_reply or (nearby and _goes_on(request, text)) else []
     earlier = next((s.question for s in request.subjects if about and s.title != WAITING), "")
     asked = Asked(
         text,
@@ -127,9 +127,11 @@ def _pasted_quote(request: Request, text: str) -> tuple[str, str]:
     return ("", text) if traced and (is_ended or letters(text) in letters(traced)) else (text, "")
 
 
-def _goes_on(text: str, now: datetime) -> bool:
+def _goes_on(request: Request, typed: str) -> bool:
     """Whether plain text carries on from the last briefing or answer."""
-    undated = read_narrowing(text, now, {}, dates=False).rest
+    with request.room.db.read() as session:
+        text = respelled(session, request.chat.id, typed)
+    undated = read_narrowing(text, request.now, {}, dates=False).rest
     if intent.overview_topic(undated) is not None or intent.term_to_explain(text) is not None:
         return intent.wants_more(text) or intent.term_to_explain(text) == ""
     return intent.leans_on_subject(read_question(text))

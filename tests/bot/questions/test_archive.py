@@ -193,3 +193,13 @@ def test_a_reranker_that_cannot_be_had_is_reported_and_answers_go_on(daybrief, w
     assert "Tolliver" in daybrief.json("ask", "Who is the mayor of Orrin?")["text"]
     assert "2000" in daybrief.refusal("ask", "why " * 600)
     assert daybrief.refusal("ask")
+
+
+def test_an_age_is_not_any_span_of_years(me, store):
+    text = (
+        "The worms were studied for three years, and the genomes of the worms were read.\n\n"
+        "The animals proved to be 46,000 years old."
+    )
+    store("Harbour Post", [Post("Frozen worms wake up", text)])
+    me("/brief")
+    assert "46,000" in me("how old were the worms?", reply_to=me.last_id).data["citations"][0]["quote"]

@@ -269,3 +269,40 @@ def test_another_chat_learns_nothing(reader):
 def test_a_question_may_share_no_word_with_its_answer(reader):
     story = block_on(briefing(reader), "Calder Vale").subject.number
     assert "taken to hospital" in first_quote(reader(f"/ask Was anyone injured? --story {story}"))
+
+
+@pytest.mark.parametrize(
+    ("fact", "typings"),
+    [
+        ("周三", ["台风什么时候登陆？", "台风什么时候登陆", "台风 什么时候 登陆 ?!", "颱風什麼時候登陸。"]),
+        ("412 million", ["大桥花了多少钱", "大桥花了多少钱？"]),
+        (
+            "412 million",
+            [
+                "How much did the Skerrow Sound bridge cost?",
+                "how much  did the skerrow sound bridge cost",
+                "HOW MUCH DID THE SKERROW SOUND BRIDGE COST???",
+                "Ｈｏｗ　Ｍｕｃｈ Did The Skerrow Sound Bridge Cost？",
+                "How much did the Skerrow Sound brige cost?",
+                "How mcuh did the Skerow Sound bridge cost?",
+            ],
+        ),
+    ],
+)
+def test_how_a_question_is_typed_does_not_change_its_answer(reader, fact, typings):
+    messages = [reader(f"/ask {question}") for question in typings]
+    assert fact in first_quote(messages[0])
+    assert len({message.data["text"] for message in messages}) == 1
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is the mouse price on Skerrow?",
+        "Who is Mira Moss?",
+        "油价涨了多少",
+        "地铁是谁设计的",
+    ],
+)
+def test_a_question_on_something_else_is_not_bent_to_fit(demo_room, reader, question):
+    assert not reader(f"/ask {question}").data["found"]

@@ -93,6 +93,8 @@ def test_overviews(text, topic):
     [
         ("Hi, can you tell me what's new with chips please?", "what's new with chips?"),
         ("你好，请问台风何时登陆？", "台风何时登陆？"),
+        ("Can you eat the squid?", "Can you eat the squid?"),
+        ("Whom did he try to please?", "Whom did he try to please?"),
         ("Hello Kitty sales", "Hello Kitty sales"),
         ("tell me more", "tell me more"),
     ],
