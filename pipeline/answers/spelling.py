@@ -38,7 +38,9 @@ def respelled(session: Session, chat_id: int, typed: str) -> str:
         return text
 
     nearby = {slip: _one_letter_off(slip) for slip in slips}
-    read = _nearest_words(session, chat_id, [*words, *(word for near in nearby.values() for word in near)])
+    # Everyday words cost the most to search for, and matter only as the context of a slip.
+    sought = [word for word in words if slips or not is_ordinary(word)]
+    read = _nearest_words(session, chat_id, [*sought, *(word for near in nearby.values() for word in near)])
     common = [word for word, _ in Counter(read).most_common()]
 
     def mended(typed: re.Match[str]) -> str:
