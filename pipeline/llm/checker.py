@@ -15,7 +15,8 @@ from pipeline.text.sounds import pinyin
 from pipeline.text.terms import has_unspaced, terms
 
 LEAST_GROUNDED = 0.45  # The share of a sentence's words that its evidence must have.
-LEAST_GROUNDED_IF_TRANSLATED = 0.25  # A dictionary finds only some of a translator's choices.
+# A dictionary finds only some of a translator's choices. At 0.25, twice as many unrelated sentences pass.
+LEAST_GROUNDED_IF_TRANSLATED = 0.3
 SHORTEST_QUOTATION = 12
 
 _QUOTATION = re.compile(r"[\"“「]([^\"“”「」]*)[\"”」]")

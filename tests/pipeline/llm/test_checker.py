@@ -58,7 +58,7 @@ CHINESE = (
         ("Russia reported an attack.", "An attack was reported in {}.", "Russia", "Moscow"),
         ("The coronavirus closed schools.", "{} closed schools.", "COVID-19", "Ebola"),
         ("Dozens of residents opposed the plan.", "{}名居民反对该计划。", "数十", "五十"),
-        ("More than a dozen men complained.", "{}名男子投诉。", "十多", "二十多"),
+        ("More than a dozen students complained.", "{}名学生投诉。", "十多", "二十多"),
         ("前7月公司汽车销量增长。", "The company's car sales grew in the first {} months.", "seven", "nine"),
         ("一季度经济增长4.5%。", "The economy grew 4.5% in {}.", "Q1", "Q3"),
         ("志愿者23日送去助学金。", "Volunteers delivered grants on the {}.", "23rd", "25th"),
