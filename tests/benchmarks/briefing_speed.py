@@ -3,6 +3,7 @@
 The articles are real and really classified. They are put in stories at random, so no model is loaded.
 """
 
+import gc
 import random
 import tempfile
 import time
@@ -10,7 +11,7 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
-from sqlalchemy import insert
+from sqlalchemy import insert, update
 
 from bot.access import ensure_terminal
 from bot.commands.news import scheduled
@@ -19,7 +20,7 @@ from bot.conversation import respond
 from bot.incoming import Incoming
 from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL
 from config.settings import Settings
-from pipeline.briefing import desk
+from pipeline.briefing import continuity, desk
 from pipeline.collect.identity import digest, identity_of
 from pipeline.newsroom import Newsroom
 from pipeline.stories.classify import classify
@@ -28,6 +29,7 @@ from storage.tables.articles import Article, Stage
 from storage.tables.feeds import Feed, Subscription
 from storage.tables.row import utc_now
 from tests.benchmarks.yardstick import tasks
+from tests.stand_ins.reader import Reader
 
 FEEDS = 400
 RULES = (
@@ -37,6 +39,7 @@ RULES = (
 
 
 def run(data: Path) -> dict:
+    gc.set_threshold(20_000)  # As the `daybrief` command sets it.
     with tempfile.TemporaryDirectory() as home, Newsroom(Settings(home=Path(home))) as room:
         fill(room, data)
         return measure(room)
@@ -92,6 +95,7 @@ def measure(room):
         for _ in range(3):
             if forget:
                 desk._summary.cache_clear()
+                continuity._whats_new.cache_clear()
             start = time.process_time()
             work()
             times.append(time.process_time() - start)
@@ -116,4 +120,12 @@ def measure(room):
     for command in commands[:2]:
         figures[f"{command}, ten subjects"] = seconds(lambda c=command: say(c))
     say(f"{RULES[0]} --remove"), say(f"{RULES[1]} --remove")
+
+    # The 30 largest stories are sent, and then the other half of their reports arrives.
+    with room.db.write() as session:
+        session.exec(update(Article).where(Article.id % 2 == 0).values(stage=Stage.TEXT))
+    Reader(room, chat.id)("/brief --limit 30")
+    with room.db.write() as session:
+        session.exec(update(Article).values(stage=Stage.READY))
+    figures["/brief --dry-run, 30 large stories go on"] = seconds(lambda: say("/brief --dry-run"))
     return figures
