@@ -66,7 +66,7 @@ def index(room):
     with mock.patch.object(
         embedder,
         "embed",
-        lambda texts, _: unit(chance.standard_normal((len(texts), len(sample)), np.float32)),
+        lambda texts, _, threads: unit(chance.standard_normal((len(texts), len(sample)), np.float32)),
     ):
         passages.fill(no_progress, lambda: False)
     return seconds
