@@ -71,6 +71,7 @@ class Deployment:
         self.log = ""
         self.posts = []
         self.process = None
+        self._born_at = 0  # Where in the log the present life begins.
         self._listed = {}
         self._offset = _PROCESSES.RawValue("d")
         self.set_clock(FIRST_MORNING - timedelta(hours=2))
@@ -145,12 +146,14 @@ class Deployment:
         reader, writer = _PROCESSES.Pipe(duplex=False)
         arguments = (dict(self.environment), writer, self._offset, doom, patches)
         self.process = _PROCESSES.Process(target=live, args=arguments)
+        self._born_at = len(self.log)
         self.process.start()
         writer.close()
         threading.Thread(target=self._listen, args=(reader,), daemon=True).start()
 
     async def stop(self):
-        """Returns the exit status after a SIGTERM."""
+        """Returns the exit status after a SIGTERM. A life with no work left may not have started yet."""
+        await until(lambda: "Connected" in self.log[self._born_at :], "the service to start")
         self.process.terminate()
         await until(lambda: not self.process.is_alive(), "the service to end")
         return self.process.exitcode
