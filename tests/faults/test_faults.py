@@ -155,6 +155,9 @@ async def test_a_clock_set_back_and_then_years_ahead_and_back(bot):
     bot.set_clock(FIRST_MORNING + timedelta(hours=5))
     stranded = "SELECT 1 FROM chat, feed WHERE max(next_brief_at, next_poll_at) > '2031-03-05'"
     await until(lambda: not bot.query(stranded), "plans to be pulled back")
+    # A poll that read the feeds tonight and ended after the jump would pass for the morning's.
+    unread = "SELECT 1 FROM feed WHERE date(read_at) != '2031-03-03'"
+    await until(lambda: not bot.query(unread), "the feeds to be read")
     await arrives_once(bot, bot.next_morning())
 
 
