@@ -1,7 +1,6 @@
 """Named collections of vectors in Chroma, embedded or served. All of it is derived, and can be made again."""
 
 import logging
-import re
 import secrets
 import shutil
 import threading
@@ -25,9 +24,6 @@ _BATCH = 2000
 _LOCK_SECONDS = 2
 _SMALL_BYTES = 8_000_000
 _OVERHEAD_BYTES = 660  # Of one vector: its links and its row.
-_MACHINE_TROUBLE = re.compile(
-    "disk is full|no space|quota|file too large|disk I/O|read-?only|open files|locked", re.IGNORECASE
-)
 
 
 class IndexUnavailable(DaybriefError):
@@ -254,6 +250,5 @@ def _blank_unsaved_graphs(root: Path) -> None:
 
 
 def _is_damage(error: BaseException | None) -> bool:
-    """A disk that takes no writes, or a mistaken call, is no reason to throw the index away."""
-    broken = type(error).__name__ in {"InternalError", "PanicException", "NotFoundError"}
-    return broken and not _MACHINE_TROUBLE.search(str(error))
+    """Even a full disk counts: after a failed write, Chroma's next one can block and freeze every thread."""
+    return type(error).__name__ in {"InternalError", "PanicException", "NotFoundError"}

@@ -95,22 +95,22 @@ def test_an_index_that_crashed_a_process_is_not_opened_again(closed_home):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Needs Linux's limits")
-def test_a_disk_that_takes_no_writes_does_not_cost_the_index(closed_home):
+def test_the_index_starts_afresh_after_a_failed_write(closed_home):
     starved = """
-import resource, sys, numpy
+import contextlib, resource, sys, numpy
 from config.settings import Settings
 from storage.vectors import IndexUnavailable, VectorStore
 vectors = VectorStore(Settings(home=sys.argv[1])).collection("other", "any")
 vectors.count()
-resource.setrlimit(resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
-try:
-    vectors.upsert(["one"], numpy.ones((1, 4), "float32"))
-except IndexUnavailable:
-    sys.exit(9)
+for limit in (0, resource.RLIM_INFINITY):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+    with contextlib.suppress(IndexUnavailable):
+        vectors.upsert([str(limit)], numpy.ones((1, 4), "float32"))
+print(vectors.count())
 """
-    assert subprocess.run([sys.executable, "-c", starved, closed_home], capture_output=True).returncode == 9
+    assert subprocess.run([sys.executable, "-c", starved, closed_home], capture_output=True).stdout == b"1\n"
     with Newsroom(load_settings(closed_home)) as room:
-        assert held(room) == 3
+        assert (held(room), filled(room)) == (0, 3)
 
 
 def test_after_a_change_of_method_or_model_stories_go_on_and_the_index_is_refilled(closed_home, monkeypatch):
