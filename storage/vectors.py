@@ -76,11 +76,20 @@ class VectorStore:
             try:
                 return self._attempt(name, model, action)
             except IndexUnavailable as error:
-                if self._url or not _is_damage(error.__cause__):
+                if self._url or not self._is_damage(error.__cause__):
                     raise
                 log.warning("The vector index is damaged and will be rebuilt: %s", error.__cause__)
-                self.reset()
+            self.reset()
+            try:
                 return self._attempt(name, model, action)
+            except IndexUnavailable:
+                self.reset()  # Files that were half made are no use once the disk takes writes again.
+                raise
+
+    def _is_damage(self, error: BaseException | None) -> bool:
+        """Even a full disk counts: after a failed write, Chroma's next can block and freeze every thread."""
+        in_open_files = isinstance(error, OSError) and self._client is not None
+        return in_open_files or type(error).__name__ in {"InternalError", "PanicException", "NotFoundError"}
 
     def _attempt(self, name: str, model: str, action: Callable[[Any], Result]) -> Result:
         """Some damage crashes the process inside Chroma. A mark left behind tells the next one to rebuild."""
@@ -247,8 +256,3 @@ def _blank_unsaved_graphs(root: Path) -> None:
                 if (held := file.read()).strip(b"\0"):
                     file.seek(0)
                     file.write(bytes(len(held)))
-
-
-def _is_damage(error: BaseException | None) -> bool:
-    """Even a full disk counts: after a failed write, Chroma's next one can block and freeze every thread."""
-    return type(error).__name__ in {"InternalError", "PanicException", "NotFoundError"}

@@ -71,6 +71,7 @@ async def test_a_briefing_whose_send_is_cut_off_twice_still_arrives_once(bot):
 
 async def test_a_disk_that_takes_no_writes(bot):
     await first_day(bot)
+    await until(lambda: len(bot.query("SELECT DISTINCT content_hash FROM passagevector")) == 2, "idle work")
     service = bot.family()[0]
     unlimited = service.rlimit(resource.RLIMIT_FSIZE)
     service.rlimit(resource.RLIMIT_FSIZE, (0, unlimited[1]))
