@@ -1,7 +1,7 @@
 """Sends one part of a message to Telegram, at a pace that stays under its flood limits."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import telegram
@@ -9,7 +9,7 @@ from aiolimiter import AsyncLimiter
 from telegram.constants import ChatType, ParseMode
 from telegram.error import BadRequest, TelegramError
 
-from bot.message import Message
+from bot.message import Line, Message
 from bot.platform import Delivery, OutcomeUnknown, Sent, TryLater
 from bot.rates import Pace
 from bot.telegram import markup
@@ -86,8 +86,8 @@ class Courier:
     async def _post(self, message: Message, delivery: Delivery, group: Group | None) -> Sent:
         chat, topic = read_address(delivery.address)
         asked = delivery.origin.get("message") if group else None
-        # Any subscriber could press a channel's buttons, and the reply would go to them all.
-        buttons = None if group and group.is_channel else markup.keyboard(message)
+        message = _for_subscribers(message) if group and group.is_channel else message
+        buttons = markup.keyboard(message)
         common: dict[str, Any] = {
             "message_thread_id": topic,
             "parse_mode": ParseMode.HTML,
@@ -106,6 +106,23 @@ class Courier:
         else:
             sent = await self._bot.send_message(chat, text, link_preview_options=NO_PREVIEW, **common)
         return Sent(str(sent.id), sent.link or "")
+
+
+def _for_subscribers(message: Message) -> Message:
+    """They cannot type a command, and the reply to a button that one of them pressed would go to them all."""
+    blocks = [
+        replace(b, lines=[*map(_no_command, b.lines)], folded=[*map(_no_command, b.folded)], buttons=[])
+        for b in message.blocks
+    ]
+    return replace(message, blocks=blocks, buttons=[])
+
+
+def _no_command(line: Line) -> Line:
+    """Cuts "3 more stories did not fit: /latest" at its colon."""
+    match line:
+        case [*start, said, last] if last.style == "code" and last.text.startswith("/"):
+            return [*start, replace(said, text=said.text.rstrip(":： "))]
+    return line
 
 
 def _is_note(message: Message) -> bool:

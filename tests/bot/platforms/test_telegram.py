@@ -143,6 +143,18 @@ async def test_a_channel_is_found_by_any_of_its_names_and_gets_no_buttons(telegr
     assert await telegram.adapter.find_channel("@harbour_news") is None
 
 
+async def test_a_channel_is_pointed_to_no_commands(telegram):
+    channel, group = telegram.server.group(kind="channel"), telegram.server.group()
+    more = [Span("另有 2 篇报道："), Span("/story s1", style="code")]
+    foot = [Span("3 more stories did not fit: "), Span("/latest", style="code")]
+    message = Message([Block([[Span("Rates fell: /r/money agrees.")]], folded=[more]), Block([foot])])
+    await telegram.send(message, str(channel.chat.id))
+    await telegram.send(message, await telegram.meet(group))
+    shown = [line.replace("\u2060", "") for line in channel.screen.text.splitlines() if line]
+    assert shown == ["Rates fell: /r/money agrees.", "另有 2 篇报道", "3 more stories did not fit"]
+    assert "did not fit: /latest" in group.screen.text
+
+
 async def test_every_press_is_answered_and_a_personal_note_pops_up(telegram, monkeypatch):
     monkeypatch.setattr("bot.telegram.presses.PATIENCE_SECONDS", PATIENCE)
     seat = telegram.server.group()
