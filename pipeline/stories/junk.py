@@ -48,7 +48,23 @@ _PITCH = Cues(
     r"|扫码(?:领|购|下单|报名|咨询|添加|加)|(?:加|添加)(?:客服|助理|老师)?微信"
     r"|(?:咨询|订购|加盟|招商|抢购)(?:热线|电话)|欢迎(?:来电|咨询|选购|订购|加盟)|购买链接|直达链接|手慢无"
     r"|不要错过|错过再等|下单[即立]|领券|(?:扫描|长按|识别).{0,4}二维码|即可(?:购买|报名|领取)|(?:今天|现在)下单"
-    r"|有(?:意者|需要的)|私聊|致电\d+",
+    r"|有(?:意者|需要的)|私聊|致电\d+|(?:打开|登录|上).{2,4}(?:app|搜索)|点击.{0,10}下单",
+)
+# A page of deals urges nothing. It lists prices under such a headline, or says that its links earn money.
+_DEALS_HEADLINE = Cues(r"best [^:]{0,50}deals", r"好价(?![格值钱])|券后价? ?\d|好物推荐")
+_SHOPPING_HEADLINE = Cues(
+    r"deals|best [^:]{0,30}(?:sales|gifts)|on sale|(?:\d\d?%|[$£€]\d+) off|where to buy|gift (?:guide|ideas)"
+    r"|(?:(?<=\n)|(?<=: ))(?:shop|save)",
+    r"好物|清单",
+)
+_COMMISSION = re.compile(
+    r"(?:may|can|we) (?:earn|receive)[^.]{0,50} commission|affiliate links?|(?:含|带).{0,4}返[利佣]链接"
+)
+_PRICE = re.compile(r"[$£€]\d{1,4}(?:\.\d\d)?(?![\d.,]*\d| ?(?:[mbk]|bn|million|billion|trillion)\b)|\d ?元")
+# How to reach the lowest price. A launch or a report on prices uses one or two of these.
+_CHECKOUT = Cues(
+    r"clip the (?:on-page )?coupon|at checkout|(?:promo|coupon) code|regularly|add to cart",
+    r"领.{0,10}券|券后|实付|到手价|凑单|加购|日常售价|叠加|折合|直达链接|下单|满 ?\d+ ?元? ?[-减]",
 )
 _REPORTED = Cues(
     r"said|says|told|according to|reported|announced|police|regulators?|lawsuit|scams?|analysts?",
@@ -87,7 +103,9 @@ def junk_of(glance: Glance) -> Junk | None:
         return "advert"
     if glance.body.strip() in ("", glance.headline):
         return None  # A bare headline gives nothing to judge by.
-    if _DISCLOSED.match(glance.body) or (_sells(glance) and _sells(_without_sponsors(glance))):
+    if _DISCLOSED.match(glance.body) or any(
+        test(glance) and test(_without_sponsors(glance)) for test in (_sells, _lists_deals)
+    ):
         return "advert"
     return "filler" if _is_filler(glance) else None
 
@@ -102,6 +120,15 @@ def _sells(glance: Glance) -> bool:
     # A long piece under a plain headline may just carry a sponsor's line or a subscription plea.
     needed = 3 if in_headline or glance.words < _SHORT else 6
     return offers > 0 and offers + pitches - 2 * _REPORTED.in_body(glance) >= needed
+
+
+def _lists_deals(glance: Glance) -> bool:
+    prices = len(_PRICE.findall(glance.body))
+    return (
+        (_SHOPPING_HEADLINE.in_headline(glance) and bool(_COMMISSION.search(glance.body)))
+        or (prices >= 3 and _DEALS_HEADLINE.in_headline(glance))
+        or (prices >= 2 and _CHECKOUT.in_body(glance) >= 4)
+    ) and not _REPORTED.in_body(glance)
 
 
 def _without_sponsors(glance: Glance) -> Glance:

@@ -2,7 +2,7 @@
 
 labels.csv holds ids and labels only. The "tuning" part shaped the rules and weights; the "unseen" part
 was labelled afterwards, and later also informed the junk rules. The "fresh" part has junk labels only, and
-has shaped nothing. Each label was given from the headline, the length and two short excerpts.
+only its adverts have informed a rule. Each label was given from the headline, the length and two excerpts.
 Rows are drawn at random ("random") or by broad searches for the rarer labels ("searched").
 Quality is 1 (thin), 2 (ordinary) or 3 (substantial).
 """

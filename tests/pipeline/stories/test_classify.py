@@ -20,6 +20,9 @@ ADVERTS = [
     ),
     ("这款面膜用过的都说好", "补水保湿，七天见效。今天下单买二送一，长按识别二维码即可购买。"),
     ("出显卡一张", "自用显卡，九成新，1500元包邮，有意者私聊。"),
+    ("The best kettle deals this weekend", "The Brewmate is $39, the Hob is $24.99 and the Tall One is $55."),
+    ("Where to buy a team scarf", "Our links may earn us a commission. Scarves come in red and in white."),
+    ("山泉挂耳咖啡 30 包", "日常售价 59 元，领 20 元券，叠加满 99-10 活动，实付 35 元，折合每包一元出头。"),
 ]
 FILLER = [
     ("Test post", "This is a test. Please ignore."),
@@ -56,6 +59,14 @@ def test_filler(title, text):
         ("Daily market note, 4 March", "The index closed at 5,210, up 0.4%. Oil fell to $71."),
         ("Nix 1.7 released", "See the release notes."),
         ("警方提醒：限时优惠券是骗局", "记者获悉，骗子诱导消费者扫码领取优惠券并立即购买，警方已立案。"),
+        ("Bus shares are 30% off their peak", "They closed at $41, down from $59 in May and $48 in June."),
+        ("The best deals of the transfer window", "Rovers paid £40m, United £12.5m and Town £8 million."),
+        ("Black Friday deals were no cheaper", "A $30 toy cost $28 in May and $29 in June, analysts said."),
+        ("Budget takes £150 off energy bills", "The monthly bill falls from £146 to £134, and then to £130."),
+        ("Shop workers walk out", "They earn $12 an hour, want $15, and were offered $13."),
+        ("The new phone, tested", "We may earn a commission. It costs $499, $599 or $699, and is quick."),
+        ("各地做好价格监测", "白菜每斤2元，萝卜每斤3元，鸡蛋每斤6元。"),
+        ("星河发布新手机，到手价 1999 元起", "三个版本分别为 1999 元、2299 元和 2599 元，今天可以下单。"),
         ("广告业收入下滑", "今年广告市场整体收缩。"),
     ],
 )
