@@ -15,7 +15,6 @@ from pipeline.answers.overview import overview, retell
 from pipeline.answers.passages import Passage, in_runs
 from pipeline.answers.question import VAGUE, Question, read_question
 from pipeline.answers.retrieval import related_articles
-from pipeline.answers.spelling import respelled
 from pipeline.answers.tracing import Shown, trace
 from pipeline.llm.answering import compose, rewrite
 from pipeline.newsroom import Newsroom, Progress, no_progress
@@ -30,7 +29,8 @@ _ONE_STORY = 0.75
 
 @dataclass(frozen=True)
 class Asked:
-    text: str
+    text: str  # Respelled.
+    typed: str  # As the person wrote it, for a language model.
     now: datetime
     quote: str = ""
     about: Sequence[Shown] = ()  # The stories, or the article, that it is asked of. None means the archive.
@@ -44,15 +44,13 @@ class Unclear(Exception):
 
 
 def answer(room: Newsroom, chat: Chat, asked: Asked, progress: Progress = no_progress) -> Answer:
-    with room.db.read() as session:
-        text = respelled(session, chat.id, asked.text)
-    term = intent.term_to_explain(text)
-    found = _Inquiry(room, chat, replace(asked, text=text)).answer(term)
+    term = intent.term_to_explain(asked.text)
+    found = _Inquiry(room, chat, asked).answer(term)
     explain = term is not None and bool(term or asked.quote)
     return compose(
         room,
         chat,
-        asked.text,
+        asked.typed,
         found,
         quote=asked.quote,
         earlier=asked.earlier,

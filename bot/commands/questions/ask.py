@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from bot import sent
 from bot.commands.news.reference import story_named
@@ -57,11 +58,14 @@ def ask(request: Request) -> Message:
         return Message.of(request.say("questions.ask_what"), awaits="ask")
     if not quote:
         text, quote = _pasted_quote(request, text)
+    with request.room.db.read() as session:
+        spelled = respelled(session, request.chat.id, text)
 
     nearby = [subject for subject in request.subjects if subject.story_id or subject.article_ids]
-    about = [chosen] if chosen else nearby if request.is_reply or (nearby and _goes_on(request, text)) else []
+    about = [chosen] if chosen else nearby if request.is_reply or _goes_on(spelled, request.now) else []
     earlier = next((s.question for s in request.subjects if about and s.title != WAITING), "")
     asked = Asked(
+        spelled,
         text,
         request.now,
         quote,
@@ -127,11 +131,9 @@ def _pasted_quote(request: Request, text: str) -> tuple[str, str]:
     return ("", text) if traced and (is_ended or letters(text) in letters(traced)) else (text, "")
 
 
-def _goes_on(request: Request, typed: str) -> bool:
+def _goes_on(text: str, now: datetime) -> bool:
     """Whether plain text carries on from the last briefing or answer."""
-    with request.room.db.read() as session:
-        text = respelled(session, request.chat.id, typed)
-    undated = read_narrowing(text, request.now, {}, dates=False).rest
+    undated = read_narrowing(text, now, {}, dates=False).rest
     if intent.overview_topic(undated) is not None or intent.term_to_explain(text) is not None:
         return intent.wants_more(text) or intent.term_to_explain(text) == ""
     return intent.leans_on_subject(read_question(text))
