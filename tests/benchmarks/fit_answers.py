@@ -97,11 +97,8 @@ def fit_ranking(lists, names, shrink):
 def fit_verdict(examples, reader, ranking, kind):
     """A logistic regression in which each set counts alike."""
     names, table = SIGNS[kind].split(), []
-    if (reader, kind) == (
-        reading.EMBEDDER,
-        "verdict",
-    ):  # The reranker sees for itself that a word is missing.
-        names.append("short_complete")
+    if (reader, kind) == (reading.EMBEDDER, "verdict"):
+        names.append("short_complete")  # The reranker sees for itself that a word is missing.
     for e in examples:
         best = scoring.scores(e.short, ranking, e.read[reader]).argmax()
         signs = scoring.verdict_signs(e.question, e.short, e.read[reader], best)
