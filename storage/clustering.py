@@ -73,6 +73,13 @@ def change(session: Session, changes: Sequence[Mapping[str, Any]]) -> None:
         session.connection().execute(update(Article).where(col(Article.id) == bindparam("article")), changes)
 
 
+def mark_ready(session: Session, article_ids: Collection[int]) -> None:
+    """Notes the time for those that are about to get their first story."""
+    statement = update(Article).where(col(Article.story_id).is_(None)).values(ready_at=utc_now())
+    for part in in_parts(article_ids):
+        session.connection().execute(statement.where(col(Article.id).in_(part)))
+
+
 def share_confidence(session: Session, reprint_ids: Collection[int]) -> None:
     """A reprint is as sure of its story as its original is."""
     original = aliased(Article)

@@ -20,6 +20,7 @@ from storage.visibility import visible_to
 log = logging.getLogger(__name__)
 
 _TRIED = 20
+_BRIEFINGS = (Occasion.BRIEFING, Occasion.SHORT)
 
 
 def digests(identity: str, content_hash: str, extent: str, reprint_group: int) -> tuple[str, ...]:
@@ -83,9 +84,25 @@ _SENT = TypeAdapter(Sent)
 
 
 def last_briefing_at(session: Session, chat_id: int) -> datetime | None:
-    latest = _query(chat_id).where(col(LedgerRow.occasion) == Occasion.BRIEFING)
+    latest = _query(chat_id).where(col(LedgerRow.occasion).in_(_BRIEFINGS))
     found = _readable(session, latest.order_by(col(LedgerRow.sent_at).desc()).limit(_TRIED))
     return next((row.sent_at for row in found), None)
+
+
+def whole_briefing_before(session: Session, chat_id: int, before: datetime, length: int) -> datetime | None:
+    """When the last one was sent. Short ones count once they add up to `length` stories."""
+    wanted = (
+        col(LedgerRow.occasion).in_(_BRIEFINGS),
+        col(LedgerRow.sent_at) < before,
+        col(LedgerRow.told) != "",
+    )
+    latest = _query(chat_id).where(*wanted).order_by(col(LedgerRow.sent_at).desc())
+    stories = set()
+    for row in _readable(session, latest.limit(length * _TRIED)):
+        stories.add(row.row_id)
+        if row.occasion == Occasion.BRIEFING or len(stories) >= length:
+            return row.sent_at
+    return None
 
 
 def sent_since(session: Session, chat_id: int, since: datetime) -> list[Sent]:

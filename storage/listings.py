@@ -7,7 +7,8 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement, Select, String, cast, func
+from sqlalchemy import ColumnElement, Select, String, cast, exists, func
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from storage.ledger import was_received
@@ -15,6 +16,8 @@ from storage.stories import confidence_of, in_stories, story_of
 from storage.tables.articles import Article, ArticleVersion, Stage
 from storage.tables.feeds import Feed, FeedKind, Subscription
 from storage.visibility import visible_to
+
+MOST_UNSENT = 100_000  # Bounds the memory of a catch-up after a very long break.
 
 # Written so that SQLite does not choose the index of stages, where nearly every article is ready.
 _READY = col(Article.stage).not_in([Stage.PAGE, Stage.TEXT, Stage.INDEXED])
@@ -56,7 +59,35 @@ def unsent_since(
 ) -> list[Listing]:
     narrowed = [col(Article.seen_at) >= arrived_since] if arrived_since else []
     narrowed += [in_stories(chat_id, story_ids)] if story_ids else []
-    return _load(session, chat_id, col(Article.fresh_at) >= since, *narrowed, _READY, ~was_received(chat_id))
+    wanted = (col(Article.fresh_at) >= since, *narrowed, _READY, ~was_received(chat_id))
+    return _load(session, chat_id, *wanted, most=MOST_UNSENT)
+
+
+def unsent_late(
+    session: Session, chat_id: int, feed_ids: Collection[int], since: datetime, story_ids: Collection[int]
+) -> list[Listing]:
+    """Those dated before `since` that could not be briefed until after it, as when their feed was down."""
+    narrowed = [in_stories(chat_id, story_ids)] if story_ids else []
+    wanted = (col(Article.feed_id).in_(feed_ids), _is_late(since), *narrowed, _READY, ~was_received(chat_id))
+    return _load(session, chat_id, *wanted, most=MOST_UNSENT)
+
+
+def came_late(session: Session, article_id: int, since: datetime) -> bool:
+    return (
+        session.exec(select(Article.id).where(Article.id == article_id, _is_late(since))).first() is not None
+    )
+
+
+def _is_late(since: datetime) -> ColumnElement[bool]:
+    """An item older than one that its feed had already brought is the feed's backlog, and not late."""
+    late, other = aliased(Article), aliased(Article)
+    overtaken = exists().where(
+        col(other.feed_id) == Article.feed_id,
+        col(other.fresh_at) > Article.fresh_at,
+        col(other.seen_at) < Article.seen_at,
+    )
+    ids = select(late.id).where(col(late.ready_at) >= since, col(late.fresh_at) < since)
+    return col(Article.id).in_(ids) & ~overtaken
 
 
 def everything(session: Session, chat_id: int) -> list[Listing]:
@@ -71,14 +102,17 @@ def with_ids(session: Session, chat_id: int, ids: Collection[int]) -> list[Listi
     return _load(session, chat_id, col(Article.id).in_(ids))
 
 
-def _load(session: Session, chat_id: int, *wanted: ColumnElement[bool]) -> list[Listing]:
-    """Oldest first. An article that has no story yet is not listed."""
+def _load(session: Session, chat_id: int, *wanted: ColumnElement[bool], most: int = 0) -> list[Listing]:
+    """Oldest first, or the newest `most` of them. An article that has no story yet is not listed."""
     stored = (getattr(Article, name) for name in Listing._fields[3:])
     columns: Select[Any] = Select(
         story_of(chat_id), confidence_of(chat_id), cast(Article.keywords, String), *stored
     )
     query = columns.where(visible_to(chat_id), col(Article.story_id).is_not(None), *wanted)
-    found = map(Listing._make, session.connection().execute(query).all())
+    rows = session.connection().execute(query.limit(most or None)).all()
+    if most and len(rows) == most:  # Sorting is left to the rare case that needs it.
+        rows = session.connection().execute(query.order_by(col(Article.fresh_at).desc()).limit(most)).all()
+    found = map(Listing._make, rows)
     return sorted(found, key=attrgetter("fresh_at", "id"))
 
 

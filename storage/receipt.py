@@ -6,6 +6,7 @@ from enum import StrEnum
 
 class Occasion(StrEnum):
     BRIEFING = "briefing"
+    SHORT = "short"  # A briefing cut below the chat's length, which leaves the rest waiting.
     TAG = "tag"  # A briefing on one tag, which leaves the others' news waiting.
     ALERT = "alert"
 

@@ -22,7 +22,7 @@ from storage.listings import Listing
 from storage.stories import DOUBTFUL
 from storage.tables.articles import Extent
 
-LONGEST_CATCH_UP = timedelta(days=14)
+_REMEMBERED = timedelta(days=14)  # At the least, beyond the days that a story is open.
 STANDS_ALONE = ("opinion", "tutorial", "discussion")
 TEXTS_COMPARED = 8
 
@@ -30,11 +30,11 @@ TEXTS_COMPARED = 8
 class History:
     """What the chat was sent, as far back as any report that is still eligible could be news on."""
 
-    def __init__(self, desk: Desk, open_days: int) -> None:
+    def __init__(self, desk: Desk, open_days: int, oldest: datetime | None = None) -> None:
+        """`oldest` is the date of the earliest report that will be asked about."""
         self.desk, self._open_for = desk, timedelta(days=open_days)
-        self.sent = ledger.sent_since(
-            desk.session, desk.chat.id, desk.now - LONGEST_CATCH_UP - self._open_for
-        )
+        start = min(desk.now - _REMEMBERED, oldest or desk.now)
+        self.sent = ledger.sent_since(desk.session, desk.chat.id, start - self._open_for)
         self._reprint_groups = {row.reprint_group for row in self.sent}
         self._headlines = {(row.story_id, row.headline): row.sent_at for row in self.sent if row.told}
         stories: dict[int, list[Sent]] = defaultdict(list)

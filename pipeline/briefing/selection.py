@@ -3,28 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import islice
 
-from pipeline.briefing.continuity import LONGEST_CATCH_UP, History
+from pipeline.briefing.continuity import History
 from pipeline.briefing.desk import Desk
+from pipeline.briefing.eligibility import Eligibility
 from pipeline.briefing.entry import Briefing, Entry, Role
 from pipeline.briefing.ranking import Candidate, rank
 from pipeline.briefing.tastes import Objection
 from pipeline.collect.freshness import BRIEFABLE
-from storage import ledger, listings
+from storage.listings import Listing
 
-# An article that was still being read when the last briefing went out belongs to the next.
-_OVERLAP = timedelta(hours=2)
 MOST_CORRECTIONS = 3
 MOST_COVERAGE = 8
-
-
-def fresh_since(desk: Desk) -> datetime:
-    """Two days back, or to the last briefing if that was longer ago."""
-    last = ledger.last_briefing_at(desk.session, desk.chat.id)
-    oldest = desk.now - LONGEST_CATCH_UP
-    return min(desk.now - BRIEFABLE, max(oldest, last - _OVERLAP if last else oldest))
+_LONGEST_HALF_LIFE = timedelta(days=14)
 
 
 class Selection:
@@ -33,16 +26,20 @@ class Selection:
     ) -> None:
         """`only` names stories to consider as if there were no others."""
         self.desk, self.tag = desk, tag
-        self.history = History(desk, open_days)
-        self.since = fresh_since(desk)
+        eligible = Eligibility(desk)
+        self.since = eligible.since
         self.feed_ids = desk.tastes.feeds_tagged(tag)
+        unsent = eligible.unsent(self.feed_ids, only)
+        self.history = History(desk, open_days, unsent[0].fresh_at if unsent else None)
         self.objections: dict[int, Objection] = {}  # By article.
         self.filtered = 0
         self.coverage: list[Entry] = []
-        candidates = self._candidates(only)
+        candidates = self._candidates(unsent)
         oldest = min((candidate.listings[-1].fresh_at for candidate in candidates), default=desk.now)
+        oldest = max(oldest, eligible.uncovered_from)  # One late post does not make a catch-up.
         self.catch_up_from = oldest if desk.now - oldest > BRIEFABLE + timedelta(days=1) else None
-        self.ranked = rank(candidates, desk.tastes, desk.now, max(BRIEFABLE, desk.now - oldest), length)
+        half_life = min(max(BRIEFABLE, desk.now - oldest), _LONGEST_HALF_LIFE)
+        self.ranked = rank(candidates, desk.tastes, desk.now, half_life, length)
 
     def entries(self, wanted: int, capped: bool = True) -> list[Entry]:
         """The best, in order. Text is read only for stories that reach the front."""
@@ -94,16 +91,9 @@ class Selection:
             since=self.catch_up_from,
         )
 
-    def _candidates(self, only: Sequence[int]) -> list[Candidate]:
+    def _candidates(self, unsent: Sequence[Listing]) -> list[Candidate]:
         desk, tastes = self.desk, self.desk.tastes
-        starts = {feed: max(self.since, tastes.news_since(feed)) for feed in self.feed_ids}
-        since = min(starts.values(), default=desk.now)
-        unsent = listings.unsent_since(desk.session, desk.chat.id, since, story_ids=only)
-        fresh = (
-            a
-            for a in unsent
-            if a.feed_id in starts and a.fresh_at >= starts[a.feed_id] and not self.history.has_had(a)
-        )
+        fresh = (a for a in unsent if not self.history.has_had(a))
         candidates: list[Candidate] = []
         for story_id, story in desk.by_story(fresh).items():
             if objections := tastes.objections(story):

@@ -6,8 +6,9 @@ from itertools import takewhile
 from typing import Any
 
 from pipeline.briefing.desk import Desk
+from pipeline.briefing.eligibility import Eligibility
 from pipeline.briefing.entry import Role
-from pipeline.briefing.selection import MOST_CORRECTIONS, Selection, fresh_since
+from pipeline.briefing.selection import MOST_CORRECTIONS, Selection
 from pipeline.collect.failures import problem_text
 from storage import ledger, listings
 from storage.listings import Listing
@@ -59,9 +60,9 @@ def _barred(desk: Desk, article: Article) -> list[Finding]:
         return [Finding("reprint_of_sent")]
     if article.fresh_at < desk.tastes.news_since(article.feed_id):
         return [Finding("too_old_when_added")]
-    if article.fresh_at < fresh_since(desk):
-        return [Finding("too_old")]
-    return [] if article.stage == Stage.READY else [Finding("pending")]
+    if article.stage != Stage.READY:
+        return [Finding("pending")]
+    return [Finding("too_old")] if Eligibility(desk).has_expired(article.id, article.fresh_at) else []
 
 
 def _waiting(desk: Desk, article: Article, story: Sequence[Listing], open_days: int) -> list[Finding]:
@@ -93,7 +94,7 @@ def _waiting(desk: Desk, article: Article, story: Sequence[Listing], open_days: 
 def _is_outranked(desk: Desk, listing: Listing, open_days: int) -> bool:
     """Whether the most widely reported stories are enough to keep it out of the next briefing."""
     rivals = listings.widest_stories(
-        desk.session, desk.chat.id, desk.tastes.feeds_tagged(""), fresh_since(desk)
+        desk.session, desk.chat.id, desk.tastes.feeds_tagged(""), Eligibility(desk).since
     )
     length = desk.chat.length
     selection = Selection(desk, open_days, length, only=[listing.story_id, *rivals[:_RIVALS]])

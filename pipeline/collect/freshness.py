@@ -22,7 +22,7 @@ def fresh_times(
 ) -> list[datetime]:
     """A time for each item of a document, given in the feed's order. Those of known items mean nothing."""
     dates = [credible(date, now) for date in claimed]
-    if last_poll is None or now - last_poll > BRIEFABLE:
+    if last_poll is None:
         return _at_first_sight(dates, now)
     newest_known = max(
         (date for date, known in zip(dates, is_known, strict=True) if date and known), default=None
@@ -30,18 +30,22 @@ def fresh_times(
     first_known = is_known.index(True) if any(is_known) else 0
     times = []
     for position, date in enumerate(dates):
+        # After a gap, undated items below those known are the archive, if the feed adds at the top.
+        if date is None and 0 < first_known < position and now - last_poll > BRIEFABLE:
+            times.append(min(last_poll, now) - LONG_AGO)
+            continue
         if date is None or _is_last_year_by_mistake(date, now):
             times.append(now)
             continue
         # It was not there at the last poll. Unless it is older than what was, that says more than its date.
         is_latest = newest_known is not None and date >= newest_known
-        is_late = position < first_known and now - date < _LATE_LISTING
+        is_late = position < first_known and last_poll - date < _LATE_LISTING
         times.append(max(date, last_poll) if is_latest or is_late else date)
     return times
 
 
 def _at_first_sight(dates: Sequence[datetime | None], now: datetime) -> list[datetime]:
-    """With no recent poll to compare with, only its place in the list can date an undated item."""
+    """With no earlier poll to compare with, only its place in the list can date an undated item."""
     times = []
     above = now
     for position, date in enumerate(dates):

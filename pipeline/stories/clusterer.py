@@ -172,4 +172,5 @@ def _make_ready(session: Session, reports: Sequence[Report]) -> None:
         for r in reports
         if r.id in current
     ]
+    clustering.mark_ready(session, [report.id for report in reports])
     clustering.change(session, changes)

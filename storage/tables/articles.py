@@ -30,6 +30,7 @@ class Article(Row, table=True):
     __table_args__ = (
         UniqueConstraint("feed_id", "identity"),
         Index("ix_article_feed_fresh", "feed_id", "fresh_at"),
+        Index("ix_article_ready_fresh", "ready_at", "fresh_at"),
         NEVER_REUSE_IDS,
     )
 
@@ -61,7 +62,8 @@ class Article(Row, table=True):
     story_confidence: float = 1.0
     original_id: int | None = Field(default=None, index=True)  # Shared by a text and its reprints.
 
-    text: str = ""  # Last, so that SQLite reads the other columns without passing over it.
+    text: str = ""  # SQLite must pass over it to reach a later column, so those are read from an index.
+    ready_at: datetime | None = None  # When it first had a story, and so could be briefed.
 
 
 class ArticleVersion(Row, table=True):

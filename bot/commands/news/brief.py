@@ -31,7 +31,7 @@ def brief(request: Request) -> Message:
         tag = tag_named(desk, request.text)
     is_preview = request.flag("dry-run") or request.role < Role.ADMIN
     briefing = compose(room, chat, now, tag, limit, request.progress)
-    message = briefing_message(room, chat, now, briefing, tag, is_preview=is_preview)
+    message = briefing_message(room, chat, now, briefing, tag, is_preview=is_preview, limit=limit)
     if not suffix:
         return message
     page = Layout(chat, for_page=True)
@@ -41,9 +41,18 @@ def brief(request: Request) -> Message:
 
 
 def briefing_message(
-    room: Newsroom, chat: Chat, now: datetime, briefing: Briefing, tag: str = "", *, is_preview: bool = False
+    room: Newsroom,
+    chat: Chat,
+    now: datetime,
+    briefing: Briefing,
+    tag: str = "",
+    *,
+    is_preview: bool = False,
+    limit: int | None = None,
 ) -> Message:
-    layout = Layout(chat, None if is_preview else Occasion.TAG if tag else Occasion.BRIEFING)
+    is_short = limit is not None and limit < chat.length and briefing.left_out
+    occasion = Occasion.TAG if tag else Occasion.SHORT if is_short else Occasion.BRIEFING
+    layout = Layout(chat, None if is_preview else occasion)
     blocks = layout.briefing(briefing, title_of(layout, now, tag))
     note = "" if briefing.entries else _why_empty(room, layout, briefing)
     if briefing.since and briefing.entries:
@@ -68,8 +77,7 @@ def briefing_message(
     }
     more = {"news.next_stories": "brief", "news.see_the_rest": "latest"}
     row = [Button(layout.say(key), f"{command} {tag_token(tag)}".strip()) for key, command in more.items()]
-    # What a catch-up leaves out is no backlog, so there may be no next stories.
-    buttons = [row[1:] if is_preview or briefing.since else row] if briefing.left_out else []
+    buttons = [row[1:] if is_preview else row] if briefing.left_out else []
     return Message(blocks, buttons, data=data, askable=bool(briefing.entries))
 
 

@@ -142,8 +142,8 @@ def test_after_a_break_there_is_one_catch_up(me, store, clock):
     clock.shift(timedelta(days=3))
     catch_up = me("/brief --limit 2")
     assert "Catching up" in catch_up.text() and len(catch_up.data["stories"]) == 2
-    assert [button.command for row in catch_up.buttons for button in row] == ["latest"]
-    assert me.titles("/brief") == []
+    assert [button.command for row in catch_up.buttons for button in row] == ["brief", "latest"]
+    assert len(me.titles("/brief")) == 2
 
 
 def test_a_chinese_chat_reads_chinese(me, store):
