@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, field_validator
 
 from config.home import home_folder
+from config.host_list import HostPattern, split_hosts
 from config.model_settings import ModelSettings
 
 Port = Annotated[int, Field(ge=1, le=65535)]
@@ -29,8 +30,11 @@ class Settings(ModelSettings):
         default=10, description="How often a group member may ask the bot"
     )
 
+    allowed_hosts: tuple[str, ...] = Field(
+        default=(), description="Private hosts that feeds may live on, such as `localhost:1200,nas.lan`"
+    )
     allow_private_hosts: bool = Field(
-        default=False, description="Lets feeds live on loopback or private addresses"
+        default=False, description="Lets feeds live on every private address. Prefer `allowed_hosts`"
     )
     tick_seconds: PositiveFloat = Field(default=15, description="How often the service looks for due work")
     embedding_model: str = Field(
@@ -69,6 +73,18 @@ class Settings(ModelSettings):
         if not all(re.fullmatch(r"(telegram|discord):\d+", owner) for owner in owners):
             raise ValueError("should look like telegram:42,discord:7")
         return owners
+
+    @field_validator("allowed_hosts", mode="before")
+    @classmethod
+    def _read_hosts(cls, value: object) -> tuple[str, ...]:
+        hosts = split_hosts(" ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
+        for number, host in enumerate(hosts, 1):
+            try:
+                HostPattern.parse(host)
+            except ValueError:
+                examples = "nas.lan, localhost:1200, *.example.org or 192.168.1.0/24"
+                raise ValueError(f"entry {number} should look like {examples}") from None
+        return tuple(hosts)
 
     @field_validator("home", "publish_folder")
     @classmethod

@@ -1,4 +1,4 @@
-"""Sockets for httpx that connect only to checked addresses, and give up at a deadline."""
+"""Sockets for httpcore that connect only to checked addresses, and give up at a deadline."""
 
 import math
 import ssl
@@ -11,7 +11,7 @@ from typing import Any
 
 import httpcore
 
-from pipeline.collect.addresses import require_public, resolve
+from pipeline.collect.addresses import AddressGuard, resolve
 from pipeline.collect.failures import Stopped
 
 _GLANCE_SECONDS = 1.0  # How often a waiting read looks at the stop signal.
@@ -35,9 +35,9 @@ class Deadline:
 
 
 class Sockets(httpcore.SyncBackend):
-    def __init__(self, deadline: Deadline, *, public_only: bool) -> None:
+    def __init__(self, deadline: Deadline, guard: AddressGuard | None) -> None:
         self._deadline = deadline
-        self._public_only = public_only
+        self._guard = guard
 
     def connect_tcp(
         self,
@@ -49,8 +49,8 @@ class Sockets(httpcore.SyncBackend):
     ) -> httpcore.NetworkStream:
         # The name is resolved once and the socket gets that answer, so DNS cannot swap it after the check.
         addresses = resolve(host)
-        if self._public_only:
-            require_public(host, addresses)
+        if self._guard:
+            addresses = self._guard.usable(host, port, addresses)
         # IPv4 first: a broken IPv6 route is the commoner fault, and costs a whole timeout.
         *first, last = sorted(addresses, key=lambda address: ":" in address)[:_MOST_ADDRESSES]
         connect = super().connect_tcp

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from importlib.metadata import version
 from threading import Lock
-from urllib.request import getproxies_environment
 
+import httpcore
 import httpx
 import tenacity
 from protego import Protego
 
-from pipeline.collect.connections import Connections
+from config.proxies import Proxies
+from pipeline.collect.addresses import AddressGuard
+from pipeline.collect.connections import TRANSPORT_ERRORS, Connections
 from pipeline.collect.failures import AskedToWait, FetchError, Passing
 from pipeline.collect.hosts import LONGEST_WAIT_SECONDS, Host, open_host
 from pipeline.collect.responses import MEGABYTE, failure_of, read_body
@@ -56,8 +58,9 @@ class Web:
     """What all of a process's downloads share."""
 
     def __init__(self, room: Newsroom) -> None:
-        self.public_only = not room.settings.allow_private_hosts
-        self.proxies = getproxies_environment()
+        settings = room.settings
+        self.guard = None if settings.allow_private_hosts else AddressGuard(settings.allowed_hosts)
+        self.proxies = Proxies()
         self.tls = httpx.create_ssl_context()
         self.stop = room.stopping
         self.headers = {
@@ -82,7 +85,7 @@ class Visit:
     def __init__(self, web: Web) -> None:
         self._web = web
         self._deadline = Deadline(web.stop)
-        self._connections = Connections(web.tls, web.proxies, self._deadline, public_only=web.public_only)
+        self._connections = Connections(web.tls, web.proxies, self._deadline, web.guard)
         self._outages: dict[bytes, list[Passing]] = {}
         self._delayed = 0.0
 
@@ -168,7 +171,7 @@ class Visit:
                 with closing(self._connections.send(request)) as response:
                     if response.is_success or response.status_code == 304:
                         return response, read_body(response, host.name, is_page=is_page)
-            except httpx.TransportError as error:
+            except TRANSPORT_ERRORS as error:
                 raise _translated(error, host.name) from error
         if response.has_redirect_location:
             return response, b""
@@ -217,8 +220,8 @@ def _checked(url: str, base: httpx.URL | None = None) -> httpx.URL:
     raise FetchError("collect.not_http")
 
 
-def _translated(error: httpx.TransportError, host: str) -> FetchError:
-    if isinstance(error, httpx.TimeoutException):
+def _translated(error: Exception, host: str) -> FetchError:
+    if isinstance(error, httpcore.TimeoutException):
         return Passing("collect.timeout", host=host)
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
         return FetchError("collect.bad_certificate", host=host)

@@ -12,11 +12,13 @@ from typing import Any, NamedTuple, TypeVar
 
 import anthropic
 import httpx2
+import socksio
 import tenacity
 from anthropic.types import Message
 from anyio.from_thread import start_blocking_portal
 
 from config.model_settings import ModelSettings
+from config.proxies import BadProxy, Proxies
 from pipeline.llm.failure import ModelFailure, Problem
 from pipeline.llm.prompt import Prompt, visible
 from pipeline.llm.routing import Model, Place
@@ -28,6 +30,7 @@ HIDDEN_TOKENS = 1000  # Allowed for the instructions that the cloud adds for cit
 LONGEST_REPLY = 20_000
 RETRY_WAIT, LONGEST_RETRY_WAIT = 0.5, 5
 
+_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, socksio.SOCKSError)
 _TAKES_EFFORT = re.compile(r"claude-[a-z]+-[5-9]\b")
 _STATUSES: dict[int, Problem] = {
     401: "key",
@@ -109,8 +112,8 @@ class Client:
             raise ModelFailure(
                 model, _problem(error), maybe_billed=error.status_code in (502, 504)
             ) from error
-        except anthropic.APIConnectionError as error:
-            sent = not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)
+        except (anthropic.APIConnectionError, BadProxy) as error:
+            sent = not isinstance(error, BadProxy) and not isinstance(error.__cause__, _NEVER_SENT)
             raise ModelFailure(model, "unreachable", maybe_billed=sent) from error
         except (anthropic.AnthropicError, AttributeError, TypeError, ValueError) as error:
             # The SDK hands over whatever a server sent, without checking its shape.
@@ -151,6 +154,9 @@ def most_tokens(model: Model, prompt: Prompt) -> tuple[int, int]:
 
 def _connect(settings: ModelSettings, place: Place) -> anthropic.AsyncAnthropic:
     key = settings.cloud_api_key if place == "cloud" else settings.local_api_key
+    # Neither a proxy nor a redirect may take local text elsewhere.
+    proxy = Proxies().for_url(settings.cloud_url) if place == "cloud" else None
+    transport = httpx2.AsyncHTTPTransport(proxy=proxy, trust_env=place == "cloud")
     return anthropic.AsyncAnthropic(
         # With no key given, the SDK would send the local server any key that it finds in the environment.
         api_key=key.get_secret_value() if key else "none",
@@ -158,8 +164,7 @@ def _connect(settings: ModelSettings, place: Place) -> anthropic.AsyncAnthropic:
         timeout=anthropic.Timeout(None, connect=10),
         # The SDK would also repeat calls that may have been billed.
         max_retries=0,
-        # Neither a proxy variable nor a redirect may take local text elsewhere.
-        http_client=httpx2.AsyncClient(trust_env=place == "cloud", follow_redirects=False),
+        http_client=httpx2.AsyncClient(transport=transport, follow_redirects=False),
     )
 
 

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from config.settings import Settings
 from pipeline.collect import addresses, web
 from pipeline.collect.failures import AskedToWait, FetchError, Stopped
 from pipeline.collect.hosts import REQUESTS_AT_ONCE
@@ -19,8 +20,9 @@ from pipeline.collect.web import Login, Visit, Web
 from tests.stand_ins.origin import Origin, Reply, redirect
 
 
-def client(allow_private_hosts=True):
-    settings, db = SimpleNamespace(allow_private_hosts=allow_private_hosts), SimpleNamespace(embedded=True)
+def client(allow_private_hosts=True, allowed_hosts=()):
+    settings = Settings(allow_private_hosts=allow_private_hosts, allowed_hosts=allowed_hosts)
+    db = SimpleNamespace(embedded=True)
     return Web(SimpleNamespace(settings=settings, db=db, stopping=threading.Event()))
 
 
@@ -93,7 +95,7 @@ def test_a_redirect_to_another_scheme_is_refused(origin, visit, tmp_path):
 def test_a_proxy_is_used_for_outside_names_only(origin, elsewhere, dns, monkeypatch):
     monkeypatch.setenv("http_proxy", origin.base)
     monkeypatch.setenv("no_proxy", "direct.test")
-    dns.update({"inside.test": ["127.0.0.1"], "direct.test": ["127.0.0.1"]})
+    dns.update({"inside.test": ["127.0.0.1"], "direct.test": ["127.0.0.1"], "localhost": ["127.0.0.1"]})
     origin.serve("http://news.test/feed", "by proxy")
     with client(False).visit() as visit:
         assert visit.feed("http://news.test/feed").body == b"by proxy"

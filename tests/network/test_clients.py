@@ -1,0 +1,75 @@
+"""Each real client, through a real proxy, to a host that only the proxy can resolve."""
+
+import math
+import threading
+import urllib.request
+from contextlib import closing
+
+import pytest
+
+from config.settings import Settings
+from pipeline.collect.failures import FetchError, Passing
+from pipeline.collect.web import Web
+from pipeline.llm.client import Client
+from pipeline.llm.failure import ModelFailure
+from pipeline.llm.prompt import Prompt
+from pipeline.llm.routing import Model
+from tests.stand_ins.anthropic import KEY, PRICES, Messages
+
+
+def fetch(room, origin):
+    with Web(room).visit() as visit:
+        return visit.feed(f"http://news.test:{origin.port}/feed").body
+
+
+def test_feeds(room, origin, proxy, protocol):
+    assert fetch(room, origin) == b"news"
+    assert proxy.asked == [(protocol, "news.test")]
+
+
+def test_feeds_take_the_system_proxy(room, origin, proxy, monkeypatch):
+    found = {"http": f"http://{proxy.address}"}
+    monkeypatch.setattr(urllib.request, "getproxies_registry", lambda: found, raising=False)
+    monkeypatch.setattr(urllib.request, "proxy_bypass_registry", lambda _: False, raising=False)
+    assert fetch(room, origin) == b"news"
+
+
+def test_a_proxy_that_hangs_up_is_passing_trouble(room, origin, proxy, protocol):
+    proxy.hangs_up = True
+    with pytest.raises(Passing):
+        fetch(room, origin)
+
+
+def test_an_unusable_proxy_is_named_and_not_gone_round(room, origin, dns, monkeypatch):
+    dns["news.test"] = ["127.0.0.1"]
+    monkeypatch.setenv("all_proxy", "ftp://127.0.0.1:1")
+    with pytest.raises(FetchError, match="ALL_PROXY"):
+        fetch(room, origin)
+    assert origin.asked == []
+
+
+@pytest.fixture
+def ask_cloud():
+    def ask():
+        settings = Settings(cloud_url=api.url.replace("127.0.0.1", "cloud.test"), cloud_api_key=KEY)
+        with closing(Client(settings, threading.Event())) as client:
+            return client.send(
+                Model("cloud", next(iter(PRICES))), Prompt("Be brief.", "Say OK.", 8), math.inf
+            )
+
+    with closing(Messages("cloud", 4096)) as api:
+        yield ask
+
+
+def test_cloud_calls(ask_cloud, proxy, protocol):
+    assert ask_cloud().text
+    assert proxy.asked == [(protocol, "cloud.test")]
+
+
+@pytest.mark.parametrize("written", ["socks://ann:wrong@{}", "socks://{}", "ftp://{}"])
+def test_a_cloud_call_that_the_proxy_stops_costs_nothing(ask_cloud, proxy, monkeypatch, written):
+    proxy.login, proxy.hangs_up = "ann:right", "@" not in written
+    monkeypatch.setenv("all_proxy", written.format(proxy.address))
+    with pytest.raises(ModelFailure) as caught:
+        ask_cloud()
+    assert (caught.value.problem, caught.value.maybe_billed) == ("unreachable", False)
