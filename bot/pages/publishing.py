@@ -13,6 +13,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from bot.commands.news.layout import Layout
 from bot.pages.documents import as_html, render
+from bot.pages.permissions import PUBLIC_FILE, is_private, open_up
 from config.errors import DaybriefError
 from config.strings import say
 from pipeline.briefing.desk import summarised
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 FEED_ENTRIES = 30
 HEADLINES_LISTED = 3
 _PAGE_NAME = re.compile(r"\d{4}-\d\d-\d\d-[0-9a-f]{8}\.html")
+_FILE_NAME = re.compile(rf"{_PAGE_NAME.pattern}|index\.html|atom\.xml")
 _OURS = re.compile(rb'<meta name="generator" content="Daybrief">|<generator>Daybrief</generator>')
 
 
@@ -62,8 +64,13 @@ def publish(room: Newsroom, chat: Chat, now: datetime, briefing: Briefing, title
     # Named by what it holds, so that a briefing made again after a crash replaces its own page.
     digest = sha256(repr([(e.lead.identity, e.lead.version) for e in public.entries]).encode()).hexdigest()
     try:
+        # Once the index is open, the folder's permissions are its owner's to choose.
+        is_closed = not (index := folder / "index.html").exists() or is_private(index)
         _add_page(folder, f"{layout.date(now, 'file')}-{digest[:8]}.html", page)
         _list_pages(folder, chat.language, room.settings.publish_url)
+        if is_closed:
+            ours = [path for path in folder.iterdir() if _FILE_NAME.fullmatch(path.name)]
+            open_up(folder, ours, room.settings.home)
     except (OSError, DaybriefError) as error:
         log.warning("A briefing could not be published to %s: %s", folder, error)
         with room.db.write() as session:
@@ -132,4 +139,5 @@ def _write(path: Path, text: str) -> None:
     """A web server never sees half a file."""
     draft = path.with_name(f".{path.name}.draft")
     draft.write_text(text, encoding="utf-8")
+    draft.chmod(PUBLIC_FILE)
     draft.replace(path)
