@@ -92,7 +92,8 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
         return Reply(Message.of(request.say("chats.cancelled"), personal=True), here)
     typed = reading.split_command(incoming.text)
     _find_subjects(request, incoming.reply_to, is_plain=not typed)
-    dialogue = "" if request.command_line else _open_dialogue(request, incoming.text)
+    ends_set_up = typed is not None and _ends_set_up(request, incoming, *typed)
+    dialogue = "" if request.command_line else _open_dialogue(request, incoming.text, ends_set_up)
 
     name, request.text = typed or _implied_command(request, incoming, dialogue)
     command = _find(name, here)
@@ -100,6 +101,9 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
     if (typed or dialogue) and not request.command_line:
         request.text, options = reading.split_options(request.text, (*command.options, CHAT_OPTION))
         request.options |= options
+    if ends_set_up:
+        name, _, step = dialogue.partition(" ")
+        command, request.text = COMMANDS[name], f"{step} {request.text}"
     if name == "ask":
         quote, request.text = reading.split_quote(request.text)
         request.quote = incoming.quote or quote
@@ -134,12 +138,22 @@ def _find_subjects(request: Request, reply_to: str, is_plain: bool) -> None:
             request.subjects = sent.latest_subjects(session, request.chat.id)
 
 
-def _open_dialogue(request: Request, text: str) -> str:
+def _ends_set_up(request: Request, incoming: Incoming, name: str, words: str) -> bool:
+    """Whether a command brings the feeds that /start asked for. In a group, a file can come no other way."""
+    brings_feeds = name == "import" or (name == "add" and bool(words or incoming.uploads))
+    is_for_another = CHAT_OPTION.name in incoming.options or f"--{CHAT_OPTION.name}" in words
+    if request.command_line or is_for_another or not brings_feeds:
+        return False
+    with request.room.db.read() as session:
+        return chats.dialogue(session, request.chat.id, request.person, request.now) == "start feeds"
+
+
+def _open_dialogue(request: Request, text: str, answers_it: bool) -> str:
     """The command that waits for this person's answer. It stops waiting if they move on to something else."""
     with request.room.db.read() as session:
         dialogue = chats.dialogue(session, request.chat.id, request.person, request.now)
     asks_instead = reading.is_question(text) and dialogue.partition(" ")[0] != "ask"
-    if dialogue and (reading.split_command(text) or request.is_reply or asks_instead):
+    if dialogue and not answers_it and (reading.split_command(text) or request.is_reply or asks_instead):
         _await(request, request.chat, "")
         return ""
     return dialogue

@@ -142,11 +142,11 @@ def _finish(request: Request, added: Message) -> Message:
             polled=polled,
             fresh_only=True,
         )
-    briefing = _run(request, "brief", "")
+    briefing = _run(replace(request, options={}), "brief", "")
     closing = with_commands(request.say("chats.all_set", next=next_briefing_line(request)))
     return replace(briefing, blocks=[*added.blocks, *briefing.blocks, closing])
 
 
 def _run(request: Request, name: str, text: str) -> Message:
-    message: Message = resolve_name(COMMANDS[name].handler)(replace(request, text=text, options={}))
+    message: Message = resolve_name(COMMANDS[name].handler)(replace(request, text=text))
     return message
