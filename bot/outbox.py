@@ -5,15 +5,28 @@ import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
+from itertools import filterfalse
 
 from pydantic import ValidationError
 from sqlmodel import Session
 
 from bot import sent
+from bot.failed_sends import FailedSends, is_overdue
 from bot.logs import log_failure
 from bot.message import Message
 from bot.payloads import load_message
-from bot.platform import ChatGone, ChatMoved, Delivery, OutcomeUnknown, Platform, Rejected, TryLater
+from bot.platform import (
+    ChatGone,
+    ChatMoved,
+    Delivery,
+    OutcomeUnknown,
+    Platform,
+    Rejected,
+    ServerError,
+    TryLater,
+)
+from bot.splitting import halve, split
 from pipeline.newsroom import Newsroom
 from storage import chats, messages, notices
 from storage.tables.chats import Chat, Standing
@@ -65,11 +78,15 @@ class Outbox:
                 sender.cancel()
 
     async def _drain(self, chat_id: int) -> None:
+        failures = FailedSends()
         try:
             while not self._closing.is_set():
                 self._woken.discard(chat_id)
-                if taken := await asyncio.to_thread(self._take, chat_id):
-                    await self._send(*taken)
+                if taken := await asyncio.to_thread(self._take, chat_id, failures):
+                    await self._send(*taken, failures)
+                elif failures.set_aside:
+                    await self._pause(_backoff(failures.set_aside[0]))
+                    failures.set_aside.clear()
                 elif chat_id not in self._woken:
                     return
         except Exception as error:
@@ -77,14 +94,14 @@ class Outbox:
         finally:
             del self._senders[chat_id]
 
-    def _take(self, chat_id: int) -> tuple[Chat, Outgoing, Message] | None:
+    def _take(self, chat_id: int, failures: FailedSends) -> tuple[Chat, Outgoing, Message] | None:
         """Marks the next part as being sent, so that a restart knows its outcome to be unknown."""
         with self._room.db.write() as session:
             chat = chats.get(session, chat_id)
             if not (chat and (platform := self._connected.get(chat.platform))):
                 return None
             session.expunge(chat)
-            while row := messages.next_unsent(session, chat_id):
+            while row := next(filterfalse(failures.must_wait, messages.unsent(session, chat_id)), None):
                 unknown = row.unknown_outcomes + (row.progress == Progress.SENDING)
                 is_risky = row.id in self._unanswered and not platform.repeats_are_safe
                 self._unanswered.discard(row.id)
@@ -97,6 +114,11 @@ class Outbox:
                 except ValidationError:
                     _drop(session, chat, row, "its stored form cannot be read")
                     continue
+                # What a chat takes may have shrunk since the part was queued.
+                fits = partial(platform.fits, address=chat.address)
+                if not fits(part) and len(pieces := split(part, fits)) > 1:
+                    _requeue_as(session, row, pieces)
+                    continue
                 messages.change(
                     session,
                     row,
@@ -107,15 +129,19 @@ class Outbox:
                 return chat, row, part
         return None
 
-    async def _send(self, chat: Chat, row: Outgoing, part: Message) -> None:
-        delivery = Delivery(chat.address, chat.language, f"{row.batch}-{row.part}", row.part, row.origin)
-        backoff = min(2 ** (row.attempts - 1), LONGEST_WAIT_SECONDS)
+    async def _send(self, chat: Chat, row: Outgoing, part: Message, failures: FailedSends) -> None:
+        key = f"{row.batch[:12]}-{row.id}"  # Not the part's number, which a split passes on to another.
+        delivery = Delivery(chat.address, chat.language, key, row.part, row.origin)
+        backoff = _backoff(row)
 
         def requeue(session: Session) -> None:
             messages.change(session, row, progress=Progress.QUEUED)
 
         try:
             receipt = await self._connected[chat.platform].send(part, delivery)
+        except ServerError:
+            await self._store(requeue)
+            await self._after_server_error(chat, row, part, failures)
         except TryLater as error:
             await self._store(requeue)
             await self._pause(error.seconds or backoff)
@@ -134,6 +160,31 @@ class Outbox:
             await self._store(lambda session: _drop(session, chat, row, reason))
         else:
             await self._store(lambda session: sent.accepted(session, row, part, receipt))
+            failures.delivered()
+
+    async def _after_server_error(
+        self, chat: Chat, row: Outgoing, part: Message, failures: FailedSends
+    ) -> None:
+        """Lets later messages pass. Once one has, halves this one until only the block at fault is left."""
+        failures.failed(row)
+        halves, is_at_fault = halve(part), failures.was_overtaken(row)
+        # Unsent news holds up the next briefing. With nothing behind it, its own half has to pass it.
+        needs_proof = failures.keeps_failing(row) and row.has_receipts and is_overdue(row)
+        if len(halves) > 1 and (is_at_fault or (needs_proof and await self._is_alone(row))):
+            await self._store(lambda session: _requeue_as(session, row, halves))
+        elif not failures.keeps_failing(row):
+            await self._pause(_backoff(row))
+        elif is_at_fault:
+            await self._store(lambda session: _drop(session, chat, row, "it alone gets a server error"))
+        else:
+            failures.set_aside.append(row)
+
+    async def _is_alone(self, row: Outgoing) -> bool:
+        def count() -> int:
+            with self._room.db.read() as session:
+                return len(messages.unsent(session, row.chat_id))
+
+        return await asyncio.to_thread(count) == 1
 
     async def _store(self, change: Callable[[Session], None]) -> None:
         """Insists, because forgetting what the platform said would send the message twice."""
@@ -161,6 +212,14 @@ def mark_gone(session: Session, chat: Chat) -> None:
     if chat.standing == Standing.ACTIVE:
         log.warning("Chat %s blocked or removed the bot, and is paused until it writes again", chat.id)
         chats.change(session, chat, standing=Standing.GONE, next_brief_at=None)
+
+
+def _backoff(row: Outgoing) -> float:
+    return float(min(2 ** (row.attempts - 1), LONGEST_WAIT_SECONDS))
+
+
+def _requeue_as(session: Session, row: Outgoing, pieces: list[Message]) -> None:
+    messages.replace_part(session, row, sent.queue(session, row.chat_id, pieces, row.origin))
 
 
 def _drop(session: Session, chat: Chat, row: Outgoing, reason: str) -> None:

@@ -29,6 +29,10 @@ class TryLater(Exception):
         self.seconds = seconds
 
 
+class ServerError(TryLater):
+    """The platform answered with an error of its own: an outage, or something in this message."""
+
+
 class OutcomeUnknown(Exception):
     """The request went out and no answer came."""
 
@@ -92,8 +96,8 @@ class Platform(Protocol):
     def invitation(self, code: str, language: str) -> str:
         """How to hand this bot a one-time code, which arrives as `/start CODE`: a link, or instructions."""
 
-    def fits(self, message: Message) -> bool:
-        """Whether one platform message holds all of it, buttons included. Needs no connection."""
+    def fits(self, message: Message, address: str) -> bool:
+        """Whether one message to that chat holds all of it, buttons included. Makes no request."""
 
     async def send(self, message: Message, delivery: Delivery) -> Sent:
         """One try. Raises one of this module's exceptions."""

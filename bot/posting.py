@@ -18,7 +18,7 @@ def post(
     room: Newsroom, session: Session, chat: Chat, message: Message, origin: Mapping[str, str] = {}
 ) -> None:
     platform = room.part(Switchboard).platform(chat.platform)
-    sent.queue(session, chat.id, split(message, platform.fits), origin)
+    sent.queue(session, chat.id, split(message, lambda part: platform.fits(part, chat.address)), origin)
 
 
 def for_asker(room: Newsroom, session: Session, reply: Reply, asker: Chat) -> Message:

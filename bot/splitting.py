@@ -29,6 +29,13 @@ def split(message: Message, fits: Fits) -> list[Message]:
     return [replace(part, replaces=part.replaces and not number) for number, part in enumerate(parts)]
 
 
+def halve(message: Message) -> list[Message]:
+    """Between blocks, so a message of one block stays whole."""
+    if len(message.blocks) < 2:
+        return [message]
+    return split(message, lambda part: len(part.blocks) <= (len(message.blocks) + 1) // 2)
+
+
 def _is_heading(block: Block) -> bool:
     return bool(block.title) and not (block.lines or block.folded or block.subject)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, func, select, update
 
 from storage.tables.messages import Arrival, Outgoing, Progress
@@ -38,9 +39,21 @@ def count_unsent(session: Session) -> int:
     return session.exec(select(func.count()).select_from(Outgoing).where(_UNSENT)).one()
 
 
-def next_unsent(session: Session, chat_id: int) -> Outgoing | None:
+def unsent(session: Session, chat_id: int) -> Sequence[Outgoing]:
+    """In the order of sending. A part that was split again has later ids than its place."""
+    sibling = aliased(Outgoing)
+    begun = select(func.min(sibling.id)).where(sibling.batch == Outgoing.batch).scalar_subquery()
     query = select(Outgoing).where(Outgoing.chat_id == chat_id, _UNSENT)
-    return session.exec(query.order_by(col(Outgoing.id)).limit(1)).first()
+    return session.exec(query.order_by(begun, col(Outgoing.part))).all()
+
+
+def replace_part(session: Session, row: Outgoing, pieces: Sequence[Outgoing]) -> None:
+    """Moves newly queued rows into the place of one part. Its emptied row keeps the batch's place."""
+    later = update(Outgoing).where(col(Outgoing.batch) == row.batch, col(Outgoing.part) > row.part)
+    session.exec(later.values(part=Outgoing.part + len(pieces) - 1))
+    for number, piece in enumerate(pieces, row.part):
+        change(session, piece, batch=row.batch, part=number, created_at=row.created_at)
+    change(session, row, progress=Progress.DROPPED, payload="", origin={})
 
 
 def change(session: Session, row: Outgoing, **values: object) -> None:

@@ -75,8 +75,8 @@ class Discord:
     def invitation(self, code: str, language: str) -> str:
         return say(language, "platforms.discord_invitation", link=self._invite_link(), code=code)
 
-    def fits(self, message: Message) -> bool:
-        return layout.fits(message)
+    def fits(self, message: Message, address: str) -> bool:
+        return layout.fits(message, self._courier.may_embed(address))
 
     async def send(self, message: Message, delivery: Delivery) -> Sent:
         if self._client.is_closed():

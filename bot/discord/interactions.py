@@ -91,6 +91,8 @@ class Interactions:
             log.warning("A Discord command came too late to acknowledge; the person was told that it failed")
             return
         incoming.origin["interaction"] = str(interaction.id)
+        if interaction.guild_id:
+            incoming.origin["asker"] = str(interaction.user.id)
         if said:
             incoming.origin["byline"] = label(f"{incoming.sender.name}: {said}", layout.MAX_BYLINE)
         self._waiting.add(interaction)

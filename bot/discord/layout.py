@@ -12,8 +12,12 @@ from config.strings import say
 MAX_CONTENT = 2000
 MAX_DESCRIPTION = 4096
 MAX_EMBED_TOTAL = 6000
+# Discord answers 500 from about 10,170 bytes of UTF-8, whatever the count of characters
+# (discord-api-docs 7628 and 8554). This leaves room for a byline and the Ask button.
+MAX_BYTES = 9000
 MAX_ROWS = 5
 MAX_BUTTONS = 25
+MAX_LABEL = 80
 MAX_BYLINE = 200
 BYLINE_ROOM = 2 * MAX_BYLINE + 4  # Escapes and emoji take two units each.
 COLOUR = 0xE8A33D
@@ -30,10 +34,11 @@ class Layout:
         return [discord.Embed(description=text, colour=COLOUR) for text in self.descriptions]
 
 
-def lay_out(message: Message, byline: str = "") -> Layout:
+def lay_out(message: Message, byline: str = "", embeds: bool = True) -> Layout:
     """A plain remark is ordinary text. The rest is in embeds, under an opening for notifications."""
     blocks = [(block, text) for block in message.blocks if (text := markdown.draw_block(block))]
-    if not all(_is_plain(block) for block, _ in blocks) or not _fits_content([text for _, text in blocks]):
+    is_remark = all(_is_plain(block) for block, _ in blocks) and _fits_content([text for _, text in blocks])
+    if embeds and not is_remark:
         opening = len(blocks) > 1 and _is_plain(blocks[0][0]) and _fits_content([blocks[0][1]])
         plain, boxed = blocks[:opening], blocks[opening:]
     else:
@@ -50,11 +55,18 @@ def lay_out(message: Message, byline: str = "") -> Layout:
     return Layout(content, descriptions)
 
 
-def fits(message: Message) -> bool:
-    lengths = [utf16_length(text) for text in lay_out(message).descriptions]
-    buttons = sum(map(len, button_rows(message))) + (message.askable or bool(message.awaits))
+def fits(message: Message, embeds: bool = True) -> bool:
+    drawn = lay_out(message, embeds=embeds)
+    lengths = [utf16_length(text) for text in drawn.descriptions]
+    own = [button for row in button_rows(message) for button in row]
+    buttons = len(own) + (message.askable or bool(message.awaits))
+    button_bytes = sum(len(f"{label(button.label, MAX_LABEL)}00:{button.command}".encode()) for button in own)
+    # Buttons cannot be split, so they always leave the text some room.
+    text_room = max(MAX_BYTES - button_bytes, MAX_CONTENT)
     return (
-        max(lengths, default=0) <= MAX_DESCRIPTION
+        _fits_content([drawn.content])
+        and len("".join([drawn.content, *drawn.descriptions]).encode()) <= text_room
+        and max(lengths, default=0) <= MAX_DESCRIPTION
         and sum(lengths) <= MAX_EMBED_TOTAL
         and (buttons <= MAX_BUTTONS or len(message.blocks) < 2)  # Halving a block would not help.
     )
@@ -77,7 +89,7 @@ def view(message: Message, language: str, private: bool) -> discord.ui.View:
             opens_box = button.command in (ASK, ANSWER)
             buttons.add_item(
                 discord.ui.Button(
-                    label=label(button.label, 80),
+                    label=label(button.label, MAX_LABEL),
                     custom_id=f"{number}{position}:{button.command}",  # Ids must differ within a message.
                     style=discord.ButtonStyle.primary if opens_box else discord.ButtonStyle.secondary,
                     row=number,

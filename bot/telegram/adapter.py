@@ -28,7 +28,6 @@ log = logging.getLogger(__name__)
 
 # Generous, since a send that times out has an unknown outcome.
 ANSWER_SECONDS = 30
-ADMINS = (telegram.ChatMember.OWNER, telegram.ChatMember.ADMINISTRATOR)
 MENUS = (
     (telegram.BotCommandScopeDefault(), Role.OWNER),
     (telegram.BotCommandScopeAllGroupChats(), Role.MEMBER),
@@ -69,7 +68,7 @@ class Telegram:
     def invitation(self, code: str, language: str) -> str:
         return say(language, "platforms.telegram_invitation", bot=self._bot.username, code=code)
 
-    def fits(self, message: Message) -> bool:
+    def fits(self, message: Message, address: str) -> bool:
         return markup.fits(message)
 
     async def send(self, message: Message, delivery: Delivery) -> Sent:
@@ -83,7 +82,8 @@ class Telegram:
         if int(user) == chat:
             return True  # Only an admin can write in the group's own name.
         try:
-            return (await self._bot.get_chat_member(chat, int(user))).status in ADMINS
+            # getChatMember is only sure to know other people when the bot is an admin itself.
+            return any(admin.user.id == int(user) for admin in await self._bot.get_chat_administrators(chat))
         except TelegramError:
             return False
 

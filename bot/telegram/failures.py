@@ -4,9 +4,9 @@ import re
 from datetime import timedelta
 
 import httpx
-from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, TelegramError
+from telegram.error import BadRequest, ChatMigrated, Forbidden, NetworkError, RetryAfter, TelegramError
 
-from bot.platform import ChatGone, ChatMoved, OutcomeUnknown, Rejected, TryLater
+from bot.platform import ChatGone, ChatMoved, OutcomeUnknown, Rejected, ServerError, TryLater
 
 _GONE = re.compile(
     "chat not found|thread not found|not enough rights|need administrator rights"
@@ -30,4 +30,5 @@ def meaning(error: TelegramError) -> Exception:
     unanswered = isinstance(cause, httpx.HTTPError) and not isinstance(cause, _NEVER_SENT)
     if unanswered or re.match("Gateway Time-?out", error.message, re.IGNORECASE):
         return OutcomeUnknown(error.message)
-    return TryLater()
+    answered = isinstance(error, NetworkError) and not isinstance(cause, httpx.HTTPError)
+    return ServerError() if answered else TryLater()

@@ -46,6 +46,7 @@ class Fault:
     times: int
     after: int
     place: object
+    holding: str
 
 
 class ChatServer:
@@ -86,22 +87,23 @@ class ChatServer:
             runner, self._runner = self._runner, None
             await runner.cleanup()
 
-    def fail(self, kind, *, times=1, after=0, seat=None):
+    def fail(self, kind, *, times=1, after=0, seat=None, holding=""):
         """Spoil `times` sends (to one seat's chat, or any), after letting `after` through.
 
         flood: refused with a one-second wait.   error: refused with a 503.
         lost:  delivered, then the connection drops.   hang: delivered, and never acknowledged.
+        With `holding`, only sends that have this text are spoiled.
         """
         assert kind in {"flood", "error", "lost", "hang"}
-        self._faults.append(Fault(kind, times, after, seat and seat.place))
+        self._faults.append(Fault(kind, times, after, seat and seat.place, holding))
 
     def recover(self):
         """Cancel the faults that are still to come."""
         self._faults.clear()
 
-    def next_fault(self, place):
+    def next_fault(self, place, request):
         for fault in self._faults:
-            if fault.times and fault.place in (None, place):
+            if fault.times and fault.place in (None, place) and fault.holding in str(request):
                 if fault.after:
                     fault.after -= 1
                     continue

@@ -170,7 +170,8 @@ class Discord(ChatServer):
         channel = self._channel(request)
         if channel.kind == 15:
             raise BrokenRule("Cannot send messages in a non-text channel", 50008)
-        fault = self.next_fault(channel)
+        body = channel.permitted(body, request.get(FILE))
+        fault = self.next_fault(channel, body)
         if fault == "error":
             raise Refusal(503, 0, "Service Unavailable")
         if wait := max(self._overall.wait(), channel.window.wait()) or (fault == "flood" and 1.0):
@@ -194,7 +195,7 @@ class Discord(ChatServer):
         channel, id = self._channel(request), int(request.match_info["message_id"])
         if id not in channel.shown or channel.shown[id].only_for:
             raise Refusal(404, 10008, "Unknown Message")
-        return channel.edit(id, body)
+        return channel.edit(id, channel.permitted(body))
 
     async def _delete(self, request, body):
         if not self._channel(request).shown.pop(int(request.match_info["message_id"]), None):

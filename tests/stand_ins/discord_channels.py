@@ -5,10 +5,11 @@ import time
 from datetime import UTC, datetime
 
 from tests.stand_ins.chat_server import Place, Window
-from tests.stand_ins.discord_markup import EPHEMERAL, read_message
+from tests.stand_ins.discord_markup import EPHEMERAL, Refusal, read_message
 
 GUILD, ADMIN_ROLE = "800000000000000001", "800000000000000002"
 BOT = {"id": "900000000000000001", "username": "Daybrief", "discriminator": "0", "avatar": None, "bot": True}
+EMBED_LINKS, ATTACH_FILES, READ_HISTORY = 1 << 14, 1 << 15, 1 << 16
 serials = itertools.count()
 
 
@@ -38,6 +39,7 @@ class Channel(Place):
         self.id = id or snowflake()
         self.messages = {}
         self.refusal = None
+        self.denied = 0  # the permissions that the bot lacks here
         self.announced = bool(recipient)
         self.rest()
         server.channels[self.id] = self
@@ -46,11 +48,29 @@ class Channel(Place):
         """People take seconds to act and tests take none, so the flood count restarts when one acts."""
         self.window = Window(5, 5)
 
+    async def deny(self, permissions, *, tell=True):
+        """Take these from the bot, and give back any others. With `tell=False` it learns only by sending."""
+        self.denied = permissions
+        if tell:
+            await self.server.gateway.dispatch("CHANNEL_UPDATE", self.as_json())
+
+    def permitted(self, body, file=None):
+        """What Discord keeps of a message, given the bot's permissions."""
+        denied = (self.parent or self).denied
+        if denied & READ_HISTORY and body.get("message_reference"):
+            raise Refusal(400, 160002, "Cannot reply without permission to read message history")
+        kept = body | {"embeds": []} if denied & EMBED_LINKS else body
+        only_embeds = body.get("embeds") and not (kept["embeds"] or kept.get("content") or file)
+        if only_embeds or (file and denied & ATTACH_FILES):
+            raise Refusal(403, 50013, "Missing Permissions")
+        return kept
+
     def as_json(self):
         channel = {"id": str(self.id), "type": self.kind}
         if self.recipient:
             return channel | {"recipients": [user_json(self.recipient)]}
-        channel |= {"guild_id": GUILD, "name": self.name, "position": 0, "permission_overwrites": []}
+        own = [{"id": BOT["id"], "type": 1, "allow": "0", "deny": str(self.denied)}]
+        channel |= {"guild_id": GUILD, "name": self.name, "position": 0, "permission_overwrites": own}
         if self.parent:
             archive = {
                 "archived": False,

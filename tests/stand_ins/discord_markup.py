@@ -5,6 +5,7 @@ import re
 from tests.stand_ins.screen import Key, Link, Shown
 
 SUPPRESS_EMBEDS, EPHEMERAL, SILENT = 1 << 2, 1 << 6, 1 << 12
+MAX_BYTES = 10_170  # Undocumented, and measured in discord-api-docs 8554.
 MARKUP = re.compile(
     r"\\(?P<escaped>[^0-9A-Za-z\s])"
     r"|(?P<fence>`+)(?P<code>[\s\S]*?[^`])(?P=fence)(?!`)"
@@ -101,6 +102,12 @@ def read_embeds(embeds):
     return pieces
 
 
+def size_in_bytes(body):
+    keys = [key for row in body.get("components") or [] for key in row["components"]]
+    texts = [body.get("content") or "", *read_embeds(body.get("embeds") or [])]
+    return len("".join(texts + [key.get("label", "") + key.get("custom_id", "") for key in keys]).encode())
+
+
 def read_message(id, body, file=None):
     content, flags = body.get("content") or "", body.get("flags") or 0
     require(len(content) <= 2000, "content must be 2000 or fewer in length")
@@ -109,6 +116,8 @@ def read_message(id, body, file=None):
         body.get("allowed_mentions", {}).get("parse") == [], "(the stand-in's own rule) pings are left on"
     )
     boxed = read_embeds(body.get("embeds") or [])
+    if size_in_bytes(body) > MAX_BYTES:
+        raise BrokenRule("500: Internal Server Error", 0, 500)
     if not (content.strip() or boxed or file):
         raise BrokenRule("Cannot send an empty message", 50006)
     shown = Shown(id, "", buttons=read_buttons(body.get("components") or []), file=file, request=body)

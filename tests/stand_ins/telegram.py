@@ -105,7 +105,7 @@ class Telegram(ChatServer):
         chat = self._chat(parameters)
         if chat.muted:
             raise Refusal(400, "Bad Request: not enough rights to send text messages to the chat")
-        fault = self.next_fault(chat.place(parameters.get("message_thread_id")))
+        fault = self.next_fault(chat.place(parameters.get("message_thread_id")), parameters)
         if fault == "error":
             raise Refusal(503, "Service Unavailable")
         windows = [self._overall, *chat.windows]
@@ -244,8 +244,17 @@ class Telegram(ChatServer):
         return self._chat(parameters).as_json() | details
 
     async def get_chat_member(self, parameters):
-        id = parameters["user_id"]
-        return member_json(user_json(id), self._chat(parameters).members.get(id, "left"))
+        id, members = parameters["user_id"], self._chat(parameters).members
+        if id != BOT["id"] and members.get(BOT["id"]) != "administrator":
+            raise Refusal(400, "Bad Request: CHAT_ADMIN_REQUIRED")
+        return member_json(user_json(id), members.get(id, "left"))
+
+    async def get_chat_administrators(self, parameters):
+        chat = self._chat(parameters)
+        if chat.kind == "private":
+            raise Refusal(400, "Bad Request: there are no administrators in the private chat")
+        admins = {id: status for id, status in chat.members.items() if status in ("creator", "administrator")}
+        return [member_json(user_json(id), status) for id, status in admins.items()]
 
     async def get_file(self, parameters):
         id = parameters["file_id"]
