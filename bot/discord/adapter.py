@@ -11,6 +11,7 @@ import yarl
 from bot.discord import events, layout, slash
 from bot.discord.courier import LONGEST_LIBRARY_WAIT, Courier
 from bot.discord.interactions import Interactions
+from bot.discord.proxy import connector_for
 from bot.discord.sign import DiscordSign
 from bot.discord.waiting import Waiting
 from bot.incoming import Incoming, Place
@@ -180,6 +181,7 @@ async def _log_in(client: discord.Client, settings: Settings) -> None:
     token = settings.discord_token.get_secret_value().strip() if settings.discord_token else ""
     if not re.fullmatch(r"[\w.-]+", token, re.ASCII):
         raise DaybriefError("platforms.discord_bad_token")
+    client.http.connector = connector_for(discord.http.Route.BASE)
     try:
         await client.login(token)
     except discord.LoginFailure:

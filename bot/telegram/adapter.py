@@ -21,6 +21,7 @@ from bot.telegram.listener import Listener
 from bot.telegram.presses import Presses
 from bot.telegram.sign import TelegramSign
 from config.errors import DaybriefError
+from config.proxies import BadProxy, Proxies, proxy_url
 from config.settings import Settings
 from config.strings import LANGUAGES, say
 
@@ -154,22 +155,25 @@ def _client(settings: Settings) -> telegram.Bot:
     token = settings.telegram_token.get_secret_value().strip() if settings.telegram_token else ""
     if not re.fullmatch(r"\d+:[\w-]+", token, re.ASCII):
         raise DaybriefError("platforms.telegram_bad_token")
-    proxy = settings.telegram_proxy.get_secret_value().strip() if settings.telegram_proxy else None
-    if proxy and "://" not in proxy:
-        proxy = f"http://{proxy}"
-    certificates = httpx.create_ssl_context()  # Slow to load, so the two pools share it.
-    try:
-        sending, polling = (
-            HTTPXRequest(
-                httpx_kwargs={"verify": certificates},
-                proxy=proxy,
-                connect_timeout=10,
-                read_timeout=ANSWER_SECONDS,
-                write_timeout=ANSWER_SECONDS,
-            )
-            for _ in range(2)
-        )
-    except (ValueError, httpx.InvalidURL):
-        raise DaybriefError("platforms.telegram_bad_proxy") from None
     server = settings.telegram_api_url.rstrip("/").removesuffix("/bot")
+    certificates = httpx.create_ssl_context()  # Slow to load, so the two pools share it.
+    sending, polling = (
+        HTTPXRequest(
+            httpx_kwargs={"verify": certificates, "trust_env": False},
+            proxy=_proxy(settings),
+            connect_timeout=10,
+            read_timeout=ANSWER_SECONDS,
+            write_timeout=ANSWER_SECONDS,
+        )
+        for _ in range(2)
+    )
     return telegram.Bot(token, f"{server}/bot", f"{server}/file/bot", sending, polling)
+
+
+def _proxy(settings: Settings) -> str | None:
+    if not settings.telegram_proxy:
+        return Proxies().for_url(settings.telegram_api_url)
+    try:
+        return proxy_url(settings.telegram_proxy.get_secret_value())
+    except BadProxy:
+        raise DaybriefError("platforms.telegram_bad_proxy") from None

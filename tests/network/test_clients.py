@@ -1,6 +1,9 @@
 """Each real client, through a real proxy, to a host that only the proxy can resolve."""
 
 import math
+import shutil
+import ssl
+import subprocess
 import threading
 import urllib.request
 from contextlib import closing
@@ -15,6 +18,7 @@ from pipeline.llm.failure import ModelFailure
 from pipeline.llm.prompt import Prompt
 from pipeline.llm.routing import Model
 from tests.stand_ins.anthropic import KEY, PRICES, Messages
+from tests.stand_ins.origin import Origin
 
 
 def fetch(room, origin):
@@ -25,6 +29,24 @@ def fetch(room, origin):
 def test_feeds(room, origin, proxy, protocol):
     assert fetch(room, origin) == b"news"
     assert proxy.asked == [(protocol, "news.test")]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+@pytest.mark.parametrize("scheme", ["http", "socks"])
+def test_https_is_checked_end_to_end(room, proxy, tmp_path, monkeypatch, scheme):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=news.test"
+    files = ["-addext", "subjectAltName=DNS:news.test", "-keyout", key, "-out", certificate]
+    subprocess.run([*request.split(), *files], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    monkeypatch.setenv("https_proxy", f"{scheme}://{proxy.address}")
+    with closing(Origin(tls)) as origin, Web(room).visit() as visit:
+        origin.serve("/feed", "news")
+        assert visit.feed(f"https://news.test:{origin.port}/feed").body == b"news"
+        with pytest.raises(FetchError, match="certificate"):
+            visit.feed(f"https://other.test:{origin.port}/feed")
 
 
 def test_feeds_take_the_system_proxy(room, origin, proxy, monkeypatch):
