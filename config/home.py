@@ -1,6 +1,7 @@
 """Where Daybrief keeps things. Kept apart from the settings so that finding the home is instant."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -28,4 +29,17 @@ def write_private(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.new")
     draft.touch(mode=0o600)
     draft.write_text(text, encoding="utf-8")
+    replace_durably(draft, path)
+
+
+def replace_durably(draft: Path, path: Path) -> None:
+    """After a power cut there is the old file or the new one, and never an empty one."""
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
     draft.replace(path)
+    with suppress(OSError):  # Windows and some network file systems cannot sync a folder.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

@@ -24,7 +24,9 @@ SQLITE_FILE = "daybrief.db"
 BUSY_SECONDS = 30
 _SQLITE_PRAGMAS = (
     "journal_size_limit = 67108864",
-    "synchronous = NORMAL",
+    # Every commit reaches the disk before anyone is told of it. macOS needs the second for that.
+    "synchronous = FULL",
+    "fullfsync = ON",
     "foreign_keys = ON",
     "secure_delete = ON",  # What a chat erases must not linger in free pages.
 )
@@ -32,6 +34,10 @@ _SQLITE_PRAGMAS = (
 _POSTGRES_SETTINGS = (
     "SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;"
     " SET tcp_user_timeout = 60000; SET timezone = 'UTC'"
+)
+# A server may be set to confirm commits before they are on disk. Any other choice is its owner's to make.
+_POSTGRES_DURABLE = (
+    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
 )
 
 
@@ -135,6 +141,7 @@ def _configure_postgres(connection: Any, _record: object) -> None:
     if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
         raise DaybriefError("hosting.not_utf8", encoding=encoding)
     connection.execute(_POSTGRES_SETTINGS)
+    connection.execute(_POSTGRES_DURABLE)
     connection.commit()
 
 
