@@ -11,7 +11,6 @@ from storage.stories import story_of
 from storage.tables.articles import Article
 from storage.tables.briefings import ReadMark, SavedStory
 from storage.tables.stories import Placement
-from storage.visibility import visible_to
 
 
 def read_among(session: Session, chat_id: int, person: str, article_ids: Collection[int]) -> set[int]:
@@ -33,11 +32,11 @@ def _read(chat_id: int, person: str, article_ids: Collection[int]) -> list[Colum
 
 
 def saved(session: Session, chat_id: int, person: str | None) -> Sequence[tuple[SavedStory, int | None]]:
-    """One person's saves, or everyone's, newest first, each with its story's id if the chat still has it."""
+    """One person's saves, or everyone's, newest first, with story ids even where the feeds are gone."""
     whose = [SavedStory.person == person] if person else []
     query = (
         select(SavedStory, story_of(chat_id))
-        .outerjoin(Article, and_(col(Article.id) == SavedStory.article_id, visible_to(chat_id)))
+        .outerjoin(Article, col(Article.id) == SavedStory.article_id)
         .where(SavedStory.chat_id == chat_id, *whose)
     )
     return session.exec(query.order_by(col(SavedStory.id).desc())).all()
@@ -45,11 +44,13 @@ def saved(session: Session, chat_id: int, person: str | None) -> Sequence[tuple[
 
 def save(
     session: Session, chat_id: int, person: str, article_id: int, title: str, url: str, now: datetime
-) -> None:
+) -> SavedStory:
     row = SavedStory(
         chat_id=chat_id, person=person, article_id=article_id, title=title, url=url, saved_at=now
     )
     session.add(row)
+    session.flush()
+    return row
 
 
 def unsave(session: Session, saves: Sequence[SavedStory]) -> None:

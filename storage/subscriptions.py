@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlmodel import Session, col, select
 
+from storage import saved_reports
 from storage.tables.feeds import Feed, FeedKind, Health, RemovedSubscription, Subscription
 
 # What a chat has chosen for a feed: copied with it, and brought back when a removal is undone.
@@ -58,6 +59,7 @@ def add(session: Session, chat_id: int, choices_by_feed: dict[int, dict[str, Any
 
 
 def remove(session: Session, subscription: Subscription, now: datetime) -> None:
+    saved_reports.copy_from_feed(session, subscription.chat_id, subscription.feed_id)
     choices = subscription.model_dump(include=CHOICES, warnings=False)
     session.merge(
         RemovedSubscription(

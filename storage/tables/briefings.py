@@ -62,7 +62,7 @@ class Rule(Row, table=True):
 
 
 class SavedStory(Row, table=True):
-    """Saved by its leading article, whose headline and link stay even if the feed is removed."""
+    """Saved by its leading article, which says where the story is now."""
 
     __table_args__ = (Index(None, "chat_id", "person"), NEVER_REUSE_IDS)
 
@@ -72,6 +72,21 @@ class SavedStory(Row, table=True):
     title: str
     url: str
     saved_at: datetime
+
+
+class SavedReport(SQLModel, table=True):
+    """A save's own copy of one report. It names the feed loosely, since it may outlive it."""
+
+    save_id: int = Field(primary_key=True, foreign_key="savedstory.id", ondelete="CASCADE")
+    identity: str = Field(primary_key=True)
+    chat_id: int = Field(foreign_key="chat.id", ondelete="CASCADE", index=True)
+    person: str
+    feed_id: int
+    outlet: str
+    title: str
+    url: str
+    published: datetime
+    text: str
 
 
 class ReadMark(SQLModel, table=True):

@@ -32,7 +32,7 @@ COMMANDS = [
         "save",
         f"{_HERE}.saves:save",
         "story",
-        (Option("remove", flag=True), Option("page")),
+        (Option("remove", flag=True), Option("page"), Option("open")),
         suggest=_STORIES,
     ),
     Command(

@@ -6,16 +6,20 @@ from bot.commands.news.layout import DOT, Layout
 from bot.commands.news.reference import open_desk, story_named, words_of
 from bot.commands.request import Request, whole_number
 from bot.drawing import label
-from bot.message import Block, Button, Message, Span
+from bot.message import Block, Button, File, Message, Span
+from bot.pages.documents import as_markdown
 from config.errors import DaybriefError
 from pipeline.briefing.entry import story_label
-from storage import marks
+from pipeline.collect.urls import host_of
+from storage import listings, marks, saved_reports
 from storage.tables.briefings import SavedStory
 
 PAGE = 10
 
 
 def save(request: Request) -> Message:
+    if number := request.number("open", most=2**31 - 1):
+        return _open(request, number)
     if not (
         request.text.strip() or request.flag("remove") or (request.is_reply and not request.option("page"))
     ):
@@ -29,10 +33,12 @@ def save(request: Request) -> Message:
             marks.unsave(session, _some([row for row, story_id in mine if story_id in story_ids]))
         else:
             already = {story_id for _, story_id in mine}
-            for lead in (entry.lead for entry in entries if entry.story_id not in already):
-                marks.save(
+            for entry in (entry for entry in entries if entry.story_id not in already):
+                lead = entry.lead
+                row = marks.save(
                     session, request.chat.id, request.person, lead.id, lead.title, lead.url, request.now
                 )
+                saved_reports.copy(session, request.chat.id, [(row, entry.story_id)])
     done, undo = ("news.unsaved", "save") if request.flag("remove") else ("news.saved", "save --remove")
     blocks = [
         Block(
@@ -59,17 +65,51 @@ def _some(saves: Sequence[SavedStory]) -> Sequence[SavedStory]:
     return saves
 
 
+def _open(request: Request, number: int) -> Message:
+    """A save's links, with its texts as a file."""
+    with request.room.db.write() as session:
+        mine = [
+            pair for pair in marks.saved(session, request.chat.id, request.person) if pair[0].id == number
+        ]
+        [row] = _some([row for row, _ in mine])
+        saved_reports.copy(session, request.chat.id, mine)
+        reports = saved_reports.of_save(session, row.id)
+    layout, title = Layout(request.chat), [Span(row.title, row.url)]
+    lines, page = [], [Block(title=title)]
+    for report in reports:
+        credit = f"{layout.date(report.published, 'year')}{DOT.text}{report.outlet or host_of(report.url)}"
+        link = Span(report.title, report.url)
+        lines.append([Span(credit), DOT, link])
+        paragraphs = [[Span(paragraph)] for paragraph in report.text.splitlines() if paragraph.strip()]
+        page.append(Block([[Span(credit, style="italic")], *paragraphs], title=[link]))
+    data = {
+        "title": row.title,
+        "url": row.url,
+        "reports": [
+            r.model_dump(mode="json", include={"title", "url", "outlet", "published", "text"})
+            for r in reports
+        ],
+    }
+    file = File(f"saved-{row.id}.md", as_markdown(page).encode())
+    return Message([Block(lines, title=title)], file=file, data=data, personal=True)
+
+
 def _list(request: Request, page: int, replaces: bool = False) -> Message:
     with request.room.db.read() as session:
-        mine = marks.saved(session, request.chat.id, request.person)
+        saves = marks.saved(session, request.chat.id, request.person)
+        links = saved_reports.links(session, request.chat.id, request.person)
+        followed = listings.outlets(session, request.chat.id)
+    # /story shows only the chat's present feeds, so a save that has lost one opens as its copy.
+    whole = {save for save, kept in links.items() if all(feed_id in followed for feed_id, _ in kept)}
+    mine = [(row, story_id if row.id in whole else None) for row, story_id in saves]
     layout, say = Layout(request.chat), request.say
     blocks = [Block([] if mine else [[Span(say("news.no_saves"))]], title=[Span(say("news.saves"))])]
     for row, story_id in mine[(page - 1) * PAGE : page * PAGE]:
-        notes = [layout.date(row.saved_at), *([story_label(story_id)] if story_id else [])]
-        opening = [Button(label(row.title, 28), f"story {story_label(story_id)}")] if story_id else []
-        removing = Button("✕" if story_id else f"✕ {label(row.title, 28)}", f"unsave {row.id}")
-        line = [Span(row.title, row.url), Span(DOT.text + DOT.text.join(notes), style="italic")]
-        blocks.append(Block([line], buttons=[*opening, removing]))
+        opening = f"story {story_label(story_id)}" if story_id else f"save --open {row.id}"
+        name = Span(story_label(story_id), style="italic") if story_id else Span(f"/{opening}", style="code")
+        line = [Span(row.title, row.url), DOT, Span(layout.date(row.saved_at), style="italic"), DOT, name]
+        buttons = [Button(label(row.title, 28), opening), Button("✕", f"unsave {row.id}")]
+        blocks.append(Block([line], buttons=buttons))
     turning = [Button(say("news.button_newer"), f"save --page {page - 1}")] if page > 1 else []
     turning += (
         [Button(say("news.button_older"), f"save --page {page + 1}")] if len(mine) > page * PAGE else []
@@ -77,8 +117,10 @@ def _list(request: Request, page: int, replaces: bool = False) -> Message:
     data = [
         {
             "id": story_id and story_label(story_id),
+            "number": row.id,
             "title": row.title,
             "url": row.url,
+            "articles": [url for _, url in links.get(row.id, ())],
             "saved": row.saved_at.isoformat(),
         }
         for row, story_id in mine

@@ -40,7 +40,9 @@ def others_carry_on(me, store, clock):
     return go_on
 
 
-@pytest.mark.parametrize(("starred", "step", "status"), [(True, DAY, 503), (False, 5 * DAY, 200)])
+@pytest.mark.parametrize(
+    ("starred", "step", "status"), [(True, DAY, 503), (False, 5 * DAY, 503), (False, DAY, 200)]
+)
 def test_posts_from_an_outage_are_sent_and_the_archive_is_not(
     me, store, web, choose, others_carry_on, starred, step, status
 ):

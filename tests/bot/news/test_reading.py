@@ -61,7 +61,7 @@ def test_saves_are_each_persons_own_and_outlive_the_feed(me, store):
     me(f"/remove {url}")
     listing = me("/save")
     assert [(row["id"], row["title"]) for row in listing.data] == [(None, FERRY.title)]
-    me.member().refused(f"/{buttons(listing)[0].command}")
+    me.member().refused(f"/{buttons(listing)[-1].command}")
     assert me.press(listing, "✕").data == []
 
 
