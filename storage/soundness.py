@@ -3,9 +3,10 @@
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, NullPool, column, create_engine, table, text
+from sqlalchemy import ColumnElement, Connection, Engine, NullPool, and_, column, create_engine, table, text
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session, col, func, select
 
@@ -56,15 +57,27 @@ def fulltext_is_damaged(session: Session, *, thorough: bool) -> bool:
 
 def unsearchable(session: Session, among_newest: int | None = None) -> Sequence[int]:
     """The indexed articles that the full-text index lacks, newest first."""
-    # FTS5's table of sizes has the same ids, without the text.
-    name, key = (f"{fulltext.TABLE}_docsize", "id") if _is_sqlite(session) else (fulltext.TABLE, "rowid")
-    rows = table(name, column(key))
-    query = select(Article.id).where(_INDEXED, ~select(rows.c[key]).where(rows.c[key] == Article.id).exists())
+    query = select(Article.id).where(_dropped(session))
     if among_newest:
         query = query.where(
             col(Article.id) > select(func.max(Article.id) - among_newest).scalar_subquery().correlate(None)
         )
     return session.exec(query.order_by(col(Article.id).desc())).all()
+
+
+def any_unsearchable(session: Session, among: ColumnElement[bool], seen_before: datetime) -> bool:
+    """Whether the index has lost one of these articles, or still lacks one that came before that time."""
+    changed_at = func.coalesce(col(Article.updated_at), col(Article.seen_at))
+    overdue = and_(col(Article.stage) == Stage.TEXT, changed_at < seen_before)
+    queries = (select(Article.id).where(among, lacking).limit(1) for lacking in (overdue, _dropped(session)))
+    return any(session.exec(query).first() for query in queries)
+
+
+def _dropped(session: Session) -> ColumnElement[bool]:
+    # FTS5's table of sizes has the same ids, without the text.
+    name, key = (f"{fulltext.TABLE}_docsize", "id") if _is_sqlite(session) else (fulltext.TABLE, "rowid")
+    rows = table(name, column(key))
+    return and_(_INDEXED, ~select(rows.c[key]).where(rows.c[key] == Article.id).exists())
 
 
 def empty_fulltext(session: Session) -> None:

@@ -28,7 +28,7 @@ class Statement:
 
 @dataclass(frozen=True)
 class Answer:
-    """No statements means that the sources don't say."""
+    """No statements means that the sources don't say, unless the search `is_partial`."""
 
     statements: tuple[Statement, ...] = ()
     # The best passages with their neighbouring sentences, best first, even when nothing was found:
@@ -39,6 +39,7 @@ class Answer:
     notes: tuple[str, ...] = ()  # String keys of remarks.
     widened: str = ""  # The string key that says where it came from, if that is beyond what was asked of.
     is_overview: bool = False  # Its statements are about different stories.
+    is_partial: bool = False  # A fault kept the search from some of the sources.
 
     @property
     def found(self) -> bool:

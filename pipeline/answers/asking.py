@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from pipeline.answers import intent
+from pipeline.answers import coverage, intent
 from pipeline.answers.answer import Answer
 from pipeline.answers.composing import answer_from, cited, quoted
 from pipeline.answers.definitions import define
 from pipeline.answers.finding import find, is_near
+from pipeline.answers.meaning import PassageIndex
 from pipeline.answers.narrowing import Narrowing, read_narrowing
 from pipeline.answers.overview import overview, retell
 from pipeline.answers.passages import Passage, in_runs
@@ -47,7 +48,7 @@ def answer(room: Newsroom, chat: Chat, asked: Asked, progress: Progress = no_pro
     term = intent.term_to_explain(asked.text)
     found = _Inquiry(room, chat, asked).answer(term)
     explain = term is not None and bool(term or asked.quote)
-    return compose(
+    found = compose(
         room,
         chat,
         asked.typed,
@@ -57,6 +58,14 @@ def answer(room: Newsroom, chat: Chat, asked: Asked, progress: Progress = no_pro
         explain=explain,
         progress=progress,
     )
+    if found.found or (
+        not room.part(PassageIndex).failed
+        and coverage.model_can_read(room.db, room.settings, chat.id)
+        and coverage.words_are_indexed(room.db, chat.id, asked.now)
+    ):
+        return found
+    notes = tuple(note for note in found.notes if note != "questions.quote_unknown")
+    return replace(found, is_partial=True, notes=notes)
 
 
 class _Inquiry:

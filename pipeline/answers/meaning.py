@@ -12,8 +12,8 @@ from typing import NamedTuple
 from pipeline.answers.passages import Sentences
 from pipeline.collect.clean import length
 from pipeline.newsroom import Newsroom, Progress
+from pipeline.stories.checkpoint import ModelError
 from pipeline.stories.embedding import Embedder
-from pipeline.stories.model_files import ModelError
 from pipeline.stories.vector_index import open_vectors
 from storage import passage_vectors
 from storage.tables.answers import PassageVector
@@ -40,6 +40,7 @@ class Near(NamedTuple):
 class PassageIndex:
     def __init__(self, room: Newsroom) -> None:
         self._room = room
+        self.failed = False  # At the last search.
 
     def nearest(self, question: str) -> list[Near]:
         """Best first, from every chat's articles. Nothing while there are no vectors to be had."""
@@ -47,11 +48,14 @@ class PassageIndex:
             in_use = passage_vectors.collection_in_use(session)
         try:
             if in_use is None or in_use != (vectors := self._vectors()).id:
+                self.failed = False
                 return []
             found = vectors.nearest(self._room.part(Embedder).embed([question])[0], NEAREST)
         except (IndexUnavailable, ModelError) as error:
             log.warning("Answering by words alone: %s", error)
+            self.failed = True
             return []
+        self.failed = False
         with self._room.db.read() as session:
             rows = passage_vectors.in_slots(session, [int(slot) for slot, _ in found])
         return [

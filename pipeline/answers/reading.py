@@ -9,8 +9,8 @@ from pipeline.answers.passages import Table
 from pipeline.answers.question import Question
 from pipeline.answers.reranker import Reranker
 from pipeline.newsroom import Newsroom
+from pipeline.stories.checkpoint import ModelError
 from pipeline.stories.embedding import Embedder
-from pipeline.stories.model_files import ModelError
 
 log = logging.getLogger(__name__)
 

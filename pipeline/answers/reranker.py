@@ -10,8 +10,9 @@ import numpy as np
 
 from pipeline.answers.passages import Table
 from pipeline.newsroom import Newsroom
+from pipeline.stories.checkpoint import ModelError
 from pipeline.stories.encoder import Encoder, Vectors
-from pipeline.stories.model_files import ModelError, model_folder, prepare_model
+from pipeline.stories.model_files import is_whole, prepare_model
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,8 @@ class Reranker:
 
     @property
     def is_missing(self) -> bool:
-        return self._model.lower() != OFF and not model_folder(self._model).is_dir()
+        """Or damaged."""
+        return self._model.lower() != OFF and not is_whole(self._model)
 
     @property
     def is_ready(self) -> bool:
@@ -42,7 +44,7 @@ class Reranker:
 
     def fetch(self, stop: Callable[[], bool]) -> None:
         """The download has a thread of its own, so that it never holds up a shutdown."""
-        if self.is_missing and time.monotonic() >= self._retry_at:
+        if time.monotonic() >= self._retry_at and self.is_missing:
             self._retry_at = time.monotonic() + RETRY_SECONDS
             self._fetching = threading.Thread(target=self._download, daemon=True)
             self._fetching.start()
@@ -62,6 +64,7 @@ class Reranker:
     def _download(self) -> None:
         try:
             prepare_model(self._model)
+            self._retry_at = 0.0
         except ModelError as error:
             self.problem = error
             log.warning("Answers go without the reranker: %s", error)

@@ -21,7 +21,7 @@ from storage.tables.chats import Chat
 
 MOST_PASSAGES = 10
 MOST_STATEMENTS = 6
-LONGEST_INPUT = 500
+LONGEST_CONTEXT = 500  # Of a quote or an earlier question. The passages hold the rest.
 REWRITE_SHARE_OF_WAIT = 1 / 4
 
 _SYSTEM = (
@@ -57,10 +57,12 @@ def compose(
         if model is None:
             return answer
         language = _language(question, chat)
-        parts = {"Earlier question": earlier, "The reader quotes": quote, "Question": question}
-        request = "".join(
-            f"{name}: {cleaned(text[:LONGEST_INPUT])}\n" for name, text in parts.items() if text
-        )
+        parts = {
+            "Earlier question": earlier[:LONGEST_CONTEXT],
+            "The reader quotes": quote[:LONGEST_CONTEXT],
+            "Question": question,
+        }
+        request = "".join(f"{name}: {cleaned(text)}\n" for name, text in parts.items() if text)
         rule = language_rule(
             language, (c.quote for c in evidence), traditional=simplified(question) != question
         )
@@ -96,7 +98,7 @@ def rewrite(room: Newsroom, chat: Chat, question: str) -> list[str]:
     prompt = Prompt(
         "Turn a reader's question into two searches of a news archive, in the words that an article would "
         "use. Do not answer it. Reply in the form\nEN: search in English\nZH: search in Chinese",
-        cleaned(question[:LONGEST_INPUT]),
+        cleaned(question),
         120,
     )
     with never_failing():

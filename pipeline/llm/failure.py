@@ -7,7 +7,7 @@ from pipeline.llm.routing import Model
 
 Problem = Literal[
     "budget", "late", "timeout", "unreachable", "key", "missing", "busy", "rejected", "too_long",
-    "refusal", "cut_off", "malformed",
+    "refusal", "cut_off", "malformed", "thinks",
 ]  # fmt: skip
 
 # The next call would fail in the same way.

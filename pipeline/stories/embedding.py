@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from config.settings import Settings
+from pipeline.stories.checkpoint import ModelRefused
 from pipeline.stories.encoder import THREADS, Encoder, Vectors
-from pipeline.stories.model_files import ModelRefused, model_folder, prepare_model
+from pipeline.stories.model_files import first_cached, prepare_model
 
 if TYPE_CHECKING:
     from pipeline.newsroom import Newsroom
@@ -38,11 +39,11 @@ def embedding_models(settings: Settings) -> list[str]:
 
 
 def prepare_embedding_model(settings: Settings) -> str:
-    """The model to use, which is on the disk afterwards. The network is used only if none is there yet."""
-    wanted, *others = models = embedding_models(settings)
-    for model in models:
-        if model_folder(model).is_dir():
-            return model
+    """The model to use, which is whole on the disk afterwards. A whole one needs no network."""
+    if cached := first_cached(models := embedding_models(settings)):
+        prepare_model(cached)
+        return cached
+    wanted, *others = models
     try:
         prepare_model(wanted)
     except ModelRefused as refusal:

@@ -8,11 +8,11 @@ from typing import Any
 import ml_dtypes  # noqa: F401 (teaches NumPy the bfloat16 in which many checkpoints are stored)
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 
-from pipeline.stories.model_files import POOLING_FILE, ModelError
+from pipeline.stories.checkpoint import POOLING_FILE, ModelError
 from pipeline.stories.model_graph import encoder_graph, quantise
-from pipeline.stories.tokens import SENTENCEPIECE_FILE
+from pipeline.stories.tokens import SENTENCEPIECE_FILE, load_tokenizer
 
 _ROWS_AT_ONCE = 8192
 _WORDS = "embeddings.word_embeddings.weight"
@@ -32,7 +32,8 @@ def convert(source: Path, target: Path) -> None:
             weights = {short: file.get_tensor(name).astype(np.float32) for short, name in names.items()}
         is_classifier = any(name.startswith("classifier.") for name in weights)
         graph = encoder_graph(config, weights, first_token_only=is_classifier or _pools_first_token(source))
-    except (KeyError, ValueError, TypeError, SafetensorError) as error:
+        load_tokenizer(source)
+    except Exception as error:  # The tokenizers raise no narrower kind.
         raise ModelError("stories.model_unreadable", folder=source, cause=error) from error
 
     (target / "layers.onnx").write_bytes(graph)

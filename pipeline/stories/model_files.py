@@ -1,7 +1,7 @@
-"""Gets a model onto the disk once, in a cache that every home shares."""
+"""Keeps converted models whole, in a cache that every home shares."""
 
 import hashlib
-import json
+import logging
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -9,22 +9,33 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from config.errors import DaybriefError
-from pipeline.stories.tokens import SENTENCEPIECE_FILE
+from pipeline.stories.checkpoint import ModelError, obtain
+from storage import checksums
+from storage.checksums import Checksums
 
-NEEDED_FILES = ("config.json", "tokenizer.json", "model.safetensors")
-POOLING_FILE = "1_Pooling/config.json"
+log = logging.getLogger(__name__)
+
 # Raise this when the converted files change, so that an older cache is converted again.
 FORMAT = 1
-_XLMR_PIECES = 250_000
-
-
-class ModelError(DaybriefError):
-    """A model could not be downloaded or read."""
-
-
-class ModelRefused(ModelError):
-    """The hub answered, and does not serve this model."""
+_RECORD = "checksums.json"
+_CONVERTED = (".model", ".npy", ".npz", ".onnx", "tokenizer.json")
+# The converted files that the shipped weights were fitted on.
+_FITTED: dict[str, Checksums] = {
+    "ibm-granite/granite-embedding-107m-multilingual": {
+        "head.npz": "285a21b4",
+        "layers.onnx": "2df135d7",
+        "sentencepiece.bpe.model": "de7a1f7e",
+        "word_scales.npy": "38e0a1d0",
+        "words.npy": "c50e52a7",
+    },
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": {
+        "head.npz": "6bbca514",
+        "layers.onnx": "112d8d87",
+        "sentencepiece.bpe.model": "de7a1f7e",
+        "word_scales.npy": "bb94fc02",
+        "words.npy": "ec4e41c7",
+    },
+}
 
 
 def model_folder(model: str) -> Path:
@@ -35,63 +46,67 @@ def model_folder(model: str) -> Path:
     return user_cache_path("daybrief") / "models" / f"{Path(model).name}-{digest}"
 
 
-def prepare_model(model: str) -> Path:
-    """The converted model's folder. Only the first call on a machine downloads and converts."""
+def first_cached(models: list[str]) -> str | None:
+    """The first that has a folder in the cache, whole or not."""
+    return next((model for model in models if model_folder(model).is_dir()), None)
+
+
+def is_whole(model: str) -> bool:
+    """Whether the cache holds it just as it was converted."""
     folder = model_folder(model)
-    if folder.is_dir():
+    return _checksums(folder) in (checksums.load(folder / _RECORD), *_FITTED.values())
+
+
+def is_fitted(model: str, default: str) -> bool:
+    """Whether its files are those of `default` that the shipped weights were fitted on."""
+    return _checksums(model_folder(model)) == _FITTED[default]
+
+
+def is_unrecorded(model: str) -> bool:
+    """Whether it was cached with no checksums, so that nothing shows if it is whole."""
+    folder = model_folder(model)
+    return model not in _FITTED and folder.is_dir() and not (folder / _RECORD).exists()
+
+
+def prepare_model(model: str) -> Path:
+    """The converted model's folder. One that is missing or damaged is downloaded and converted first."""
+    folder = model_folder(model)
+    if is_whole(model):
         return folder
+    try:
+        _replace(model, folder)
+    except ModelError as error:
+        if not is_unrecorded(model):
+            raise
+        log.warning("%s is used unchecked. %s", model, error)
+        with suppress(OSError):
+            checksums.save(folder / _RECORD, _checksums(folder))
+    return folder
+
+
+def _checksums(folder: Path) -> Checksums:
+    return checksums.of(file for file in folder.glob("[!.]*") if file.name.endswith(_CONVERTED))
+
+
+def _replace(model: str, folder: Path) -> None:
     from pipeline.stories.model_conversion import convert
 
     work = folder.with_name(f"{folder.name}.partial")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f"{folder.name}.lock")):
-            if not folder.is_dir():
-                convert(_source(model, work / "download"), work / "converted")
-                (work / "converted").rename(folder)
-                shutil.rmtree(work)
+            if is_whole(model):
+                return
+            if folder.exists():
+                log.warning("The cached files of %s fail their check, and are being replaced.", model)
+            source = obtain(model, work / "download")
+            try:
+                convert(source, made := work / "converted")
+                checksums.save(made / _RECORD, _checksums(made))
+                if folder.exists():
+                    shutil.rmtree(folder)
+                made.rename(folder)
+            finally:  # A damaged download that stayed would be taken for a finished one.
+                shutil.rmtree(work, ignore_errors=True)
     except OSError as error:
         raise ModelError("stories.model_not_saved", folder=folder.parent, cause=error) from error
-    return folder
-
-
-def lacking(folder: Path) -> ModelError | None:
-    """What is wrong with a checkpoint's folder, as far as its listing shows."""
-    missing = [name for name in NEEDED_FILES if not (folder / name).is_file()]
-    return (
-        ModelError("stories.model_incomplete", folder=folder, files=", ".join(missing)) if missing else None
-    )
-
-
-def _source(model: str, download_to: Path) -> Path:
-    local = Path(model).expanduser()
-    if not (local.is_dir() or local.is_absolute() or model.startswith(".")):
-        return _download(model, download_to)
-    if problem := lacking(local):
-        raise problem
-    return local
-
-
-def _download(model: str, folder: Path) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    def get(name: str) -> None:
-        try:
-            hf_hub_download(model, name, local_dir=folder)
-        except Exception as error:  # The hub client raises its own errors, its HTTP library's and ValueError.
-            answers = (getattr(e, "response", None) for e in (error, error.__cause__))
-            statuses = {getattr(answer, "status_code", None) for answer in answers}
-            # By status, since a mirror's 404 lacks the header that tells the client which error it is.
-            if 404 in statuses and name not in NEEDED_FILES:
-                return
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-            raise (ModelRefused if statuses & {401, 403, 404} else ModelError)(
-                "stories.model_not_downloaded", model=model, cause=cause, files=", ".join(NEEDED_FILES)
-            ) from error
-
-    for name in (*NEEDED_FILES, POOLING_FILE):
-        get(name)
-    with suppress(ValueError):  # Converting names the damage.
-        if json.loads((folder / "config.json").read_bytes()).get("vocab_size", 0) >= _XLMR_PIECES:
-            get(SENTENCEPIECE_FILE)
-    return folder

@@ -2,17 +2,19 @@
 
 import gzip
 import re
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from config.errors import DaybriefError
 from pipeline.text.terms import has_unspaced, simplified, terms
-from storage import glossary
+from storage import checksums, glossary
 
 # Raise this when the entries or the terms change, so that the cached file is made again.
 FORMAT = 4
@@ -57,14 +59,30 @@ def described_by(word: str) -> list[str]:
     return _look_up(f"@{word}").split()
 
 
-@cache
+def cached_file() -> Path:
+    return user_cache_path("daybrief") / f"glossary-{FORMAT}.db"
+
+
+def is_whole(path: Path) -> bool:
+    return checksums.of([path]) == checksums.load(record_of(path))
+
+
+def record_of(path: Path) -> Path:
+    return path.with_suffix(".json")
+
+
 def prepare() -> Path:
-    """The glossary's file. Only the first call on a machine makes it, which takes a few seconds."""
-    path = user_cache_path("daybrief", ensure_exists=True) / f"glossary-{FORMAT}.db"
-    if not path.exists():
+    """The glossary's file. One that is missing or damaged is made first, which takes a few seconds."""
+    if is_whole(path := cached_file()):
+        return path
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
+            if not is_whole(path):
                 glossary.write(path, _rows())
+                checksums.save(record_of(path), checksums.of([path]))
+    except (OSError, sqlite3.Error) as error:
+        raise DaybriefError("stories.glossary_not_saved", folder=path.parent, cause=error) from error
     return path
 
 

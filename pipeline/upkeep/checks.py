@@ -15,6 +15,9 @@ from config.errors import DaybriefError
 from config.settings import Settings
 from config.strings import say
 from pipeline.llm.status import check_models
+from pipeline.stories import model_files
+from pipeline.stories.checkpoint import lacking
+from pipeline.text import glossary
 from pipeline.upkeep.home_files import open_to_others, service_is_running, size_of
 from pipeline.upkeep.retention import days_kept
 from pipeline.upkeep.routine import LOW_DISK_BYTES
@@ -144,9 +147,10 @@ def models(settings: Settings) -> Iterator[Finding]:
     from pipeline.answers.reranker import OFF
     from pipeline.stories.embedding import embedding_models
 
-    yield _built_in(embedding_models(settings))
+    yield from _built_in(embedding_models(settings), Settings.model_fields["embedding_model"].default)
     if settings.reranker_model.lower() != OFF:
-        yield _built_in([settings.reranker_model])
+        yield from _built_in([settings.reranker_model], Settings.model_fields["reranker_model"].default)
+    yield _glossary()
     for check in check_models(settings):
         if check.problem:
             yield Finding(Verdict.FAULT, str(check.problem))
@@ -154,23 +158,47 @@ def models(settings: Settings) -> Iterator[Finding]:
             yield Finding.of(Verdict.OK, "upkeep.model_answers", model=check.model, place=check.place)
 
 
-def _built_in(choices: list[str]) -> Finding:
-    """Runs the first that is on the disk, and downloads nothing."""
-    from pipeline.stories.encoder import Encoder
-    from pipeline.stories.model_files import lacking, model_folder
+def _built_in(choices: list[str], default: str) -> Iterator[Finding]:
+    """Checks the first that is on the disk, and downloads nothing."""
+    if (model := model_files.first_cached(choices)) is None:
+        yield _absent(choices[0])
+    elif not model_files.is_whole(model):
+        if model_files.is_unrecorded(model):
+            yield Finding.of(Verdict.NOTE, "upkeep.model_unrecorded", model=model)
+        else:
+            yield Finding.of(Verdict.FAULT, "upkeep.model_changed", model=model)
+    else:
+        yield _trial(model)
+        if not model_files.is_fitted(model, default):
+            yield Finding.of(Verdict.NOTE, "upkeep.model_not_fitted", model=model, default=default)
 
-    model = next((choice for choice in choices if model_folder(choice).is_dir()), None)
-    if model is None:
-        local = Path(choices[0]).expanduser()
-        if local.is_dir() and (problem := lacking(local)):
-            return Finding(Verdict.FAULT, str(problem))
-        if choices[0].startswith(("/", ".", "~")) and not local.is_dir():
-            return Finding.of(Verdict.FAULT, "upkeep.no_model_folder", model=choices[0])
-        return Finding.of(Verdict.NOTE, "upkeep.model_absent", model=choices[0])
+
+def _absent(model: str) -> Finding:
+    local = Path(model).expanduser()
+    if local.is_dir() and (problem := lacking(local)):
+        return Finding(Verdict.FAULT, str(problem))
+    if model.startswith(("/", ".", "~")) and not local.is_dir():
+        return Finding.of(Verdict.FAULT, "upkeep.no_model_folder", model=model)
+    return Finding.of(Verdict.NOTE, "upkeep.model_absent", model=model)
+
+
+def _trial(model: str) -> Finding:
+    from pipeline.stories.encoder import Encoder
+
     try:
         encoder = Encoder(model)
         encoder.states(encoder.tokenize(["A short test."], 16))
         encoder.head()
     except Exception:  # Whatever a damaged file makes the tokenizer or the runtime raise.
-        return Finding.of(Verdict.FAULT, "upkeep.model_damaged", model=model, folder=model_folder(model))
+        return Finding.of(
+            Verdict.FAULT, "upkeep.model_damaged", model=model, folder=model_files.model_folder(model)
+        )
     return Finding.of(Verdict.OK, "upkeep.model_ok", model=model)
+
+
+def _glossary() -> Finding:
+    if glossary.is_whole(path := glossary.cached_file()):
+        return Finding.of(Verdict.OK, "upkeep.glossary_ok")
+    if path.exists() and glossary.record_of(path).exists():
+        return Finding.of(Verdict.FAULT, "upkeep.glossary_damaged", path=path)
+    return Finding.of(Verdict.NOTE, "upkeep.glossary_absent")

@@ -18,7 +18,9 @@ PRICES = {
     "claude-sonnet-5-5": (2, 10),
     "claude-fable-5-2": (12, 60),
 }
-LOCAL_MODELS = ("small", "large")
+# Told not to think, it thinks in the reply's own text, with no opening tag.
+ALWAYS_THINKS = "qwen3:4b"
+LOCAL_MODELS = ("small", "large", "qwen3:4b-instruct", ALWAYS_THINKS)
 THINKING_TOKENS = {"low": 150, None: 1500}
 
 ERRORS = {
@@ -154,6 +156,9 @@ class Messages:
         text = {"empty": "", "babble": "Certainly! Glad to help."}.get(failure)
         text = (line(call) if callable(line) else line) if text is None else text
         thinking = self._thinking(call.body)
+        if call.body["model"] == ALWAYS_THINKS and not thinking:
+            words = ["Hmm"] * THINKING_TOKENS["low"] + ["</think>", text]
+            text = " ".join(words[: call.body["max_tokens"] + 1])
         wanted = thinking + count_tokens(text)
         call.output_tokens = min(wanted, call.body["max_tokens"])
         stop = failure if failure in STOPS else "max_tokens" if wanted > call.output_tokens else "end_turn"

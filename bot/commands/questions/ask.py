@@ -45,7 +45,7 @@ _INLINE_QUOTE = re.compile(r"[\"“「]([^\"“”「」]{2,})[\"”」]")
 
 def ask(request: Request) -> Message:
     text, quote = request.text.strip(), request.option("quote") or request.quote
-    if len(text) > LONGEST_QUESTION:
+    if max(len(text), len(quote)) > LONGEST_QUESTION:
         raise DaybriefError("questions.too_long", most=LONGEST_QUESTION)
     with request.room.db.read() as session:
         on_screen = [*request.subjects, *sent.latest_numbered(session, request.chat.id)]

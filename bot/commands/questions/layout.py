@@ -32,7 +32,7 @@ def answer_message(request: Request, answer: Answer, question: str, about: Subje
         subject = (
             replace(about, question=question, number=None, text="") if about else Subject(question=question)
         )
-        blocks.append(Block([[Span(request.say("questions.not_found"))]], subject=subject))
+        blocks.append(Block([[Span(_unanswered(request, answer))]], subject=subject))
     if answer.background:
         label = Span(request.say("models.background"), style="italic")
         blocks.append(Block([[label], [Span(answer.background)]]))
@@ -95,6 +95,10 @@ def _credit(request: Request, citation: Citation) -> str:
     return request.say("questions.excerpt_of", source=credit) if citation.is_excerpt else credit
 
 
+def _unanswered(request: Request, answer: Answer) -> str:
+    return request.say("questions.not_searched" if answer.is_partial else "questions.not_found")
+
+
 def _label(title: str) -> str:
     return title if len(title) <= _LABEL_CHARACTERS else f"{title[: _LABEL_CHARACTERS - 1].rstrip()}…"
 
@@ -108,7 +112,7 @@ def _data(request: Request, answer: Answer, remarks: list[str]) -> dict[str, Any
     background = [f"{request.say('models.background')}: {answer.background}"] if answer.background else []
     return {
         "found": answer.found,
-        "text": "\n".join([*(lines or [request.say("questions.not_found")]), *remarks, *background]),
+        "text": "\n".join([*(lines or [_unanswered(request, answer)]), *remarks, *background]),
         "citations": [_source(c) | {"url": link_to(c.url, c.quote), "quote": c.quote} for c in citations],
         "related": [_source(citation) for citation in answer.related],
     }

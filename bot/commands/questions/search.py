@@ -5,6 +5,7 @@ from bot.commands.request import Request
 from bot.message import Block, Message, Span, Subject, paragraph
 from config.errors import DaybriefError
 from pipeline.answers.answer import Citation
+from pipeline.answers.coverage import words_are_indexed
 from pipeline.answers.fragments import link_to
 from pipeline.answers.search import search as search_archive
 from pipeline.briefing.entry import story_label
@@ -27,7 +28,10 @@ def search(request: Request) -> Message:
     hits = search_archive(request.room, request.chat.id, query, limit or USUAL_LIMIT)
     data = [_data(hit) for hit in hits]
     if not hits:
-        return Message.of(request.say("questions.no_match"), data=data)
+        is_whole = words_are_indexed(request.room.db, request.chat.id, request.now)
+        return Message.of(
+            request.say("questions.no_match" if is_whole else "questions.not_searched"), data=data
+        )
     by_story: dict[int, list[Citation]] = {}
     for hit in hits:
         by_story.setdefault(hit.story_id or -hit.article_id, []).append(hit)

@@ -1,23 +1,21 @@
 """Downloading and converting, against a loopback hub that serves a tiny random BERT."""
 
-import json
 import os
 import subprocess
 import sys
-import threading
-import zlib
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from safetensors.numpy import load, save
+from safetensors.numpy import load
 from scipy.special import ndtr, softmax
 
 from config.settings import Settings
+from pipeline.stories.checkpoint import ModelError
 from pipeline.stories.embedding import SECOND_CHOICE, Embedder
 from pipeline.stories.encoder import Encoder
-from pipeline.stories.model_files import ModelError
+from pipeline.stories.model_files import model_folder
 from pipeline.stories.tokens import Tokens
+from tests.stand_ins.hub import Hub, tiny_model
 
 DEFAULT = Settings.model_fields["embedding_model"].default
 START = """
@@ -33,66 +31,15 @@ print(embedder.name, embedder.embed(["rye loaf"]).shape, "huggingface_hub" in sy
 """
 
 
-def tiny_model():
-    shapes = {
-        f"embeddings.{name}_embeddings.weight": (130, 16) for name in ("word", "position", "token_type")
-    }
-    layer = "encoder.layer.0"
-    dense = [f"attention.self.{part}" for part in ("query", "key", "value")]
-    for name in (*dense, "attention.output.dense", "intermediate.dense", "output.dense"):
-        shapes |= {f"{layer}.{name}.weight": (16, 16), f"{layer}.{name}.bias": (16,)}
-    for name in ("embeddings", f"{layer}.attention.output", f"{layer}.output"):
-        shapes |= {f"{name}.LayerNorm.weight": (16,), f"{name}.LayerNorm.bias": (16,)}
-    random = np.random.default_rng(0)
-    config = {"model_type": "bert", "hidden_act": "gelu", "layer_norm_eps": 1e-12}
-    words = {"type": "WordLevel", "vocab": {"?": 0, "rye": 1, "loaf": 2}, "unk_token": "?"}
-    tokenizer = {
-        "version": "1.0",
-        "added_tokens": [],
-        "pre_tokenizer": {"type": "Whitespace"},
-        "model": words,
-    }
-    return {
-        "config.json": json.dumps(config | {"num_hidden_layers": 1, "num_attention_heads": 2}).encode(),
-        "tokenizer.json": json.dumps(tokenizer).encode(),
-        "model.safetensors": save(
-            {name: random.random(shape, np.float32) - 0.5 for name, shape in shapes.items()}
-        ),
-    }
-
-
-class Hub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        model, _, name = self.path[1:].partition("/resolve/main/")
-        body = tiny_model().get(name) if model in self.server.models else None
-        self.send_response(200 if body else 404 if model in self.server.models else 403)
-        if model in self.server.models and not body and not self.server.is_mirror:
-            self.send_header("X-Error-Code", "EntryNotFound")
-        self.send_header("X-Repo-Commit", "a" * 40)
-        self.send_header("ETag", f'"{zlib.crc32(name.encode())}"')
-        self.send_header("Content-Length", str(len(body or b"")))
-        self.end_headers()
-        return body or b""
-
-    def do_GET(self):
-        self.server.downloads.append(self.path)
-        self.wfile.write(self.do_HEAD())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.models, server.downloads, server.is_mirror = [], [], False
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+    server = Hub()
+    monkeypatch.setenv("HF_ENDPOINT", server.url)
+    monkeypatch.delenv("HF_HUB_DISABLE_XET", raising=False)
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
     yield server
-    server.shutdown()
-    server.server_close()
+    server.close()
 
 
 @pytest.fixture
@@ -137,6 +84,39 @@ def test_a_failed_download_says_what_to_do(hub, cache):
     said = start().communicate()[1]
     assert DEFAULT in said and "HF_ENDPOINT" in said and "DAYBRIEF_EMBEDDING_MODEL" in said
     assert "Traceback" not in said
+
+
+def test_a_mirror_serves_the_weights_itself(hub, cache):
+    hub.models.append(DEFAULT)
+    assert "(1, 16)" in (said := start().communicate())[0], said
+    assert not [path for path in hub.downloads if "xet" in path]
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "tokenizer.json"])
+def test_a_damaged_download_is_not_kept(hub, cache, name):
+    hub.models.append(DEFAULT)
+    hub.files[name] = bytes(len(hub.files[name]))
+    assert "damaged" in start().communicate()[1]
+    hub.files = tiny_model()
+    assert "(1, 16)" in start().communicate()[0]
+
+
+def test_a_damaged_model_is_downloaded_again(hub, cache):
+    hub.models.append(DEFAULT)
+    start().communicate()
+    whole = (file := model_folder(DEFAULT) / "words.npy").read_bytes()
+    file.write_bytes(whole[:-16] + bytes(16))
+    assert "(1, 16)" in start().communicate()[0]
+    assert file.read_bytes() == whole
+
+
+def test_a_model_cached_without_checksums_still_works_with_no_hub(hub, cache):
+    hub.models.append(SECOND_CHOICE)
+    start().communicate()
+    (model_folder(SECOND_CHOICE) / "checksums.json").unlink()
+    hub.models.clear()
+    assert "(1, 16)" in start().communicate()[0]
+    assert start().communicate()[0].endswith("(1, 16) False\n")
 
 
 def test_a_folder_is_used_once_it_is_whole(tmp_path, cache):

@@ -1,0 +1,27 @@
+"""Tells a search that found nothing from one that could not look everywhere."""
+
+from datetime import datetime, timedelta
+
+from config.settings import Settings
+from pipeline.stories.embedding import embedding_models
+from pipeline.stories.model_files import first_cached, is_whole
+from storage import archive, soundness
+from storage.archive import Bounds
+from storage.database import Database
+
+# Articles are indexed within seconds, so one that has waited this long is held up by a fault.
+_OVERDUE = timedelta(minutes=10)
+
+
+def words_are_indexed(db: Database, chat_id: int, now: datetime) -> bool:
+    """Whether the full-text index holds all of a chat's articles."""
+    with db.read() as session:
+        return not soundness.any_unsearchable(session, Bounds(chat_id).clause(), now - _OVERDUE)
+
+
+def model_can_read(db: Database, settings: Settings, chat_id: int) -> bool:
+    """Whether the embedding model is whole, if the chat has anything for it to read."""
+    if (model := first_cached(embedding_models(settings))) and is_whole(model):
+        return True
+    with db.read() as session:
+        return not archive.holds_any(session, Bounds(chat_id))
