@@ -31,6 +31,8 @@ LONGEST_REPLY = 20_000
 RETRY_WAIT, LONGEST_RETRY_WAIT = 0.5, 5
 
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, socksio.SOCKSError)
+# Room for any plain reply, and too little for a model that thinks first.
+_PROBE = Prompt("Be brief.", "Reply with the one word OK.", 24)
 _TAKES_EFFORT = re.compile(r"claude-[a-z]+-[5-9]\b")
 _STATUSES: dict[int, Problem] = {
     401: "key",
@@ -76,8 +78,8 @@ class Client:
         """Raises what a real call would. Looking a cloud model up tests the key and the name for free."""
         if model.place == "cloud":
             self._run(model, lambda sdk: sdk.models.retrieve(model.name), math.inf)
-        else:
-            self.send(model, Prompt("Be brief.", "Say OK.", 8), math.inf)
+        elif self.send(model, _PROBE, math.inf).problem == "cut_off":
+            raise ModelFailure(model, "thinks")
 
     def close(self) -> None:
         for sdk in self._sdks.values():
