@@ -25,6 +25,8 @@ FEEDS_ARE_STALE = timedelta(minutes=10)
 LONGEST_WAIT_FOR_FEEDS_SECONDS = 120
 # While whole rounds fail, as on a full disk, an early briefing would only say that there is no news.
 LONGEST_WAIT_FOR_RECOVERY_SECONDS = 1800
+ROUND_ALONE_SECONDS = 5
+ROUNDS_AT_ONCE = 32
 BRIEFINGS_AT_ONCE = 4
 RETRY_BRIEFING_SECONDS = 300
 
@@ -38,19 +40,21 @@ class Duties:
             from pipeline.hosted import dispatch
 
             self.dispatcher = dispatch.Dispatcher(room)
-        self._round_failed = False
+        self._rounds: dict[asyncio.Task[None], float] = {}  # Under way, and since when.
+        self._counted_round = 0.0  # `polled_at`, by the monotonic clock.
+        self._round_failed = self._is_sharing = False
         self._waiting_since: float | None = None
         self._failed_at: dict[int, float] = {}
 
     async def poll(self) -> None:
-        began, failed = utc_now(), True
-        try:
-            if not (self.dispatcher and await self.dispatcher.share_round()):
-                await asyncio.to_thread(poll_due, self._room)
-            failed = False
-        finally:
-            self.polled_at, self._round_failed = began, failed
-        await asyncio.to_thread(rounds.send_alerts, self._room)
+        """A round that slow hosts keep open goes on beside the next, which takes what has come due since."""
+        if len(self._rounds) < ROUNDS_AT_ONCE and not self._is_sharing:
+            task = asyncio.create_task(self._round())
+            self._rounds[task] = time.monotonic()
+            task.add_done_callback(self._rounds.pop)
+            await asyncio.wait([task], timeout=ROUND_ALONE_SECONDS)
+        if not self._round_failed:
+            await asyncio.to_thread(rounds.send_alerts, self._room)
 
     async def rehearse(self) -> None:
         await asyncio.to_thread(scheduled.rehearse, self._room, list(self._room.part(Switchboard).platforms))
@@ -75,6 +79,29 @@ class Duties:
         if self.polled_at:
             alone = not (self.dispatcher and self.dispatcher.workers)
             await asyncio.to_thread(index_idle, self._room, no_progress, wanted_elsewhere, passages=alone)
+
+    async def _round(self) -> None:
+        began, started, failed = utc_now(), time.monotonic(), False
+        try:
+            if not await self._shared_round():
+                await asyncio.to_thread(poll_due, self._room)
+        except Exception as error:
+            failed = True
+            if not self._room.stopping.is_set():
+                log_failure("Background work failed", error)
+        # The feeds that this round left to an earlier one have not been read yet.
+        others = [at for task, at in self._rounds.items() if task is not asyncio.current_task()]
+        is_early = any(0 < started - at < LONGEST_WAIT_FOR_FEEDS_SECONDS for at in others)
+        if failed or not (is_early or started < self._counted_round):
+            self.polled_at, self._round_failed, self._counted_round = began, failed, started
+
+    async def _shared_round(self) -> bool:
+        """The dispatcher queues what comes due as it goes, so its rounds need not overlap."""
+        self._is_sharing = True
+        try:
+            return self.dispatcher is not None and await self.dispatcher.share_round()
+        finally:
+            self._is_sharing = False
 
     def _feeds_are_being_read(self) -> bool:
         if self.polled_at and not self._round_failed and utc_now() - self.polled_at < FEEDS_ARE_STALE:

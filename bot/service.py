@@ -9,7 +9,7 @@ from datetime import datetime
 
 from bot import access, rounds
 from bot.connecting import build_platforms, log_in, pairing_code
-from bot.duties import Duties
+from bot.duties import ROUNDS_AT_ONCE, Duties
 from bot.inbox import Inbox
 from bot.outbox import Outbox
 from bot.platform import Platform
@@ -23,8 +23,8 @@ from storage.tables.messages import Arrival
 
 log = logging.getLogger(__name__)
 
-# Long work can hold eight at once. On a small machine asyncio's own pool would leave none for messages.
-THREADS = 14
+# Long work can hold eight besides the rounds of polling. asyncio's own pool would leave none for messages.
+THREADS = 14 + ROUNDS_AT_ONCE
 
 
 class Service:

@@ -1,12 +1,13 @@
 """Takes feeds all the way to stories: poll, read pages, index, fold."""
 
+import time
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event, Lock
 
+from pipeline.collect.claims import Claims
 from pipeline.collect.failures import Stopped, pause_left
 from pipeline.collect.freshness import BRIEFABLE
-from pipeline.collect.lanes import Claims
 from pipeline.collect.pages import read_pages
 from pipeline.collect.polling import poll_feeds
 from pipeline.collect.report import Report
@@ -17,8 +18,12 @@ from storage import articles, feeds
 from storage.tables.articles import Stage
 from storage.tables.row import utc_now
 
-# In the service, so that a large import holds up neither polling nor the stories of what is already read.
-PAGES_A_ROUND = 1000
+# Folding much at once is cheaper, so it waits for a lull in the downloads, but not for long.
+_LULL_SECONDS = 1.0
+_LONGEST_UNFOLDED_SECONDS = 10.0
+_WAIT_A_FOLD = 8  # Times what the last fold took, which bounds folding's share of a long fetch.
+_GLANCE_SECONDS = 0.1
+_LONGEST_LULL_SECONDS = 10.0  # Then someone who is waiting goes on without the slow hosts.
 _PATIENCE_SECONDS = 20  # Of someone who adds a feed, if a long round has taken it along.
 
 
@@ -32,7 +37,7 @@ def fetch(
 ) -> Report:
     """Polls these feeds, or all, due or not, and retries their pages. Those in `polled` have just been read.
 
-    `fresh_only` leaves the pages of old items to the next round, for someone who is waiting.
+    `fresh_only` leaves slow hosts and the pages of old items to the next round, for someone who is waiting.
     """
     with room.db.read() as session:
         live = set(feeds.to_poll(session))
@@ -58,8 +63,16 @@ def _take_in(
     only_due: bool,
     fresh_only: bool,
 ) -> Report:
-    """Downloads in a thread while this one indexes what has arrived. `scope` keeps it to some feeds."""
-    stored, interrupted = Event(), Event()
+    """Feeds and pages download in a thread each, while this one takes what has arrived into stories.
+
+    `scope` keeps it to some feeds.
+    """
+    report, asked, unpolled = Report(), set[int](), set(to_poll)
+    stored, listed, interrupted = Event(), Event(), Event()
+    all_asked, next_look = False, 0.0
+
+    def our_feeds() -> set[int] | None:
+        return None if scope is None else scope | report.polled
 
     def watched(key: str, done: int, total: int) -> None:
         if interrupted.is_set():
@@ -70,23 +83,45 @@ def _take_in(
         if not only_due:
             room.part(Claims).wait_for(kind, ids, None if scope is None else _PATIENCE_SECONDS)
 
-    def collect() -> Report:
-        nonlocal scope
-        report = poll_feeds(room, to_poll, watched, stored.set)
+    def note_items() -> None:
+        listed.set()
+        stored.set()
+
+    def poll() -> None:
+        poll_feeds(room, to_poll, watched, note_items, report)
         wait_for_others("feeds", to_poll)
-        scope = None if scope is None else scope | report.polled
+
+    def more_pages() -> list[int] | None:
+        nonlocal all_asked, next_look
+        if all_asked or interrupted.is_set():
+            return None
+        all_asked = bool(wait([polling], _GLANCE_SECONDS).done)
+        if not all_asked and not (listed.is_set() and time.monotonic() > next_look):
+            return []
+        listed.clear()
         now = utc_now()
         with room.db.read() as session:
-            waiting = articles.pages_to_read(session, scope, due_by=now if only_due else None)
+            waiting = articles.pages_to_read(session, our_feeds(), due_by=now if only_due else None)
         wanted = [
             page.id
-            for page in sorted(waiting, key=lambda page: page.fresh_at, reverse=True)
-            if not pause_left(page.page_problem, now) and not (fresh_only and now - page.fresh_at > BRIEFABLE)
+            for page in waiting
+            if page.id not in asked
+            # A page waits for its own feed, whose poll may yet change the item.
+            and (all_asked or page.feed_id in report.polled or page.feed_id not in unpolled)
+            and not pause_left(page.page_problem, now)
+            and not (fresh_only and now - page.fresh_at > BRIEFABLE)
         ]
-        wanted = wanted[:PAGES_A_ROUND] if only_due else wanted
-        report.updated += read_pages(room, wanted, watched, stored.set)
-        wait_for_others("pages", wanted)
-        return report
+        asked.update(wanted)
+        next_look = time.monotonic() + _LULL_SECONDS
+        return wanted
+
+    def read() -> int:
+        # One bar at a time: each stage shows its own once those before it are over.
+        updated = read_pages(
+            room, (), lambda *step: watched(*step) if polling.done() else None, stored.set, more_pages
+        )
+        wait_for_others("pages", asked)
+        return updated
 
     def index(progress: Progress) -> None:
         if scope is None:
@@ -97,26 +132,52 @@ def _take_in(
 
     def ours_at(stage: Stage) -> Collection[int] | None:
         """Someone who adds a feed leaves a long fetch's articles to that fetch."""
+        if (feed_ids := our_feeds()) is None:
+            return None
         with room.db.read() as session:
-            return None if scope is None else articles.at_stage(session, scope, stage)
+            return articles.at_stage(session, feed_ids, stage)
+
+    def downloading() -> bool:
+        return not (polling.done() and reading.done())
+
+    def keep_up() -> None:
+        fold_by: float | None = None
+        fold_seconds, busy_at = 0.0, time.monotonic()
+        while downloading():
+            is_lull = not stored.wait(max(_LULL_SECONDS, fold_seconds))
+            stored.clear()
+            if not is_lull and downloading():
+                patience = max(_LONGEST_UNFOLDED_SECONDS, _WAIT_A_FOLD * fold_seconds)
+                fold_by = fold_by or time.monotonic() + patience
+                index(lambda *step: None if downloading() else progress(*step))
+                busy_at = time.monotonic()
+            if fresh_only and time.monotonic() - busy_at > _LONGEST_LULL_SECONDS:
+                return
+            if fold_by and downloading() and (is_lull or time.monotonic() > fold_by):
+                began = time.monotonic()
+                fold_pending(room, no_progress, ours_at(Stage.INDEXED))
+                fold_by, fold_seconds = None, time.monotonic() - began
 
     room.precedence.give_way()
-    thread = ThreadPoolExecutor(1, "collect")
-    collecting = thread.submit(collect)
-    collecting.add_done_callback(lambda _: stored.set())
+    # What an earlier run left unfinished does not wait for this one's feeds.
+    note_items()
+    threads = ThreadPoolExecutor(2, "collect")
+    polling = threads.submit(poll)
+    reading = threads.submit(read)
+    for download in (polling, reading):
+        download.add_done_callback(lambda _: stored.set())
     try:
-        while not collecting.done() and stored.wait():
-            stored.clear()
-            if not collecting.done():
-                # One bar at a time: indexing shows its own once the downloads are over.
-                index(lambda *step: progress(*step) if collecting.done() else None)
+        keep_up()
+        is_cut_short = downloading()
     except Exception:
-        collecting.exception()  # What can be downloaded is kept, though it cannot be indexed yet.
+        threads.shutdown()  # What can be downloaded is kept, though it cannot be indexed yet.
         raise
     finally:
         interrupted.set()
-        thread.shutdown(wait=False)
-    report = collecting.result()
+        threads.shutdown(wait=False)
+    if not is_cut_short:
+        polling.result()
+        report.updated += reading.result()
     index(progress)
     fold_pending(room, progress, ours_at(Stage.INDEXED))
     return report

@@ -1,60 +1,46 @@
 """Runs many downloads at once, a few to each host, and hands the results back in batches."""
 
 import logging
+import sys
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from queue import Empty, Full, Queue
-from threading import Condition, Event, Thread
+from threading import Event, Lock, Thread
 from traceback import format_tb
-from typing import TypeVar
+from typing import Generic, TypeVar
 from urllib.parse import urlsplit
 
 from sqlalchemy.exc import SQLAlchemyError
 
 from config.errors import DaybriefError
+from pipeline.collect import slots
 from pipeline.collect.failures import Stopped
+from pipeline.collect.slots import Slot
 from pipeline.collect.web import Visit, Web
 from pipeline.newsroom import Newsroom
+from pipeline.precedence import Precedence
 
-THREADS = 16
+if sys.platform != "win32":
+    import resource
+
+SLOTS = 16
+MOST_THREADS = 700  # Each has a socket, and `select` cannot wait on a file numbered over 1,023.
+_OPEN_FILES = 1024
 LANES_A_HOST = 2  # One fewer than a host allows, which leaves room for someone who is waiting.
 _BATCH_SECONDS = 0.5
+_GLANCE_SECONDS = 0.05
 
 log = logging.getLogger(__name__)
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-
-class Claims:
-    """What this process is downloading now, so that two fetches at once share the work."""
-
-    def __init__(self, room: Newsroom) -> None:
-        self._held: defaultdict[str, set[int]] = defaultdict(set)
-        self._lock = Condition()
-
-    @contextmanager
-    def take(self, kind: str, ids: Iterable[int]) -> Iterator[set[int]]:
-        with self._lock:
-            ours = set(ids) - self._held[kind]
-            self._held[kind] |= ours
-        try:
-            yield ours
-        finally:
-            self.release(kind, ours, list(ours))
-
-    def release(self, kind: str, ours: set[int], done: Collection[int]) -> None:
-        """Takes them out of `ours` too, since another fetch may claim them next."""
-        with self._lock:
-            self._held[kind].difference_update(done)
-            ours.difference_update(done)
-            self._lock.notify_all()
-
-    def wait_for(self, kind: str, ids: Collection[int], seconds: float | None) -> None:
-        """For someone who needs what another fetch took first."""
-        with self._lock:
-            self._lock.wait_for(lambda: self._held[kind].isdisjoint(ids), seconds)
+# Threads and sockets are the process's, so all its lanes share them.
+_lock = Lock()
+_threads: set[Slot] = set()
+_wanting_slots: set[object] = set()
 
 
 def by_host(jobs: Iterable[Job], url_of: Callable[[Job], str]) -> list[list[Job]]:
@@ -64,6 +50,145 @@ def by_host(jobs: Iterable[Job], url_of: Callable[[Job], str]) -> list[list[Job]
     return list(groups.values())
 
 
+@dataclass
+class _HostJobs(Generic[Job]):
+    waiting: deque[Job] = field(default_factory=deque)
+    running: dict[Slot, Job] = field(default_factory=dict)
+    lanes: int = 0  # Started, or waiting for a slot.
+
+
+class Lanes(Generic[Job, Result]):
+    """A lane is a thread that does one host's jobs. Downloads wait for the caller, which bounds memory."""
+
+    def __init__(
+        self,
+        web: Web,
+        precedence: Precedence,
+        url_of: Callable[[Job], str],
+        work: Callable[[Visit, Job], Result],
+        batch_size: int,
+    ) -> None:
+        self.left = 0  # Jobs whose outcome the caller has yet to take.
+        self._web, self._precedence, self._url_of, self._work = web, precedence, url_of, work
+        self._results: Queue[tuple[Job, Result | DaybriefError]] = Queue(batch_size)
+        self._hosts: defaultdict[str, _HostJobs[Job]] = defaultdict(_HostJobs)
+        self._unstarted: deque[_HostJobs[Job]] = deque()
+        self._slots: set[Slot] = set()
+        self._closed = Event()
+        self._outage: SQLAlchemyError | None = None  # Of the database with the hosts' slots: no feed's fault.
+        _allow_open_files()
+
+    def add(self, jobs: Sequence[Job]) -> None:
+        self.left += len(jobs)
+        with _lock:
+            for job in jobs:
+                self._hosts[urlsplit(self._url_of(job)).netloc].waiting.append(job)
+            # Every host gets its first lane before any gets a second.
+            for lanes in range(LANES_A_HOST):
+                for host in self._hosts.values():
+                    if host.lanes == lanes < len(host.waiting) + len(host.running):
+                        host.lanes += 1
+                        self._unstarted.append(host)
+
+    def next_batch(self) -> list[tuple[Job, Result | DaybriefError]]:
+        """Each job that ends in the next moment, with its result or its error."""
+        batch: list[tuple[Job, Result | DaybriefError]] = []
+        until = time.monotonic() + _BATCH_SECONDS
+        while len(batch) < min(self.left, self._results.maxsize) and time.monotonic() < until:
+            self._start_threads()
+            with suppress(Empty):
+                batch.append(self._results.get(timeout=_GLANCE_SECONDS))
+        if self._outage and not batch:
+            raise self._outage
+        self.left -= len(batch)
+        self._precedence.give_way()
+        return batch
+
+    def held_up(self) -> list[Job]:
+        """The jobs whose host is slow to answer, and those that can only wait behind them."""
+        jobs: list[Job] = []
+        with _lock:
+            for host in self._hosts.values():
+                slow = [job for slot, job in host.running.items() if slot.is_slow]
+                jobs += [*slow, *host.waiting] if len(slow) == host.lanes else slow
+        return jobs
+
+    def close(self) -> None:
+        with _lock:
+            self._closed.set()
+            _wanting_slots.discard(self)
+
+    def _start_threads(self) -> None:
+        with _lock:
+            for _ in range(min(self._free_slots(), len(self._unstarted))):
+                # One thread is always allowed, so that a full process still serves someone who is waiting.
+                if self._slots and len(_threads) >= MOST_THREADS:
+                    return
+                slot = Slot()
+                slot.is_local = True
+                # Daemon threads, unlike an executor's, let the program end while one waits on DNS.
+                thread = Thread(target=self._run, args=(slot,), name="download", daemon=True)
+                try:
+                    thread.start()
+                except RuntimeError:  # The system allows no more, so those that run must do.
+                    if not self._slots:
+                        raise
+                    return
+                self._slots.add(slot)
+                _threads.add(slot)
+
+    def _free_slots(self) -> int:
+        if not self._unstarted or self._closed.is_set():
+            _wanting_slots.discard(self)
+            return 0
+        _wanting_slots.add(self)
+        return max(1, SLOTS // len(_wanting_slots)) - sum(slot.is_held for slot in self._slots)
+
+    def _run(self, slot: Slot) -> None:
+        slots.current.set(slot)
+        try:
+            while host := self._next_host(slot):
+                with self._web.visit() as visit:
+                    while (job := self._next_job(host, slot)) is not None:
+                        with slots.local_work():
+                            self._precedence.give_way()
+                        outcome = _attempt(self._work, visit, job)
+                        slot.is_local = True
+                        self._hand_over((job, outcome))
+        except Stopped:
+            pass
+        except SQLAlchemyError as error:
+            self._outage = error
+        finally:
+            with _lock:
+                self._slots.discard(slot)
+                _threads.discard(slot)
+
+    def _next_host(self, slot: Slot) -> _HostJobs[Job] | None:
+        with _lock:
+            if self._free_slots() >= 0 and self._unstarted:
+                return self._unstarted.popleft()
+            self._slots.discard(slot)
+            return None
+
+    def _next_job(self, host: _HostJobs[Job], slot: Slot) -> Job | None:
+        with _lock:
+            if self._closed.is_set():
+                raise Stopped
+            if host.waiting:
+                host.running[slot] = host.waiting.popleft()
+                return host.running[slot]
+            host.running.pop(slot, None)
+            host.lanes -= 1
+            return None
+
+    def _hand_over(self, outcome: tuple[Job, Result | DaybriefError]) -> None:
+        while not self._closed.is_set():
+            with suppress(Full):
+                return self._results.put(outcome, timeout=_BATCH_SECONDS)
+        raise Stopped
+
+
 def in_lanes(
     room: Newsroom,
     jobs: Sequence[Job],
@@ -71,45 +196,22 @@ def in_lanes(
     work: Callable[[Visit, Job], Result],
     batch_size: int,
 ) -> Iterator[list[tuple[Job, Result | DaybriefError]]]:
-    """Each job with its result or its error. Downloads wait for the caller, which bounds memory."""
-    results: Queue[tuple[Job, Result | DaybriefError]] = Queue(batch_size)
-    groups = by_host(jobs, url_of)
-    lanes = deque(lane for n in range(LANES_A_HOST) for group in groups if (lane := group[n::LANES_A_HOST]))
-    web, abandoned = room.part(Web), Event()
-    outages: list[SQLAlchemyError] = []  # Of the database that holds the hosts' slots: no fault of a feed.
-
-    def run_lanes() -> None:
-        try:
-            with suppress(IndexError, Stopped):
-                while lane := lanes.popleft():
-                    with web.visit() as visit:
-                        for job in lane:
-                            room.precedence.give_way()
-                            hand_over((job, _attempt(work, visit, job)))
-        except SQLAlchemyError as error:
-            outages.append(error)
-
-    def hand_over(outcome: tuple[Job, Result | DaybriefError]) -> None:
-        while not abandoned.is_set():
-            with suppress(Full):
-                return results.put(outcome, timeout=_BATCH_SECONDS)
-        raise Stopped
-
+    """For jobs that are all known at the start."""
     room.precedence.give_way()
-    # Daemon threads, unlike an executor's, let the program end while one waits on DNS or a connection.
-    for _ in range(min(THREADS, len(lanes))):
-        Thread(target=run_lanes, name="download", daemon=True).start()
-    try:
-        left = len(jobs)
-        while left and not room.stopping.is_set():
-            if batch := _gather(results, min(left, batch_size)):
-                left -= len(batch)
-                room.precedence.give_way()
+    with closing(Lanes(room.part(Web), room.precedence, url_of, work, batch_size)) as lanes:
+        lanes.add(jobs)
+        while lanes.left and not room.stopping.is_set():
+            if batch := lanes.next_batch():
                 yield batch
-            elif outages:
-                raise outages[0]
-    finally:
-        abandoned.set()
+
+
+def _allow_open_files() -> None:
+    """macOS starts a program with room for 256."""
+    if sys.platform != "win32":
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES, hard))
 
 
 def _attempt(work: Callable[[Visit, Job], Result], visit: Visit, job: Job) -> Result | DaybriefError:
@@ -127,12 +229,3 @@ def unexpected(error: Exception) -> DaybriefError:
     """Logs its kind and place only, since the message may quote a URL."""
     log.error("Reading failed with %s\n%s", type(error).__name__, "".join(format_tb(error.__traceback__)))
     return DaybriefError("collect.reader_crashed")
-
-
-def _gather(results: Queue[Result], most: int) -> list[Result]:
-    batch: list[Result] = []
-    until = time.monotonic() + _BATCH_SECONDS
-    with suppress(Empty):
-        while len(batch) < most:
-            batch.append(results.get(timeout=max(0, until - time.monotonic())))
-    return batch

@@ -1,18 +1,20 @@
 """Reads the pages of articles whose feed has less than their text."""
 
 from collections.abc import Callable, Collection
+from contextlib import closing
 from datetime import datetime, timedelta
 
 from sqlmodel import Session
 
 from config.errors import DaybriefError
 from pipeline.collect.changes import essence
+from pipeline.collect.claims import Claims
 from pipeline.collect.extract import Extraction, extract_page
 from pipeline.collect.failures import AskedToWait, FetchError, as_problem, pause_left
-from pipeline.collect.lanes import Claims, in_lanes
+from pipeline.collect.lanes import Lanes
 from pipeline.collect.texts import replace_text, settle
 from pipeline.collect.urls import is_front_page
-from pipeline.collect.web import Login, Visit
+from pipeline.collect.web import Login, Visit, Web
 from pipeline.collect.workers import Workers
 from pipeline.newsroom import Newsroom, Progress, no_progress
 from storage import articles, feeds
@@ -32,27 +34,45 @@ def read_pages(
     article_ids: Collection[int],
     progress: Progress = no_progress,
     on_stored: Callable[[], None] = lambda: None,
+    more: Callable[[], Collection[int] | None] = lambda: None,
 ) -> int:
-    """Reads those of the pages that are still wanted. Returns how many articles have a new version."""
+    """Reads those of the pages that are still wanted. Returns how many articles have a new version.
+
+    `more` is asked between batches for further pages, until it gives None.
+    """
     updated = done = 0
-    with room.part(Claims).take("pages", article_ids) as ours:
-        with room.db.read() as session:
-            jobs = articles.page_jobs(session, ours, _OPENING)
-            sources = feeds.by_ids(session, {job.feed_id for job in jobs})
-        logins = {feed.id: Login(feed.url, feed.headers) for feed in sources}
+    claims = room.part(Claims)
+    logins: dict[int, Login] = {}
+    passed_on: set[int] = set()
 
-        def read(visit: Visit, job: PageJob) -> Extraction:
-            return read_page(room, visit, job.url, logins.get(job.feed_id), job.title, job.opening)
+    def read(visit: Visit, job: PageJob) -> Extraction:
+        return read_page(room, visit, job.url, logins.get(job.feed_id), job.title, job.opening)
 
-        for batch in in_lanes(room, jobs, lambda job: job.url, read, _PAGES_A_BATCH):
-            outcomes = {job.id: outcome for job, outcome in batch}
-            with room.db.write() as session:
-                for article in articles.by_ids(session, outcomes):
-                    updated += record(session, article, outcomes[article.id], utc_now())
-            room.part(Claims).release("pages", ours, outcomes)
-            on_stored()
-            done += len(batch)
-            progress("collect.reading", done, len(jobs))
+    lanes = Lanes(room.part(Web), room.precedence, lambda job: job.url, read, _PAGES_A_BATCH)
+    with claims.take("pages", ()) as ours, closing(lanes):
+        asked: Collection[int] | None = article_ids
+        while (asked is not None or lanes.left) and not room.stopping.is_set():
+            if asked and (free := claims.add("pages", ours, asked)):
+                with room.db.read() as session:
+                    jobs = articles.page_jobs(session, free, _OPENING)
+                    sources = feeds.by_ids(session, {job.feed_id for job in jobs})
+                logins.update({feed.id: Login(feed.url, feed.headers) for feed in sources})
+                lanes.add(jobs)
+            outcomes = {job.id: outcome for job, outcome in lanes.next_batch()}
+            late = {job.id for job in lanes.held_up()} - passed_on
+            if outcomes or late:
+                with room.db.write() as session:
+                    for article in articles.by_ids(session, outcomes):
+                        updated += record(session, article, outcomes[article.id], utc_now())
+                    # These go on with the feed's text, which the page replaces if it comes.
+                    for article in articles.by_ids(session, late):
+                        _pass_on(article)
+                passed_on |= late
+                claims.release("pages", ours, outcomes)
+                on_stored()
+                done += len(outcomes)
+                progress("collect.reading", done, done + lanes.left)
+            asked = None if asked is None else more()
     return updated
 
 
@@ -84,12 +104,18 @@ def record(session: Session, article: Article, outcome: Extraction | DaybriefErr
         article.page_tries += 1
         if article.from_page:
             is_version = settle(session, article, article.title, outcome.text, Extent.FULL, now)
+            # Only reads that find nothing count towards the limit, so a live report is followed to its end.
+            article.page_tries = 1 if is_version else article.page_tries
         elif article.extent == Extent.SUSPECT or len(outcome.text) * 2 > len(article.text):
             replace_text(article, article.title, outcome.text, Extent.FULL)
             article.from_page = True
+    _pass_on(article)
+    return is_version
+
+
+def _pass_on(article: Article) -> None:
     if article.stage == Stage.PAGE:
         article.stage = Stage.TEXT
-    return is_version
 
 
 def _salvage(article: Article, page: Extraction) -> None:

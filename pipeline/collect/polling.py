@@ -11,9 +11,10 @@ from sqlmodel import Session
 
 from config.errors import DaybriefError
 from pipeline.collect import arrivals, rhythm
+from pipeline.collect.claims import Claims
 from pipeline.collect.failures import AskedToWait, pause_left
 from pipeline.collect.feed_xml import find_root
-from pipeline.collect.lanes import Claims, in_lanes, unexpected
+from pipeline.collect.lanes import in_lanes, unexpected
 from pipeline.collect.locate import Found, download, locate, read
 from pipeline.collect.report import Report
 from pipeline.collect.sources import Source
@@ -29,6 +30,7 @@ from storage.tables.row import utc_now
 _FEEDS_A_BATCH = 20
 _LONGEST_TITLE = 100
 _PROLOG_BYTES = 4096
+_FEED_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.I)
 _FIRST_ITEM = re.compile(rb"<(?:item|entry)[\s>]")
 
 
@@ -48,9 +50,9 @@ class Reading:
     def of(cls, found: Found) -> "Reading":
         got, parsed = found.download, found.parsed
         listed = arrivals.prepare(parsed.items, found.source.url)
-        return cls(
-            found.source, found.kind, parsed.title, got.etag, got.last_modified, _body_hash(got), listed
-        )
+        # With these, the server would answer "unchanged" and never send the rest.
+        etag, modified = ("", "") if _broke_off(got) else (got.etag, got.last_modified)
+        return cls(found.source, found.kind, parsed.title, etag, modified, _body_hash(got), listed)
 
 
 def poll_feeds(
@@ -58,9 +60,10 @@ def poll_feeds(
     feed_ids: Collection[int],
     progress: Progress = no_progress,
     on_stored: Callable[[], None] = lambda: None,
+    report: Report | None = None,
 ) -> Report:
-    """Polls these feeds now, due or not, unless their host has asked us to wait."""
-    report = Report()
+    """Polls these feeds now, due or not, unless their host asked us to wait. `report` fills as it goes."""
+    report = report or Report()
     with room.part(Claims).take("feeds", feed_ids) as ours:
         with room.db.read() as session:
             # Failing feeds go last, so that they cannot use up their host's chances.
@@ -132,6 +135,8 @@ def _poll(room: Newsroom, visit: Visit, feed: Feed) -> Reading:
     if not got.unchanged and _body_hash(got) != feed.body_hash:
         return Reading.of(read(workers, source, feed.kind, got))
     etag, modified = got.etag or feed.etag, got.last_modified or feed.last_modified
+    if _broke_off(got):
+        etag = modified = ""
     return Reading(
         source.moved_to(got.lasting_url), feed.kind, feed.title, etag, modified, feed.body_hash, None
     )
@@ -153,6 +158,13 @@ def _record_failure(session: Session, feed: Feed, error: DaybriefError, now: dat
                 status=error.values["status"],
                 id=feed.id,
             )
+
+
+def _broke_off(got: Download) -> bool:
+    """Whether an XML feed lacks its closing tag."""
+    root = find_root(got.body[:_PROLOG_BYTES].decode("latin-1"))
+    is_xml = root and root["feed"] and got.body.lstrip()[:1] != b"{"
+    return bool(is_xml) and not _FEED_END.search(got.body[-_PROLOG_BYTES:])
 
 
 def _body_hash(got: Download) -> str:

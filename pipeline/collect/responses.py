@@ -10,6 +10,7 @@ import httpx
 
 from pipeline.collect.failures import AskedToWait, FetchError, Passing
 from pipeline.collect.hosts import LONGEST_PAUSE_SECONDS
+from pipeline.collect.slots import note_received
 
 MEGABYTE = 1024 * 1024
 FEED_BYTES = 20 * MEGABYTE
@@ -24,6 +25,7 @@ def read_body(response: httpx.Response, host: str, *, is_page: bool) -> bytes:
     limit = PAGE_BYTES if is_page else FEED_BYTES
     body = bytearray()
     for piece in _pieces(response, host, limit):
+        note_received(len(piece))
         body += piece
         if len(body) > limit:
             raise FetchError("collect.too_large", host=host, megabytes=limit // MEGABYTE)

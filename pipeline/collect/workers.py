@@ -14,6 +14,7 @@ from pebble import ProcessExpired, ProcessPool
 
 from config.errors import DaybriefError
 from pipeline.collect.failures import Stopped
+from pipeline.collect.slots import local_work
 
 if TYPE_CHECKING:
     from pipeline.newsroom import Newsroom
@@ -32,6 +33,7 @@ class Workers:
         self._pool: ProcessPool | None = None
         self._stopping = room.stopping
 
+    @local_work()
     def run(self, function: Callable[..., T], *args: object) -> T:
         """Calls a module-level function in a worker. Every failure comes back as a DaybriefError."""
         with self._lock:

@@ -20,9 +20,10 @@ from storage import articles, clustering, feeds
 from storage.job_queue import HEARTBEAT_SECONDS
 from storage.tables.row import utc_now
 
-# Downloads mostly wait, so several run at once. Computing takes a core, so a worker does one at a time.
+# One silent host keeps a download job open for a minute, so many run at once and share the worker's slots.
+# Computing takes a core, so a worker does one at a time.
 DOWNLOADS, COMPUTING = "downloads", "computing"
-JOBS_AT_ONCE = {DOWNLOADS: 2, COMPUTING: 1}
+JOBS_AT_ONCE = {DOWNLOADS: 128, COMPUTING: 1}
 _PASSAGES_SECONDS = 10
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from procrastinate import RetryStrategy
@@ -29,6 +30,8 @@ class Worker:
     async def run(self) -> None:
         """Jobs that `stop` cuts short end at a safe point, and the service queues what they left."""
         self._loop = asyncio.get_running_loop()
+        # Each job takes a thread, and the queues need a few to connect.
+        self._loop.set_default_executor(ThreadPoolExecutor(sum(jobs.JOBS_AT_ONCE.values()) + 4, "job"))
         async with asyncio.TaskGroup() as group:
             queues = [group.create_task(self._serve(queue)) for queue in jobs.JOBS_AT_ONCE]
             await self.stop.wait()

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from contextlib import ExitStack, closing
 from datetime import timedelta
 
 import pytest
@@ -16,7 +17,7 @@ from storage import census, feeds, job_queue, migrations, subscriptions
 from storage.tables.row import utc_now
 from tests.stand_ins import servers
 from tests.stand_ins.chat_server import until
-from tests.stand_ins.origin import item, page, prose, rss
+from tests.stand_ins.origin import DeadHost, item, page, prose, rss
 from tests.stand_ins.processes import Process
 from tests.stand_ins.running import Running
 from tests.stand_ins.telegram import Telegram
@@ -102,6 +103,20 @@ async def test_workers_bring_in_the_news_and_the_briefing_goes_once(
     assert not any("Traceback" in worker.output for worker in workers)
 
 
+async def test_silent_hosts_in_many_jobs_hold_up_no_other_feed(
+    start_worker, idle_service, room, home, origin, monkeypatch
+):
+    monkeypatch.setattr("pipeline.hosted.dispatch.FEEDS_A_JOB", 4)
+    await start_worker()
+    with ExitStack() as stack:
+        follow(room, [f"{stack.enter_context(closing(DeadHost())).base}/feed" for _ in range(40)])
+        follow(room, [full_feed(origin)], "43")
+        async with Running(home):
+            await all_in_stories(room, 1)
+            with room.db.read() as session:
+                assert census.feeds_by_health(session) == {"new": 40, "ok": 1}
+
+
 async def test_a_killed_workers_job_is_taken_over(start_worker, idle_service, room, home, origin, caplog):
     doomed = await start_worker()
     follow(room, [slow_page(origin)])
@@ -109,6 +124,7 @@ async def test_a_killed_workers_job_is_taken_over(start_worker, idle_service, ro
         await until(lambda: origin.hits("/ferry"), "the page to be asked for", PATIENCE)
         await start_worker()
         doomed.kill()
+        await until(lambda: origin.hits("/ferry")[1:], "the page to be asked for again", PATIENCE)
         await all_in_stories(room, 1)
     assert len(origin.hits("/ferry")) == 2
     assert "its read job goes to another" in caplog.text
@@ -122,6 +138,7 @@ async def test_the_service_does_the_work_when_the_last_worker_dies(start_worker,
         follow(room, [slow_page(origin)])
         await until(lambda: origin.hits("/ferry"), "the page to be asked for", PATIENCE)
         doomed.kill()
+        await until(lambda: origin.hits("/ferry")[1:], "the page to be asked for again", PATIENCE)
         await all_in_stories(room, 1)
     assert "the service does their work" in caplog.text
 

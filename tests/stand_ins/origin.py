@@ -1,6 +1,8 @@
 """A web server on loopback that answers as it is told, misbehaviour included, and keeps what it was asked."""
 
+import socket
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -46,6 +48,29 @@ def prose(subject, paragraphs=4):
 
 def page(body):
     return f"<html><head><title>A report</title></head><body><article>{body}</article></body></html>"
+
+
+def trickle(handler):
+    """A reply that never ends, though each byte comes in good time."""
+    handler.send_response(200)
+    handler.end_headers()
+    while True:
+        handler.wfile.write(b" ")
+        time.sleep(0.1)
+
+
+class DeadHost:
+    """A port that accepts connections and never answers, or that refuses them."""
+
+    def __init__(self, *, refuses=False):
+        self._socket = socket.socket()
+        self._socket.bind(("127.0.0.1", 0))
+        if not refuses:
+            self._socket.listen(64)
+        self.base = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
+
+    def close(self):
+        self._socket.close()
 
 
 class Origin:

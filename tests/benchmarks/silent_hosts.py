@@ -1,0 +1,76 @@
+"""How soon healthy feeds reach stories, among hosts that never answer or that refuse. It needs no data."""
+
+import asyncio
+import random
+import tempfile
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from sqlmodel import func, select
+
+from bot import access
+from config.settings_file import load_settings
+from pipeline.collect.sources import Source
+from pipeline.collect.subscribe import add
+from pipeline.newsroom import Newsroom
+from storage import chats
+from storage.tables.articles import Article, Stage
+from tests.stand_ins.origin import DeadHost, item, rss
+from tests.stand_ins.processes import Process
+
+LONGEST_SECONDS = 300
+SETTINGS = {"allow_private_hosts": 1, "reranker_model": "off"}
+
+
+def run(data: Path | None = None, feeds: int = 2000) -> dict:
+    figures = {}
+    for command in ("fetch", "run"):
+        healthy, mixed = (asyncio.run(seconds_to_stories(command, feeds, bad)) for bad in (False, True))
+        figures[command] = {"all_healthy": healthy, "mixed": mixed, "ratio": mixed / healthy}
+    return figures
+
+
+async def seconds_to_stories(command, feeds, some_are_bad):
+    """From the program's start until 95% of the healthy feeds are in stories. Each has a port to itself."""
+    with ExitStack() as stack:
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        urls, healthy = [], 0
+        for number in range(feeds):
+            if some_are_bad and number % 5 == 0:
+                urls.append(stack.enter_context(closing(DeadHost(refuses=number % 10 == 0))).base)
+                continue
+            server = stack.enter_context(closing(await _serve(_feed(number))))
+            urls.append(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}")
+            healthy += 1
+        room = stack.enter_context(Newsroom(load_settings(home)))
+        access.ensure_terminal(room)
+        with room.db.write() as session:
+            add(session, chats.TERMINAL_ID, [Source.typed(f"{url}/feed") for url in urls])
+        began = time.monotonic()
+        stack.callback(Process(command, home, **SETTINGS).kill)
+        while _in_stories(room) < 0.95 * healthy:
+            assert time.monotonic() - began < LONGEST_SECONDS, f"{_in_stories(room)} of {healthy} arrived"
+            await asyncio.sleep(0.25)
+        return time.monotonic() - began
+
+
+def _in_stories(room):
+    with room.db.read() as session:
+        return session.exec(select(func.count()).where(Article.stage == Stage.READY)).one()
+
+
+def _feed(number):
+    """One item of made-up words, with no link and so no page."""
+    chance = random.Random(number)
+    words = ["".join(chance.choices("abdegiklmnoprstu", k=6)) for _ in range(24)]
+    return rss(item(" ".join(words[:6]), text=" ".join(words[6:]) + ".")).encode()
+
+
+async def _serve(body):
+    async def answer(reader, writer):
+        with closing(writer):
+            await reader.readuntil(b"\r\n\r\n")
+            writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body))
+
+    return await asyncio.start_server(answer, "127.0.0.1", 0)
