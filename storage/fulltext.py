@@ -18,7 +18,7 @@ from storage.tables.articles import Article
 TABLE = "fulltext"
 TITLE_WEIGHT = 3.0
 # PostgreSQL's limits for one tsvector are a megabyte, 16,383 positions and 256 of them a term.
-_MOST_TERMS, _LAST_POSITION, _MOST_REPEATS = 20_000, 16_383, 20
+_MOST_BYTES, _LAST_POSITION, _MOST_REPEATS = 1_000_000, 16_383, 20
 
 _ROWS = table(TABLE, column("rowid"), column("terms"))
 
@@ -121,10 +121,19 @@ def _is_prefix(term: str) -> bool:
 
 
 def _tsvector(entry: Entry) -> str:
-    positions = defaultdict(list)
-    for place, term in enumerate([*entry.title, *entry.text[:_MOST_TERMS]], 1):
+    positions: defaultdict[str, list[str]] = defaultdict(list)
+    size = 0
+    for place, term in enumerate([*entry.title, *entry.text], 1):
+        if term not in positions:
+            size += len(term.encode()) + 9  # With its entry, padding and first position.
+        elif place > _LAST_POSITION or len(positions[term]) == _MOST_REPEATS:
+            continue
+        else:
+            size += 2
+        if size > _MOST_BYTES:
+            break
         positions[term].append(f"{min(place, _LAST_POSITION)}{'A' if place <= len(entry.title) else ''}")
-    return " ".join(f"'{term}':{','.join(places[:_MOST_REPEATS])}" for term, places in positions.items())
+    return " ".join(f"'{term}':{','.join(places)}" for term, places in positions.items())
 
 
 def _is_postgres(session: Session) -> bool:

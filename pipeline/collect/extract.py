@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -15,6 +16,9 @@ from pipeline.text.language import language_of
 
 _LINK_SAMPLE = 10_000
 _SHORTEST_POST = 100
+# The libraries' time and memory grow faster than a page does, so one with more elements is read without them.
+_MOST_ELEMENTS = 12_000
+_START_TAG = re.compile(r"<[A-Za-z]")
 _LABEL = re.compile(
     r"\W*+(?:|advertisement|ad|sponsored(?: content)?|(?:story|article) continues below(?: advertisement)?"
     r"|share(?: this(?: article| story| post)?)?|loading|广告|廣告|分享到?"
@@ -87,16 +91,26 @@ def _attempts(page: LexborHTMLParser, markup: str, url: str, title: str) -> Iter
     if page.body:
         container.remove_link_lists(page.body)
     tidied = page.html or ""
+    if page.body and _is_vast(tidied):
+        if len(headlines) == 1:
+            remove(page.body, "h1")
+        link_share = container.link_share(page.body)
+        yield node_text(page.body), link_share
+        return
     has_post = False
     for extractor, source in ((_trafilatura, tidied), (_newspaper, tidied), (_trafilatura, markup)):
         # The page as it came helps where tidying took the article, but would bury a short one in teasers.
-        if source is markup and has_post:
+        if source is markup and (has_post or _is_vast(markup)):
             return
         parts = [part for part in map(one_line, extractor(source, url).split("\n")) if part]
         text = "\n\n".join(parts[1:] if parts and parts[0] in headlines else parts)
         has_post |= length(text) >= _SHORTEST_POST and suspicion(text) == "short"
         sample = text[:_LINK_SAMPLE]
         yield text, sum(length(link) for link in links if link in sample) / max(length(sample), 1)
+
+
+def _is_vast(markup: str) -> bool:
+    return next(islice(_START_TAG.finditer(markup), _MOST_ELEMENTS, None), None) is not None
 
 
 def _trafilatura(markup: str, url: str) -> str:
@@ -118,6 +132,7 @@ def _newspaper(markup: str, url: str) -> str:
     # Without the hint it counts English stop words, and finds no article on a Chinese page.
     hint = {"language": "zh"} if language_of(prose) == "zh" else {}
     article = newspaper.Article(url, fetch_images=False, **hint)
+    article.config.max_text = len(markup)  # It would cut the text at 100,000 characters.
     # Handing over the page this way skips `download`, which may follow a refresh to another address.
     article.html = markup
     article.parse()

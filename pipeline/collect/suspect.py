@@ -8,6 +8,7 @@ SHORTEST = 300
 MOST_LINKS = 0.3
 # Wording weighs only in a text this short: a real article may well be about cookies or paywalls.
 _NOTICE_LENGTH = 1500
+_LONGEST_MENU = 20_000  # More scraps than this, with few links among them, are a table or a list.
 
 _WALL = re.compile(
     r"(?:subscribe|sign in|log ?in|sign up|register|account)(?: \w+){0,4} to (?:keep reading|read|unlock)"
@@ -41,7 +42,7 @@ def suspicion(text: str, link_share: float = 0.0, is_walled: bool = False) -> st
         return "links"
     if size < SHORTEST:
         return "short"
-    return "boilerplate" if _is_menu(text) else None
+    return "boilerplate" if size < _LONGEST_MENU and _is_menu(text) else None
 
 
 def has_wall(text: str) -> bool:
