@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from config.errors import DaybriefError
+from pipeline.stories.hub_client import use_settled_proxy
 from pipeline.stories.tokens import SENTENCEPIECE_FILE
 
 NEEDED_FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -43,6 +44,7 @@ def _download(model: str, folder: Path) -> Path:
 
     # Xet fetches weights from Hugging Face's own servers, whatever mirror HF_ENDPOINT names.
     constants.HF_HUB_DISABLE_XET = True
+    use_settled_proxy()
 
     def get(name: str) -> None:
         try:

@@ -8,6 +8,7 @@ import threading
 import urllib.request
 from contextlib import closing
 
+import huggingface_hub.constants
 import pytest
 
 from config.settings import Settings
@@ -17,7 +18,9 @@ from pipeline.llm.client import Client
 from pipeline.llm.failure import ModelFailure
 from pipeline.llm.prompt import Prompt
 from pipeline.llm.routing import Model
+from pipeline.stories.checkpoint import ModelError, obtain
 from tests.stand_ins.anthropic import KEY, PRICES, Messages
+from tests.stand_ins.hub import Hub
 from tests.stand_ins.origin import Origin
 
 
@@ -95,3 +98,31 @@ def test_a_cloud_call_that_the_proxy_stops_costs_nothing(ask_cloud, proxy, monke
     with pytest.raises(ModelFailure) as caught:
         ask_cloud()
     assert (caught.value.problem, caught.value.maybe_billed) == ("unreachable", False)
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    with closing(Hub()) as server:
+        server.models.append("maker/tiny")
+        url = server.url.replace("127.0.0.1", "hub.test")
+        template = url + "/{repo_id}/resolve/{revision}/{filename}"
+        for name, value in {
+            "ENDPOINT": url,
+            "HUGGINGFACE_CO_URL_TEMPLATE": template,
+            "HF_HUB_OFFLINE": False,
+        }.items():
+            monkeypatch.setattr(huggingface_hub.constants, name, value)
+        yield server
+    huggingface_hub.close_session()
+
+
+def test_model_downloads(hub, proxy, protocol, tmp_path):
+    folder = obtain("maker/tiny", tmp_path / "download")
+    assert (folder / "model.safetensors").read_bytes() == hub.files["model.safetensors"]
+    assert set(proxy.asked) == {(protocol, "hub.test")}
+
+
+def test_a_model_download_names_an_unusable_proxy(hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("all_proxy", "ftp://127.0.0.1:1")
+    with pytest.raises(ModelError, match="ALL_PROXY"):
+        obtain("maker/tiny", tmp_path / "download")
