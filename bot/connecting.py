@@ -1,11 +1,10 @@
-"""Makes an adapter for each platform that has a token, and logs it in."""
+"""Logs a platform in, and offers to pair with its first owner."""
 
 import asyncio
 import logging
 
 from bot import access
-from bot.platform import Platform, Receiver, TryLater
-from config.settings import Settings
+from bot.platform import Platform, TryLater
 from pipeline.newsroom import Newsroom
 from storage import people
 from storage.tables.row import utc_now
@@ -13,19 +12,6 @@ from storage.tables.row import utc_now
 log = logging.getLogger(__name__)
 
 LONGEST_PAUSE_SECONDS = 60
-
-
-def build_platforms(settings: Settings, receiver: Receiver) -> list[Platform]:
-    platforms: list[Platform] = []
-    if settings.telegram_token:
-        from bot.telegram.adapter import Telegram
-
-        platforms.append(Telegram(settings, receiver))
-    if settings.discord_token:
-        from bot.discord.adapter import Discord
-
-        platforms.append(Discord(settings, receiver))
-    return platforms
 
 
 async def log_in(platform: Platform) -> None:

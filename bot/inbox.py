@@ -22,7 +22,7 @@ from bot.incoming import Incoming, Place, Sender
 from bot.message import Message, with_commands
 from bot.outbox import Outbox, mark_gone
 from bot.payloads import dump_incoming, load_incoming
-from bot.platform import Delivery, Platform
+from bot.platform import ChatPlatform, Delivery
 from bot.posting import for_asker, post
 from bot.progress import shown_on
 from bot.rates import Rates
@@ -38,9 +38,9 @@ MOST_ATTEMPTS = 3  # A message that keeps taking the process down with it is giv
 
 
 class Inbox:
-    """The Receiver of every platform."""
+    """The Receiver of every chat platform."""
 
-    def __init__(self, room: Newsroom, platforms: Mapping[str, Platform], outbox: Outbox) -> None:
+    def __init__(self, room: Newsroom, platforms: Mapping[str, ChatPlatform], outbox: Outbox) -> None:
         self._room = room
         self._platforms = platforms
         self._outbox = outbox

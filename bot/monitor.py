@@ -102,8 +102,7 @@ class Monitor(Collector):
 
     def _platforms(self) -> dict[str, bool]:
         started = self._room.part(Switchboard).platforms
-        names = ("telegram", "discord")
-        return {name: name in started for name in names if getattr(self._room.settings, f"{name}_token")}
+        return {name: name in started for name in self._room.settings.platforms}
 
     def _answer(self, path: str) -> tuple[HTTPStatus, str, bytes]:
         if path == "/metrics":

@@ -55,7 +55,7 @@ def _meet(room: Newsroom, owner: str) -> bool:
     if not run or any(chat.private for chat in run):
         return True
     board = room.part(Switchboard)
-    platform = board.platforms.get(run[0].platform)
+    platform = board.chat_platforms.get(run[0].platform)
     if not (platform and (place := board.wait_for(platform.find_private(owner)))):
         return False
     with room.db.write() as session:

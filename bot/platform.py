@@ -1,7 +1,7 @@
-"""The two sides of a chat platform's adapter."""
+"""What a platform's adapter does: any can send, and a chat platform also converses."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from bot.incoming import Incoming, Place, Sender
 from bot.message import Message
@@ -51,7 +51,7 @@ class Rejected(Exception):
 
 
 class Receiver(Protocol):
-    """What an adapter calls."""
+    """What a chat platform's adapter calls."""
 
     async def receive(self, incoming: Incoming) -> bool:
         """Returns once the message is safely stored, and says whether a reply will follow."""
@@ -83,24 +83,29 @@ class Sign(Protocol):
 
 
 class Platform(Protocol):
-    """What the service calls. An adapter is built from the settings and a Receiver."""
+    """Somewhere that messages can be sent. This is all that the outbox and the schedule need."""
 
     name: str
     repeats_are_safe: bool  # Whether a prompt second try with the same key cannot show twice.
 
     async def start(self) -> None:
-        """Connects and begins to receive. Raises DaybriefError for a bad token, and TryLater in an outage."""
+        """Connects. Raises DaybriefError for a bad token, and TryLater in an outage."""
 
     async def stop(self) -> None: ...
-
-    def invitation(self, code: str, language: str) -> str:
-        """How to hand this bot a one-time code, which arrives as `/start CODE`: a link, or instructions."""
 
     def fits(self, message: Message, address: str) -> bool:
         """Whether one message to that chat holds all of it, buttons included. Makes no request."""
 
     async def send(self, message: Message, delivery: Delivery) -> Sent:
         """One try. Raises one of this module's exceptions."""
+
+
+@runtime_checkable
+class ChatPlatform(Platform, Protocol):
+    """A platform where people also write to the bot. Once started, it passes that to its Receiver."""
+
+    def invitation(self, code: str, language: str) -> str:
+        """How to hand this bot a one-time code, which arrives as `/start CODE`: a link, or instructions."""
 
     async def is_admin(self, address: str, person: str, origin: dict[str, str]) -> bool:
         """Whether the person runs that group or channel. `origin` is empty if they wrote from elsewhere."""

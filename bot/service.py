@@ -8,11 +8,12 @@ from contextlib import suppress
 from datetime import datetime
 
 from bot import access, rounds
-from bot.connecting import build_platforms, log_in, pairing_code
+from bot.adapters import build_platforms
+from bot.connecting import log_in, pairing_code
 from bot.duties import ROUNDS_AT_ONCE, Duties
 from bot.inbox import Inbox
 from bot.outbox import Outbox
-from bot.platform import Platform
+from bot.platform import ChatPlatform, Platform
 from bot.switchboard import Switchboard
 from bot.ticks import Ticks
 from config.errors import DaybriefError
@@ -38,7 +39,8 @@ class Service:
         self._board = room.part(Switchboard)
         self._outbox = Outbox(room, self._board.platforms)
         self._adapters: dict[str, Platform] = {}
-        self._inbox = Inbox(room, self._adapters, self._outbox)
+        self._chat_adapters: dict[str, ChatPlatform] = {}
+        self._inbox = Inbox(room, self._chat_adapters, self._outbox)
         self._duties = Duties(room, self._inbox, self._outbox)
         self._claim = Claim(room.db.engine)
         self._tasks: list[asyncio.Task[None]] = []
@@ -63,6 +65,9 @@ class Service:
         self._board.loop = loop = asyncio.get_running_loop()
         loop.set_default_executor(ThreadPoolExecutor(THREADS, "service"))
         self._adapters |= {each.name: each for each in build_platforms(room.settings, self._inbox)}
+        self._chat_adapters |= {
+            n: each for n, each in self._adapters.items() if isinstance(each, ChatPlatform)
+        }
         left_over = self._inbox.left_over()
         if not self._adapters:
             self._announce(say("en", "cli.no_platform"))
@@ -112,9 +117,13 @@ class Service:
         self._board.platforms[platform.name] = platform
         self._inbox.resume(left_over, platform.name)
         self._announce(say("en", "cli.connected", platform=platform.name.title()))
+        if isinstance(platform, ChatPlatform):
+            await self._offer_pairing(platform)
+        await self._outbox.wake_all()
+
+    async def _offer_pairing(self, platform: ChatPlatform) -> None:
         if code := await asyncio.to_thread(pairing_code, self.room, platform.name):
             self._announce(say("en", "cli.pair", invitation=platform.invitation(code, "en")))
-        await self._outbox.wake_all()
 
     async def _watch_clock(self, seconds: float) -> None:
         while True:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from bot.platform import Platform
+from bot.platform import ChatPlatform, Platform
 from config.errors import DaybriefError
 from pipeline.newsroom import Newsroom
 from storage.tables.row import utc_now
@@ -24,6 +24,15 @@ class Switchboard:
         if name not in self.platforms:
             raise DaybriefError("chats.platform_offline", platform=name.title())
         return self.platforms[name]
+
+    @property
+    def chat_platforms(self) -> dict[str, ChatPlatform]:
+        return {name: each for name, each in [*self.platforms.items()] if isinstance(each, ChatPlatform)}
+
+    def chat_platform(self, name: str) -> ChatPlatform:
+        if not isinstance(platform := self.platform(name), ChatPlatform):
+            raise DaybriefError("chats.platform_offline", platform=name.title())
+        return platform
 
     def wait_for(self, call: Coroutine[Any, Any, Result]) -> Result:
         """From a command's thread."""

@@ -12,6 +12,9 @@ from config.model_settings import ModelSettings
 
 Port = Annotated[int, Field(ge=1, le=65535)]
 
+# Every platform, with the setting that switches it on. Its code is in bot/<name>/adapter.py.
+PLATFORMS = {"telegram": "telegram_token", "discord": "discord_token"}
+
 
 class Settings(ModelSettings):
     home: Path = Field(default_factory=home_folder, description="The folder with the settings and all data")
@@ -65,12 +68,17 @@ class Settings(ModelSettings):
     database_url: SecretStr | None = Field(default=None, description="PostgreSQL, in place of SQLite")
     chroma_url: str | None = Field(default=None, description="A Chroma server, in place of the embedded one")
 
+    @property
+    def platforms(self) -> list[str]:
+        """Those that are switched on."""
+        return [name for name, switch in PLATFORMS.items() if getattr(self, switch)]
+
     @field_validator("owners", mode="before")
     @classmethod
     def _read_owners(cls, value: object) -> tuple[str, ...]:
         listed = " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
         owners = tuple(re.findall(r"[^\s,;，；]+", re.sub(r"\s*[:：]\s*", ":", listed.lower())))
-        if not all(re.fullmatch(r"(telegram|discord):\d+", owner) for owner in owners):
+        if not all(re.fullmatch(rf"({'|'.join(PLATFORMS)}):\d+", owner) for owner in owners):
             raise ValueError("should look like telegram:42,discord:7")
         return owners
 

@@ -9,12 +9,13 @@ from bot.incoming import Sender
 from bot.message import Block, Button, Message, Span, paragraph
 from bot.switchboard import Switchboard
 from config.errors import DaybriefError
+from config.settings import PLATFORMS
 from config.strings import say
 from storage import chats, notices, people
 from storage.tables.chats import Standing
 
 _MOST_LISTED = 100
-_ANY_PLATFORM = "Telegram / Discord"
+_ANY_PLATFORM = " / ".join(name.title() for name in PLATFORMS)
 
 
 def decision_buttons(language: str, chat_id: int) -> list[Button]:
@@ -74,7 +75,7 @@ def _demote(request: Request, person: str) -> Message:
 
 def invite(request: Request) -> Message:
     request.require_owner_in_private()
-    kind, platforms = tidy(request.text), request.room.part(Switchboard).platforms
+    kind, platforms = tidy(request.text), request.room.part(Switchboard).chat_platforms
     if kind not in ("", "owner", "cancel"):
         raise DaybriefError("chats.invite_kinds")
     if kind == "owner" and not platforms:
@@ -100,9 +101,11 @@ def channel(request: Request) -> Message:
     if not request.text:
         return Message.of(request.say("chats.ask_channel"), awaits="channel")
     board = request.room.part(Switchboard)
-    if not board.platforms:
+    if not board.chat_platforms:
         raise DaybriefError("chats.platform_offline", platform=_ANY_PLATFORM)
-    found = (board.wait_for(each.find_channel(request.text.strip())) for each in [*board.platforms.values()])
+    found = (
+        board.wait_for(each.find_channel(request.text.strip())) for each in board.chat_platforms.values()
+    )
     if not (place := next(filter(None, found), None)):
         raise DaybriefError("chats.no_such_channel", typed=request.text[:60])
     with request.room.db.write() as session:

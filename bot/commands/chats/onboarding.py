@@ -118,7 +118,7 @@ def _still_runs(request: Request, chat: Chat) -> bool:
     if chat.private or request.role is Role.OWNER:
         return True
     board = request.room.part(Switchboard)
-    return board.wait_for(board.platform(chat.platform).is_admin(chat.address, request.person, {}))
+    return board.wait_for(board.chat_platform(chat.platform).is_admin(chat.address, request.person, {}))
 
 
 def _finish(request: Request, added: Message) -> Message:

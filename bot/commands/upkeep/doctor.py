@@ -1,9 +1,8 @@
 """`daybrief doctor`. It changes nothing and never opens Chroma, so it is safe beside the service."""
 
-import asyncio
 from collections.abc import Callable, Iterable, Iterator
-from pkgutil import resolve_name
 
+from bot.adapters import check_token
 from bot.commands.spec import Invocation
 from bot.message import Block, Message, Span
 from config.errors import DaybriefError
@@ -74,12 +73,11 @@ def _fault(error: Exception) -> Finding:
 
 
 def _tokens(settings: Settings) -> Iterator[Finding]:
-    platforms = [name for name in ("telegram", "discord") if getattr(settings, f"{name}_token")]
-    if not platforms:
+    if not settings.platforms:
         yield Finding.of(Verdict.NOTE, "upkeep.no_token")
-    for platform in platforms:
+    for platform in settings.platforms:
         try:
-            name = asyncio.run(resolve_name(f"bot.{platform}.adapter:check_token")(settings))
+            name = check_token(platform, settings)
             yield Finding.of(Verdict.OK, "upkeep.token_ok", platform=platform.title(), name=name)
         except DaybriefError as error:
             yield _fault(error)
