@@ -81,6 +81,17 @@ class Inbox:
 
         return await asyncio.to_thread(look)
 
+    async def addresses(self, platform: str) -> list[str]:
+        def read() -> list[str]:
+            with self._room.db.read() as session:
+                return [
+                    chat.address
+                    for chat in chats.every(session, Standing.ACTIVE)
+                    if chat.platform == platform
+                ]
+
+        return await asyncio.to_thread(read)
+
     async def moved(self, platform: str, old: str, new: str) -> None:
         def move() -> None:
             with self._room.db.write() as session:

@@ -62,6 +62,9 @@ class Receiver(Protocol):
     async def suggest(self, place: Place, sender: Sender, source: str, typed: str) -> list[tuple[str, str]]:
         """Autocomplete, as labels and values. `source` is the `suggest` of a command or an option."""
 
+    async def addresses(self, platform: str) -> list[str]:
+        """Of the chats there that the bot serves."""
+
     async def moved(self, platform: str, old: str, new: str) -> None: ...
 
     async def left(self, place: Place) -> None:

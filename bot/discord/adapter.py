@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+from contextlib import suppress
 from typing import Any
 
 import discord
@@ -11,12 +12,14 @@ import yarl
 from bot.discord import events, layout, slash
 from bot.discord.courier import LONGEST_LIBRARY_WAIT, Courier
 from bot.discord.interactions import Interactions
+from bot.discord.missed import missed_messages
 from bot.discord.proxy import connector_for
 from bot.discord.sign import DiscordSign
 from bot.discord.waiting import Waiting
 from bot.incoming import Incoming, Place
 from bot.message import Message
 from bot.platform import Delivery, Receiver, Sent, TryLater
+from bot.rates import Pace
 from config.errors import DaybriefError
 from config.settings import Settings
 from config.strings import say
@@ -67,6 +70,7 @@ class Discord:
             raise TryLater from None
         if not client.guilds:
             log.warning("The Discord bot is in no server yet. Add it with %s", self._invite_link())
+        await self._catch_up()
 
     async def stop(self) -> None:
         if self._connection:
@@ -121,6 +125,22 @@ class Discord:
 
     def _invite_link(self) -> str:
         return discord.utils.oauth_url(self._id, permissions=PERMISSIONS)
+
+    async def _catch_up(self) -> None:
+        pace = Pace(20)  # A direct message takes two requests.
+
+        async def read(address: str) -> None:
+            async with pace:
+                missed = await missed_messages(self._client, address)
+            for message in missed:
+                with suppress(*events.FAILURES):
+                    await self.on_message(message)
+
+        try:
+            async with asyncio.timeout(CONNECT_SECONDS):
+                await asyncio.gather(*map(read, await self._receiver.addresses(self.name)))
+        except Exception:
+            log.exception("Not every Discord message that came while the bot was down could be read")
 
     def _new_client(self) -> None:
         self._client = _client(self._settings)

@@ -60,8 +60,9 @@ def from_message(message: discord.Message, channel: Any, bot: int) -> Incoming:
             reply_to = str(message.reference.message_id)
     elif isinstance(channel, discord.Thread):
         reply_to = str(channel.id)  # A thread has the id of the message that it was opened on.
-    is_member = isinstance(message.author, discord.Member)
-    permissions = _permissions(channel, message.author) if is_member else discord.Permissions.none()
+    origin = {"channel": str(channel.id)}
+    if isinstance(message.author, discord.Member):  # A message read from the history comes without roles.
+        origin = origin_of(channel, _permissions(channel, message.author))
     return Incoming(
         place_of(channel),
         # Only an interaction tells the app's language.
@@ -69,7 +70,7 @@ def from_message(message: discord.Message, channel: Any, bot: int) -> Incoming:
         key=str(message.id),
         text=text or ("/help" if message.content and not message.attachments else ""),
         reply_to=reply_to,
-        origin=origin_of(channel, permissions) | {"message": str(message.id)},
+        origin=origin | {"message": str(message.id)},
     )
 
 

@@ -11,6 +11,7 @@ from tests.stand_ins.discord_channels import (
     ADMIN_ROLE,
     BOT,
     GUILD,
+    READ_HISTORY,
     Channel,
     member_json,
     snowflake,
@@ -94,6 +95,7 @@ class Discord(ChatServer):
             ("GET", "/channels/{channel_id}", self._get_channel),
             ("GET", "/guilds/{guild_id}/members/{user_id}", self._get_member),
             ("POST", "/channels/{channel_id}/typing", self._typing),
+            ("GET", MESSAGES, self._history),
             ("POST", MESSAGES, self._send),
             ("PATCH", MESSAGES + "/{message_id}", self._edit),
             ("DELETE", MESSAGES + "/{message_id}", self._delete),
@@ -162,6 +164,18 @@ class Discord(ChatServer):
     async def _get_member(self, request, body):
         id = int(request.match_info["user_id"])
         return member_json(user_json(id), id in self.admins)
+
+    async def _history(self, request, body):
+        """Newest first, and without the author's roles. In a server, only mentions have any text."""
+        channel = self._channel(request)
+        listed = [
+            message
+            if channel.recipient or message["mentions"]
+            else message | {"content": "", "attachments": []}
+            for id, message in sorted(channel.messages.items(), reverse=True)
+            if message["author"] != BOT or (id in channel.shown and not channel.shown[id].only_for)
+        ]
+        return [] if channel.denied & READ_HISTORY else listed[: int(request.query["limit"])]
 
     async def _typing(self, request, body):
         self._channel(request).typing += 1

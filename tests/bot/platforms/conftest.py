@@ -39,6 +39,9 @@ class Recorder:
     async def suggest(self, place, sender, source, typed):
         return self.suggestions
 
+    async def addresses(self, platform):
+        return []
+
     async def moved(self, platform, old, new):
         self.changes.append(("moved", old, new))
 
