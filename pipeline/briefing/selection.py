@@ -35,8 +35,9 @@ class Selection:
         self.filtered = 0
         self.coverage: list[Entry] = []
         candidates = self._candidates(unsent)
-        oldest = min((candidate.listings[-1].fresh_at for candidate in candidates), default=desk.now)
-        oldest = max(oldest, eligible.uncovered_from)  # One late post does not make a catch-up.
+        dates = (candidate.listings[-1].fresh_at for candidate in candidates)
+        # A post that came late does not make a catch-up.
+        oldest = min((date for date in dates if date >= eligible.uncovered_from), default=desk.now)
         self.catch_up_from = oldest if desk.now - oldest > BRIEFABLE + timedelta(days=1) else None
         half_life = min(max(BRIEFABLE, desk.now - oldest), _LONGEST_HALF_LIFE)
         self.ranked = rank(candidates, desk.tastes, desk.now, half_life, length)
