@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 
 from bot.commands.spec import Invocation
+from bot.terminal.drawing import plain
 from config.errors import DaybriefError
 from config.home import SETTINGS_FILE
 from config.settings import Settings
@@ -45,9 +46,9 @@ def _step(settings: Settings, names: list[str], check: Check) -> Settings:
         changes = {name: value for name, value in typed.items() if value}
         try:
             changed = check_settings(dict(settings) | changes)
-            print(say("en", "cli.setup_works", found=check(changed)))
+            print(plain(say("en", "cli.setup_works", found=check(changed))))
         except DaybriefError as error:
-            print(error)
+            print(plain(str(error)))
             if not changes:
                 return settings
         else:

@@ -10,17 +10,21 @@ from bot.message import Block, Button, Line, Message, Span
 
 # Escape sequences in feed text could rewrite the screen, and direction marks could disguise a link.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_LEFT_BY_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def plain(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
+def escape_controls(written: str) -> str:
+    """The same JSON, with nothing that a terminal obeys or that a reader could take for a line's end."""
+    return _LEFT_BY_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", written)
+
+
 def as_json(message: Message) -> str:
     data = {"text": message.text()} if message.data is None else message.data
-    # Escaped, because these would break a reader that splits on every kind of line end.
-    text = json.dumps(data, ensure_ascii=False, default=str)
-    return re.sub(r"[\x7f-\x9f\u2028\u2029]", lambda found: json.dumps(found[0])[1:-1], text)
+    return escape_controls(json.dumps(data, ensure_ascii=False, default=str))
 
 
 def draw(message: Message, *, styled: bool, command_prefix: str) -> str:

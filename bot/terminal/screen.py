@@ -6,6 +6,8 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
+from bot.message import File
+from bot.terminal.drawing import plain
 from bot.terminal.exchange import Output
 from bot.terminal.files import save
 
@@ -17,6 +19,11 @@ _PROGRESS_LINE_SECONDS = 5
 
 def is_styled() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def _plain_file(file: File) -> File:
+    """Also when it is piped or saved, since `cat` would show it later."""
+    return file if file.name.endswith(".gz") else File(file.name, plain(file.content.decode()).encode())
 
 
 class TerminalScreen:
@@ -63,10 +70,10 @@ class TerminalScreen:
         self.clear()
         self.shown = output
         if self._conversation:
-            saved = f"\n{save(output.file)}" if output.file else ""
+            saved = f"\n{save(_plain_file(output.file))}" if output.file else ""
             print(f"{output.text}{saved}\n", flush=True)
         elif output.file:
-            sys.stdout.buffer.write(output.file.content)
+            sys.stdout.buffer.write(_plain_file(output.file).content)
             sys.stdout.flush()
             if output.text:
                 print(output.text, file=sys.stderr)

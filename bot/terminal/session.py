@@ -56,11 +56,13 @@ class TerminalSession:
         from bot.terminal.desk import Desk
         from config.settings_file import load_settings
         from pipeline.newsroom import Newsroom
+        from pipeline.upkeep.stored_secrets import scrub_stored
 
         settings = settings or load_settings(self._home)
         start_logging(settings, service=service)
         room = self._open.enter_context(Newsroom(settings))
         ensure_terminal(room)
+        scrub_stored(room.db, settings.publish_folder)
         self._desk = Desk(room)
         self._open.callback(Reception(self._home, self._desk.serve).close)
         return room

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import combinations
 from typing import Any
+from urllib.parse import urlsplit, urlunsplit
 
 from sqlmodel import Session
 
@@ -14,7 +16,7 @@ from pipeline.collect.freshness import BRIEFABLE, credible, fresh_times
 from pipeline.collect.identity import Entry, Marks
 from pipeline.collect.parse import Item
 from pipeline.collect.rhythm import note_items
-from pipeline.collect.secrets import secret_values, without_secrets
+from pipeline.collect.scrubbing import Scrubber
 from pipeline.collect.texts import settle, text_fields
 from pipeline.collect.urls import LONGEST_URL, clean_link
 from storage import articles, feeds, subscriptions
@@ -24,6 +26,7 @@ from storage.tables.feeds import Feed, PagePolicy
 OLD_PAGES_READ = 50  # Of a back catalogue; the rest is searchable by what the feed says of it.
 MOST_PAGE_READS = 10
 _UNLISTED_REMEMBERED = 300
+_MOST_COPIED_PARAMETERS = 4
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,13 @@ class Listed:
     item: Item
     marks: Marks
     has_own_page: bool  # A changelog's entries share theirs.
+    aliases: frozenset[str] = frozenset()  # Other marks that its link may be remembered under.
 
 
 def prepare(items: Sequence[Item], feed_url: str) -> list[Listed]:
     """Each item once, with a clean link. This is the costly part, so it stays out of the transaction."""
-    secrets = secret_values(feed_url)
-    tidy = [replace(item, url=_link(item.url, secrets)) for item in items]
+    scrubber = Scrubber(feed_url)
+    tidy = [replace(item, url=_link(scrubber.without_parameters(item.url))) for item in items]
     marks = [
         identity.marks_of(i.url, i.guid, i.title, i.text, int(i.published.timestamp()) if i.published else 0)
         for i in tidy
@@ -44,12 +48,23 @@ def prepare(items: Sequence[Item], feed_url: str) -> list[Listed]:
     kept = identity.distinct(marks)
     pages = [_page_of(item.url) for item in tidy]
     uses = Counter(pages[position] for position in kept)
-    return [Listed(tidy[at], marks[at], bool(pages[at]) and uses[pages[at]] == 1) for at in kept]
+    return [
+        Listed(
+            tidy[at],
+            marks[at],
+            has_own_page=bool(pages[at]) and uses[pages[at]] == 1,
+            aliases=_aliases(items[at].url, feed_url, scrubber),
+        )
+        for at in kept
+    ]
 
 
 def store(session: Session, feed: Feed, listed: Sequence[Listed], now: datetime) -> tuple[int, int]:
     """Returns how many articles are new, and how many have a new version."""
-    known = [Entry(name, Marks(*marks), fresh) for name, marks, fresh in feeds.memory(session, feed.id)]
+    known = _remembered(session, feed, listed)
+    # Marks are of the items as they came, so that what is scrubbed never decides what is new.
+    scrubber = Scrubber(feed.url, feed.headers)
+    feed.title = scrubber.text(feed.title)
     found = identity.recognise([one.marks for one in listed], known)
     is_known = [position in found for position in range(len(listed))]
     times = fresh_times(
@@ -70,10 +85,10 @@ def store(session: Session, feed: Feed, listed: Sequence[Listed], now: datetime)
         )
         taken.add(name)
         entries.append(Entry(name, one.marks, int(fresh_at.timestamp())))
-        is_old = now - fresh_at > BRIEFABLE
-        reads_page = _wants_page(one, policies) and not (is_old and old_pages >= OLD_PAGES_READ)
+        is_old, shown = now - fresh_at > BRIEFABLE, _scrubbed(one, scrubber)
+        reads_page = _wants_page(shown, policies) and not (is_old and old_pages >= OLD_PAGES_READ)
         old_pages += reads_page and is_old
-        rows.append(_row(feed, name, one.item, fresh_at, now, reads_page=reads_page))
+        rows.append(_row(feed, name, shown.item, fresh_at, now, reads_page=reads_page))
     added = articles.add(session, feed.id, rows)
     updated = _revise(session, feed, [(entry, listed[at]) for at, entry in found.items()], policies, now)
 
@@ -83,6 +98,34 @@ def store(session: Session, feed: Feed, listed: Sequence[Listed], now: datetime)
     feeds.remember(session, feed.id, entries)
     note_items(feed, [entry.fresh_at for entry in entries], len(listed), now, has_new=bool(rows))
     return added, updated
+
+
+def _remembered(session: Session, feed: Feed, listed: Sequence[Listed]) -> list[Entry]:
+    current = {one.marks.link for one in listed}
+    renamed = {alias: one.marks.link for one in listed for alias in one.aliases - current}
+    return [
+        Entry(name, Marks(renamed.get(link, link), *rest), fresh)
+        for name, (link, *rest), fresh in feeds.memory(session, feed.id)
+    ]
+
+
+def _aliases(link: str, feed_url: str, scrubber: Scrubber) -> frozenset[str]:
+    """Which parameters count as secrets differs between releases, and that must not make an item new."""
+    if "?" not in link or not (scrubber.is_private or scrubber.without_parameters(link) != link):
+        return frozenset()
+    parts, kept = urlsplit(link), urlsplit(scrubber.without_parameters(link)).query.split("&")
+    pairs = parts.query.split("&")
+    copied = [pair for pair in pairs if pair not in kept or pair.split("=", 1)[-1] in feed_url]
+    copied = sorted(copied, key=len, reverse=True)[:_MOST_COPIED_PARAMETERS]
+    choices = (dropped for size in range(len(copied) + 1) for dropped in combinations(copied, size))
+    queries = ("&".join(pair for pair in pairs if pair not in dropped) for dropped in choices)
+    return frozenset(identity.identity_of(urlunsplit(parts._replace(query=query))) for query in queries)
+
+
+def _scrubbed(one: Listed, scrubber: Scrubber) -> Listed:
+    item, link = one.item, scrubber.link(one.item.url)
+    item = replace(item, url=link, title=scrubber.text(item.title), text=scrubber.text(item.text))
+    return replace(one, item=item, has_own_page=one.has_own_page and bool(link))
 
 
 def _revise(
@@ -101,6 +144,7 @@ def _revise(
     updated = 0
     for article in articles.by_identity(session, feed.id, changed) if changed else ():
         before, one = changed[article.identity]
+        one = _scrubbed(one, Scrubber(feed.url, feed.headers))
         item = one.item
         if before.link != one.marks.link:
             article.url = item.url
@@ -151,8 +195,8 @@ def _extent(item: Item) -> Extent:
     return Extent.FULL if item.is_complete else Extent.EXCERPT if item.text else Extent.HEADLINE
 
 
-def _link(url: str, secrets: set[str]) -> str:
-    link = clean_link(without_secrets(url, secrets))
+def _link(url: str) -> str:
+    link = clean_link(url)
     return link if len(link.encode()) <= LONGEST_URL else ""
 
 

@@ -4,7 +4,7 @@ from pipeline.collect import pages
 from pipeline.collect.failures import FetchError
 from pipeline.collect.freshness import LONG_AGO
 from pipeline.collect.identity import digest, identity_of
-from pipeline.collect.secrets import secret_values, without_secrets
+from pipeline.collect.scrubbing import without_passwords
 from pipeline.collect.sources import Source
 from pipeline.collect.texts import replace_text, text_fields
 from pipeline.collect.urls import clean_link, host_of
@@ -58,7 +58,7 @@ def _read(room: Newsroom, chat: Chat, source: Source, link: str) -> Article:
         article = Article(
             feed_id=feed.id,
             identity=identity_of(link),
-            url=without_secrets(link, secret_values(link)) if not chat.private else link,
+            url=link if chat.private else without_passwords(link),
             extent=extent,
             from_page=True,
             fresh_at=utc_now() - LONG_AGO,  # The sender has seen it, so it is no news.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sqlmodel import Session
@@ -12,6 +13,7 @@ from pipeline.collect.claims import Claims
 from pipeline.collect.extract import Extraction, extract_page
 from pipeline.collect.failures import AskedToWait, FetchError, as_problem, pause_left
 from pipeline.collect.lanes import Lanes
+from pipeline.collect.scrubbing import Scrubber
 from pipeline.collect.texts import replace_text, settle
 from pipeline.collect.urls import is_front_page
 from pipeline.collect.web import Login, Visit, Web
@@ -20,6 +22,7 @@ from pipeline.newsroom import Newsroom, Progress, no_progress
 from storage import articles, feeds
 from storage.articles import PageJob
 from storage.tables.articles import Article, Extent, Stage
+from storage.tables.feeds import Feed
 from storage.tables.row import utc_now
 
 RETRY_AFTER = (timedelta(minutes=30), timedelta(hours=3), timedelta(hours=20))
@@ -89,6 +92,9 @@ def read_page(
 def record(session: Session, article: Article, outcome: Extraction | DaybriefError, now: datetime) -> bool:
     """The article moves on with the best text we have. Returns whether that is a new version."""
     is_version = False
+    if isinstance(outcome, Extraction):
+        feed = session.get_one(Feed, article.feed_id)
+        outcome = replace(outcome, text=Scrubber(feed.url, feed.headers).text(outcome.text))
     article.page_due_at, article.page_problem = None, {}
     if isinstance(outcome, AskedToWait) and outcome.status is None:
         # The host was not even asked, so this does not count as a try.

@@ -1,81 +1,111 @@
-"""Finds the secrets that private feeds keep in their URLs. When in doubt, a value is one."""
+"""Tells public feed URLs from private ones. A token can look like anything, so only words count as public."""
 
 import re
+from collections.abc import Iterator
+from math import log2
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit, urlunsplit
 
+from pipeline.collect.spelling import is_spelt, word_odds
+
 MASK = "***"
-_SHORTEST_TOKEN = 7
+_TOO_FEW_BITS = 22  # Four letters, or a letter and five digits, hide nothing, whatever they spell.
+_MOST_DIGITS = 5  # A year, or the number of a section.
+_INITIALS = 5
 
-_SECRET_NAME = re.compile(
-    r"token|key(?!word)|secret|pass|pwd|auth(?!or$)|sig|code|session|cred|^(?:k|pw|sid)$"
-)
-_PASSWORD = re.compile(r"[^=]*(?:token|key|secret|pass|pw|auth)", re.IGNORECASE)
-_PUBLIC_NAME = re.compile(
-    r"(?:channel|playlist)_id|feed|format|type|q|query|search(?:_query)?|keywords?|tags?|cat(?:egory)?"
-)
+# What follows one of these is a secret even if it is a word.
+PASSWORD_NAME = re.compile(r"token|key(?!word)|secret|pass|pw|auth(?!or)", re.IGNORECASE)
+_SECRET_NAME = re.compile(rf"{PASSWORD_NAME.pattern}|sig|code|hash|session|cred|^(?:k|sid)$", re.IGNORECASE)
 _SECRET_FOLDER = re.compile(r"(?:token|key|secret|private|auth)s?", re.IGNORECASE)
-_LONG_TOKEN = re.compile(r"[\da-f]{16}|[a-z\d]{32}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
-_SLUG_WORD = re.compile(r"[A-Z]?[a-z]*\d*|[A-Z]+")
-# A password that mixes letters and digits, or another URL with a login or a query of its own.
-_ODD_VALUE = re.compile(r"^(?!rss|atom)(?=.*\d)(?=.*[a-z])[a-z\d!@$*]{7,}$|^https?://.*[@=]", re.IGNORECASE)
-
-
-def shown_url(url: str) -> str:
-    """The URL with its secrets masked, fit for a log or a group."""
-    parts = urlsplit(url)
-    _, at, place = parts.netloc.rpartition("@")
-    folders = parts.path.split("/")
-    path = "/".join(
-        MASK if folder and (_SECRET_FOLDER.fullmatch(before) or _looks_random(folder)) else folder
-        for before, folder in zip(["", *folders], folders, strict=False)
+_FORMAT = re.compile(r"(?:rss|atom|xml|rdf|json|php|aspx?|s?html?|utf|v)\d{0,2}", re.IGNORECASE)
+_DATE = re.compile(r"\b(?:19|20)\d\d-[01]\d(?:-[0-3]\d)?\b")
+# Addresses whose ids are on their sites' public pages. Whatever follows the match must still be words.
+_PUBLIC = re.compile(
+    r"""
+    [^/]+/feeds/videos\.xml\?channel_id=UC[\w-]{22}
+    | (?:www\.)?(?:
+        github\.com/[\w.-]+/[\w.-]+/(?:releases|tags|commits) | (?:old\.)?reddit\.com/(?:r|u|user)/[\w+-]+
+      | medium\.com/feed/@?[\w.-]+ | blog\.csdn\.net/\w+ | cnblogs\.com/[\w-]+ | blogger\.com/feeds/\d+
+      | feed\.cnblogs\.com/blog/u/[\w-]+ | ximalaya\.com/album/\d+ | anchor\.fm/s/[\da-f]+
+      | feeds2?\.feedburner\.com/[\w/-]+ | feeds\.npr\.org/\d+ | cnbc\.com/id/\d+ | bsky\.app/profile/[\w.:-]+
     )
-    query = "&".join(_masked(pair) for pair in parts.query.split("&"))
-    shown = (parts.scheme, f"{MASK}@{place}" if at else place, path, query, _masked(parts.fragment))
-    return url if shown == tuple(parts) else urlunsplit(shown)
+    # RSSHub's routes, on anyone's server.
+    | [^/]+/(?:
+        xiaoyuzhou/podcast/[\da-f]{24} | (?:bilibili/user/[a-z]+|weibo/user|ximalaya/album)/\d+
+      | (?:telegram/channel|twitter/user|youtube/channel|zhihu/zhuanlan)/[\w-]+
+    )
+    """,
+    re.VERBOSE,
+)
+
+
+class Opaque(NamedTuple):
+    """A part of a URL that may be a secret, as it is written there."""
+
+    value: str
+    name: str = ""  # Of its parameter, or of a folder such as /token/ before it.
 
 
 def has_secret(url: str) -> bool:
-    return shown_url(url) != url
+    return "@" in urlsplit(url).netloc or any(opaque_parts(url))
 
 
-def secret_values(url: str) -> set[str]:
-    """A short value, as in `sid=3`, may well be an article's number. It counts only with its name."""
+def shown_url(url: str, *, in_private: bool) -> str:
+    """The host alone where others can read, since even words can be a password."""
     parts = urlsplit(url)
-    pairs = {pair: pair.split("=", 1)[-1] for pair in parts.query.split("&") if _masked(pair) != pair}
-    values = {value for value in pairs.values() if len(value) >= _SHORTEST_TOKEN}
-    values |= {pair for pair in pairs if _PASSWORD.match(pair)}
-    return values | {folder.partition(".")[0] for folder in parts.path.split("/") if _looks_random(folder)}
+    if not in_private:
+        return parts.hostname or ""
+    rest = urlunsplit(("", "", *parts[2:]))
+    for value in sorted({part.value for part in opaque_parts(url)}, key=len, reverse=True):
+        rest = re.sub(rf"(?<![^/?&=#]){re.escape(value)}(?![^/?&#])", MASK, rest)
+    _, at, place = parts.netloc.rpartition("@")
+    return f"{parts.scheme}://{MASK + at if at else ''}{place}{rest}"
 
 
-def without_secrets(link: str, secrets: set[str]) -> str:
-    """An item's link, less any login or token that its feed has copied into it."""
-    if not secrets and "@" not in link:
-        return link
-    parts = urlsplit(link)
-    query = "&".join(
-        pair for pair in parts.query.split("&") if secrets.isdisjoint((pair, pair.split("=", 1)[-1]))
-    )
-    return urlunsplit(parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query))
+def opaque_parts(url: str) -> Iterator[Opaque]:
+    parts = urlsplit(url)
+    place = parts.netloc.rpartition("@")[2]
+    address = place + urlunsplit(("", "", parts.path, parts.query, ""))
+    known = _PUBLIC.match(address)
+    if known and address[known.end() :][:1] in "/.?&":
+        path, _, query = address[known.end() :].partition("&" if "?" in known[0] else "?")
+    else:
+        path, query = parts.path, parts.query
+    folders = path.split("/")
+    for before, folder in zip(["", *folders], folders, strict=False):
+        if folder and _SECRET_FOLDER.fullmatch(before):
+            yield Opaque(folder, before)
+        elif not _is_words(folder):
+            yield Opaque(folder)
+    for pair in [*query.split("&"), parts.fragment]:
+        name, equals, value = pair.partition("=")
+        if not _is_words(name):
+            yield Opaque(name)
+        if equals and value and (_SECRET_NAME.search(name) or not _is_plain_value(value)):
+            yield Opaque(value, name)
 
 
-def _masked(pair: str) -> str:
-    name, equals, value = pair.partition("=")
-    if not equals:
-        return MASK if _looks_random(pair) else pair
-    if not value or _PUBLIC_NAME.fullmatch(name.lower()):
-        return pair
-    is_secret = _SECRET_NAME.search(name.lower()) or _looks_random(value) or _ODD_VALUE.search(unquote(value))
-    return f"{name}={MASK}" if is_secret else pair
+def _is_plain_value(value: str) -> bool:
+    """A word with a number on it names a user in a path, and is a password in a query."""
+    text = unquote(value)
+    if re.match(r"https?://[^\[\]]+$", text):
+        return not has_secret(text)
+    runs = (run for run in re.findall(r"[A-Za-z\d]{5,}", text) if not _FORMAT.fullmatch(run))
+    return _is_words(value) and all(run.isalpha() for run in runs)
 
 
-def _looks_random(part: str) -> bool:
-    """Tokens are long runs that keep switching between digits and cases, which words and slugs do not."""
-    for run in re.findall(r"[A-Za-z0-9_-]{10,}", unquote(part)):
-        pieces = re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+", run)
-        word_length = 3 if run.isalpha() else 4.5
-        is_slug = all(map(_SLUG_WORD.fullmatch, re.split(r"[_-]+", run)))
-        if _LONG_TOKEN.search(run) or (
-            not is_slug and len(pieces) >= 4 and len(run) < word_length * len(pieces)
-        ):
-            return True
-    return False
+def _is_words(part: str) -> bool:
+    """Letters of other scripts count as words: tokens are written in ASCII."""
+    runs = re.findall(r"[A-Za-z0-9]+", _DATE.sub("", unquote(part)))
+    text = " ".join(run for run in runs if not _FORMAT.fullmatch(run))
+    numbers = re.findall(r"\d+", text)
+    if len(numbers) > 1 or any(len(number) > _MOST_DIGITS for number in numbers):
+        return False
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)
+    words = [piece.lower() for piece in pieces if not _FORMAT.fullmatch(piece)]
+    if len("".join(words)) * log2(26) + len("".join(numbers)) * log2(10) <= _TOO_FEW_BITS:
+        return True
+    # Each change of case or kind is a choice that a token makes freely, and words seldom do.
+    breaks = len(pieces) + len(numbers) - len(text.split())
+    has_token = any(len(word) > _INITIALS and not is_spelt(word) for word in words)
+    return not has_token and sum(map(word_odds, words)) > breaks

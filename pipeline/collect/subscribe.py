@@ -9,6 +9,7 @@ from sqlmodel import Session
 from config.errors import DaybriefError
 from pipeline.collect import rhythm
 from pipeline.collect.freshness import BRIEFABLE
+from pipeline.collect.scrubbing import Scrubber
 from pipeline.collect.sources import Source
 from pipeline.newsroom import Newsroom
 from storage import articles, feeds, subscriptions
@@ -50,6 +51,8 @@ def add(session: Session, chat_id: int, sources: list[Source]) -> Subscribed:
         elif feed.id not in choices:
             is_private = feed.id not in once_removed and Source.of(feed).is_private
             choices[feed.id] = ({"local_only": True} if is_private else {}) | source.choices
+            if name := source.choices.get("name"):  # Some lists name a feed by its URL.
+                choices[feed.id]["name"] = Scrubber(source.url, source.headers).text(name)
             read_before += [feed.id] if feed.read_at else []
             if feed.status == Health.DISABLED:
                 rhythm.revive(feed, utc_now())

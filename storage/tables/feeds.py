@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, String, UniqueConstraint
+from sqlalchemy import JSON, String, UniqueConstraint, false
 from sqlmodel import Field, SQLModel
 
 from storage.tables.row import NEVER_REUSE_IDS, Row, utc_now
@@ -42,6 +42,8 @@ class Feed(Row, table=True):
     title: str = ""
     # Set when the first poll found that the URL only leads to another feed, as a site's does.
     leads_to_id: int | None = Field(default=None, foreign_key="feed.id", ondelete="CASCADE")
+    # False while what an earlier release stored from it may still hold its secrets.
+    scrubbed: bool = Field(default=True, sa_column_kwargs={"server_default": false()})
 
     etag: str = ""
     last_modified: str = ""

@@ -205,13 +205,8 @@ def test_a_group_sees_no_secret_and_no_other_chats_feed(me, room):
     replies = [
         group.send(text) for text in ("/feeds", "/feeds paid", "/feeds f1", "/feeds f1 star", "/remove f1")
     ]
-    exported = group.send("/export")
-    said = " ".join(reply.text() for reply in [*replies, exported]) + exported.file.content.decode()
-    assert ("hunter2" in said, "Mine" in said, "Open" in exported.file.content.decode()) == (
-        False,
-        False,
-        True,
-    )
+    said = " ".join(reply.text() for reply in replies)
+    assert ("hunter2" in said, "Mine" in said, "Open" in said) == (False, False, True)
     assert "Paid" not in group.send("/feeds hunter").text()
     assert group.send("/remove undo f1").failed
     assert [one.subscription.starred for one in me.feeds()] == [False]

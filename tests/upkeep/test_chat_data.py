@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -19,6 +21,9 @@ def test_erasing_leaves_no_trace_in_the_homes_files(daybrief, follow, home, web,
     assert [article["title"] for article in exported["articles"]] == [ferry.title]
     assert (exported["rule"][0]["words"], exported["savedstory"][0]["title"]) == ("zeppelins", ferry.title)
 
+    unsaved = [path.read_bytes() for path in home.glob("chroma/*/*/data_level0.bin")]
+    assert unsaved and not any(map(any, unsaved))  # Chroma would fill these with old memory.
+
     assert "--yes" in daybrief.refusal("erase")
     assert daybrief.json("feeds")
     daybrief("erase", "--yes")
@@ -28,8 +33,22 @@ def test_erasing_leaves_no_trace_in_the_homes_files(daybrief, follow, home, web,
     assert [
         word for word in (SECRET.lower(), "zeppelin", "kerrow", "ropel") if word.encode() in everything
     ] == []
-    unsaved = [path.read_bytes() for path in home.glob("chroma/*/*/data_level0.bin")]
-    assert unsaved and not any(map(any, unsaved))  # Chroma would fill these with old memory.
+
+
+@pytest.mark.embedded
+def test_erasing_removes_the_vectors_from_chromas_files(daybrief, follow, home, web, ferry):
+    follow(web.feed("Courier", [ferry]))
+    daybrief("index")
+
+    def holds(vector):
+        return any(vector in path.read_bytes() for path in home.glob("chroma/**/*") if path.is_file())
+
+    with closing(sqlite3.connect(next(home.glob("chroma/*/chroma.sqlite3")))) as chroma:
+        logged = chroma.execute("SELECT topic, vector FROM embeddings_queue").fetchall()
+    vectors = [vector[:256] for _, vector in logged]
+    assert len({topic for topic, _ in logged}) == 2 and all(map(holds, vectors))
+    daybrief("erase", "--yes")
+    assert not any(map(holds, vectors))
 
 
 async def test_a_group_exports_and_erases_only_its_own(home, web, ferry, comet, clock):
@@ -41,8 +60,9 @@ async def test_a_group_exports_and_erases_only_its_own(home, web, ferry, comet, 
         await group.command(f"/add {shared} {private}")
         await group.command("/brief")
         await member.command("/save 1")
-        exported = (await group.command("/data")).file.content.decode()
-        assert "Sky" in exported and SECRET not in exported and "telegram:7" not in exported
+        assert (await group.command("/data")).file is None
+        exported = owner.unread().file.content.decode()
+        assert "Sky" in exported and SECRET in exported and "telegram:7" not in exported
 
         question = await group.command("/erase")
         await member.press("Erase everything", on=question, answered=None)

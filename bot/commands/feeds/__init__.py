@@ -30,7 +30,7 @@ COMMANDS = [
         Role.ADMIN,
         takes_files=True,
     ),
-    Command("export", "bot.commands.feeds.exporting:export"),
+    Command("export", "bot.commands.feeds.exporting:export", role=Role.ADMIN),
     Command(
         "preview",
         "bot.commands.feeds.previewing:preview",

@@ -66,7 +66,9 @@ def _subscribe(request: Request, wishes: Wishes) -> tuple[Subscribed, Report]:
 
         examined = examine(request.room, request.chat, checked, request.progress)
         subscribed, report = examined.subscribed, examined.report
-        wishes.refused += [(shown_url(source.url), error) for source, error in examined.refused]
+        wishes.refused += [
+            (shown_url(source.url, in_private=request.private), error) for source, error in examined.refused
+        ]
         add_listed(request, wishes, examined.listed)
     if wishes.listed:
         more = subscribe(request.room, request.chat, wishes.listed)
@@ -109,7 +111,7 @@ def _reply(request: Request, wishes: Wishes, subscribed: Subscribed, report: Rep
             [Button(request.say("feeds.brief_now"), "brief"), Button(request.say("feeds.edit"), target)]
         ]
     data = {
-        "added": [shown_url(one.feed.url) for one in added],
+        "added": [shown_url(one.feed.url, in_private=request.private) for one in added],
         "already": len(subscribed.already),
         "refused": [{"source": name, "reason": str(error)} for name, error in wishes.refused],
     }

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from bot.commands.feeds.choices import CHOICES, HEAVIEST, LIGHTEST, Choice
@@ -34,14 +35,14 @@ class Edit:
     value: str
 
 
-def read_edit(feeds: list[Followed], typed: str) -> Edit | None:
+def read_edit(request: Request, feeds: list[Followed], typed: str) -> Edit | None:
     """Such as "f12 weight 2". None if the words are a search: "Morning Star" may well be a feed's name."""
     if not typed or named(feeds, typed):
         return None
     typed = " ".join(typed[:_LONGEST_EDIT].split())
     verbs = list(islice(_VERB.finditer(typed), 4))
-    is_search = bool(matching(feeds, typed))
-    for find in (named,) if is_search else (named, matching):
+    is_search = bool(matching(request, feeds, typed))
+    for find in (named,) if is_search else (named, partial(matching, request)):
         for verb in verbs:
             if targets := find(feeds, typed[: verb.start()]):
                 if len(targets) > 1:
@@ -110,7 +111,7 @@ def card(request: Request, one: Followed) -> Message:
     ]
     spans = [[Span(line)] for text in lines if text for line in text.split("\n")]
     title = [Span(label(feed), style="code"), Span(f" {one.name}")]
-    block = Block([[Span(shown_url(feed.url), style="code")], *spans], title)
+    block = Block([[Span(shown_url(feed.url, in_private=request.private), style="code")], *spans], title)
     return Message([block], [] if request.command_line else _buttons(request, one), replaces=True)
 
 

@@ -21,7 +21,7 @@ def fetch_now(request: Request) -> Message:
         else request.say("feeds.none_yet")
     )
     failures = [
-        {"url": shown_url(feed.url), "reason": str(report.failures[feed.id])}
+        {"url": shown_url(feed.url, in_private=request.private), "reason": str(report.failures[feed.id])}
         for _, feed in feeds
         if feed.id in report.failures
     ]

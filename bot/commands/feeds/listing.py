@@ -19,11 +19,11 @@ _QUERY_BYTES = 32  # What a button has room for.
 
 def feeds(request: Request) -> Message:
     everything, query = followed(request), request.text.strip()
-    if edit := editing.read_edit(everything, query):
+    if edit := editing.read_edit(request, everything, query):
         message, changed = editing.apply(request, edit)
         message.data = [as_data(request, changed)]
         return message
-    found = (named(everything, query) if query else []) or matching(everything, query)
+    found = (named(everything, query) if query else []) or matching(request, everything, query)
     if query and len(found) == 1:
         message = editing.card(request, found[0])
     elif not found:
@@ -39,7 +39,7 @@ def as_data(request: Request, one: Followed) -> dict[str, Any]:
     subscription, feed = one
     return {
         "id": label(feed),
-        "url": feed.url if request.private else shown_url(feed.url),
+        "url": feed.url if request.private else shown_url(feed.url, in_private=False),
         "title": one.name,
         "status": feed.status,
         "problem": problem_text(feed.problem, "en") or None,

@@ -43,14 +43,15 @@ def named(feeds: list[Followed], typed: str) -> list[Followed]:
     return []
 
 
-def matching(feeds: list[Followed], typed: str) -> list[Followed]:
-    """The feeds that have all the words. A URL's secrets are not searched, or they could be guessed at."""
+def matching(request: Request, feeds: list[Followed], typed: str) -> list[Followed]:
+    """The feeds that have all the words. What is not shown is not searched, or it could be guessed at."""
     words = tidy(typed).removeprefix("#").split()
     if len(words) == 1 and words[0] in _TROUBLE_WORDS:
         return [one for one in feeds if one.feed.status in TROUBLE]
 
     def has_all(one: Followed) -> bool:
-        about = [one.name, one.feed.title, shown_url(one.feed.url), one.feed.status, *one.subscription.tags]
+        url = shown_url(one.feed.url, in_private=request.private)
+        about = [one.name, one.feed.title, url, one.feed.status, *one.subscription.tags]
         text = tidy(" ".join(about))
         return all(word in text for word in words)
 
@@ -63,4 +64,5 @@ def which_one(found: list[Followed]) -> DaybriefError:
 
 
 def suggest(request: Request) -> list[tuple[str, str]]:
-    return [(one.name, label(one.feed)) for one in matching(followed(request), request.text)[:_SUGGESTIONS]]
+    found = matching(request, followed(request), request.text)
+    return [(one.name, label(one.feed)) for one in found[:_SUGGESTIONS]]

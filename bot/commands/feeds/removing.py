@@ -25,7 +25,7 @@ def remove(request: Request) -> Message:
     found = named(feeds, typed)
     if not found and all(len(one) == 1 for one in each):
         return _remove(request, [one[0] for one in each])
-    found = found or matching(feeds, typed)
+    found = found or matching(request, feeds, typed)
     if len(found) == 1:
         return _remove(request, found)
     if not found:

@@ -9,6 +9,7 @@ from bot.commands.feeds.choices import CHOICES, read_name
 from bot.commands.feeds.packs import pack_named
 from bot.commands.request import Request
 from config.errors import DaybriefError
+from pipeline.collect.secrets import MASK
 from pipeline.collect.sources import Source, basic_auth
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def read_wishes(request: Request) -> Wishes:
         try:
             wishes.typed.append(Source.typed(word, headers, request.option("selector"), **choices))
         except DaybriefError as error:
-            wishes.refused.append((_without_secrets(word), error))
+            wishes.refused.append((_without_secrets(request, word), error))
     if headers and (documents or len({source.host for source in wishes.typed}) > 1):
         raise DaybriefError("feeds.one_host")
     for name, content in documents:
@@ -54,7 +55,8 @@ def add_listed(request: Request, wishes: Wishes, feeds: Iterable["ListedFeed"]) 
     chosen = {key: value for key, value in _choices(request).items() if key != "name"}
     for feed in feeds:
         # Exporters put the URL where a feed has no title, and a URL may hold a secret.
-        title = "" if "://" in feed.title or ("?" in feed.url and feed.title in feed.url) else feed.title
+        is_url = "://" in feed.title or (re.search("[/?=]", feed.title) and feed.title in feed.url)
+        title = "" if is_url else feed.title
         choices: dict[str, Any] = chosen | {
             "name": read_name(title),
             "tags": list(dict.fromkeys([*feed.tags, *chosen.get("tags", [])])),
@@ -64,7 +66,7 @@ def add_listed(request: Request, wishes: Wishes, feeds: Iterable["ListedFeed"]) 
                 Source.typed(feed.url, **{key: value for key, value in choices.items() if value})
             )
         except DaybriefError as error:
-            wishes.refused.append((read_name(title) or _without_secrets(feed.url), error))
+            wishes.refused.append((read_name(title) or _without_secrets(request, feed.url), error))
 
 
 def read_headers(request: Request) -> dict[str, str]:
@@ -78,9 +80,10 @@ def read_headers(request: Request) -> dict[str, str]:
     return headers
 
 
-def _without_secrets(address: str) -> str:
+def _without_secrets(request: Request, address: str) -> str:
     """What is not a URL may still be most of one."""
-    return re.split(r"[?#]", address.rpartition("@")[2])[0][:30]
+    place = re.split(r"[?#]", re.sub(r"^[^?#]*@", "", address))[0]
+    return (place if request.private else place.split("//", 1)[-1].partition("/")[0] or MASK)[:30]
 
 
 def _choices(request: Request) -> dict[str, Any]:

@@ -5,14 +5,17 @@ import json
 from datetime import datetime, timedelta
 from typing import Any
 
+from bot.commands.private_reply import in_private
 from bot.commands.request import Request
 from bot.message import Button, File, Message
+from bot.terminal.drawing import escape_controls
 from config.errors import DaybriefError
-from pipeline.collect.secrets import shown_url
 from pipeline.collect.sources import Source
+from pipeline.stories.vector_index import open_vectors
 from pipeline.upkeep.retention import erase_chat
 from storage import chat_data
 from storage.tables.feeds import Feed
+from storage.vectors import IndexUnavailable
 
 _CONFIRM_WITHIN = timedelta(minutes=10)
 _PACKED_ABOVE = 5_000_000  # Discord takes 10 MB.
@@ -21,7 +24,7 @@ _NOT_FOR_GROUPS = ("outgoing", "modelreply")
 
 
 def export_data(request: Request) -> Message:
-    """In a group it leaves out feed passwords, and what other members have read, saved or asked."""
+    """A group's admin is not given what other members have read, saved or asked."""
     with request.room.db.read() as session:
         tables = chat_data.rows(session, request.chat.id)
         feeds = chat_data.feeds(session, request.chat.id)
@@ -35,16 +38,16 @@ def export_data(request: Request) -> Message:
         articles = chat_data.headlines(session, [feed.id for feed in feeds], named)
     data = {
         "chat": request.chat.model_dump(warnings=False),
-        "feeds": [_feed(feed, request.private) for feed in feeds],
+        "feeds": [_feed(feed) for feed in feeds],
         "articles": articles,
         **tables,
     }
-    written = json.dumps(data, ensure_ascii=False, indent=1, default=datetime.isoformat)
+    written = escape_controls(json.dumps(data, ensure_ascii=False, indent=1, default=datetime.isoformat))
     file = File("daybrief-data.json", written.encode())
     if len(file.content) > _PACKED_ABOVE and not request.command_line:
         file = File(f"{file.name}.gz", gzip.compress(file.content))
-    text = request.say("upkeep.exported" if request.private else "upkeep.exported_in_group")
-    return Message.of(text, file=file, data=json.loads(written))
+    text = request.say("upkeep.exported" if request.private else "feeds.group_data")
+    return in_private(request, Message.of(text, file=file, data=json.loads(written)))
 
 
 def erase(request: Request) -> Message:
@@ -57,6 +60,11 @@ def erase(request: Request) -> Message:
         ]
         return Message.of(request.say("upkeep.erase_warning"), buttons=[buttons])
     erase_chat(request.room, request.chat, request.progress)
+    # Chroma only marks a deleted vector, and keeps it in its files. The others are made again in idle time.
+    try:
+        request.room.part(open_vectors).reset()
+    except IndexUnavailable as error:
+        raise DaybriefError("feeds.vectors_not_erased") from error
     return Message.of(request.say("upkeep.erased"), replaces=True)
 
 
@@ -68,6 +76,6 @@ def _is_confirmed(request: Request) -> bool:
     return 0 <= request.now.timestamp() - int(code) <= _CONFIRM_WITHIN.total_seconds()
 
 
-def _feed(feed: Feed, with_secrets: bool) -> dict[str, Any]:
-    url = Source.of(feed).url_with_login() if with_secrets else shown_url(feed.url)
+def _feed(feed: Feed) -> dict[str, Any]:
+    url = Source.of(feed).url_with_login()
     return {"id": feed.id, "title": feed.title, "url": url, "kind": feed.kind, "selector": feed.selector}

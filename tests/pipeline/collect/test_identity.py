@@ -8,7 +8,8 @@ from config.errors import DaybriefError
 from pipeline.collect.changes import differs
 from pipeline.collect.freshness import BRIEFABLE, fresh_times
 from pipeline.collect.identity import Entry, identity_of, marks_of, recognise
-from pipeline.collect.secrets import secret_values, shown_url, without_secrets
+from pipeline.collect.scrubbing import Scrubber
+from pipeline.collect.secrets import shown_url
 from pipeline.collect.sources import Source
 from pipeline.collect.urls import clean_link, typed_url
 
@@ -83,7 +84,9 @@ def test_any_typing_gives_a_usable_source_or_a_plain_refusal(rest, start):
         source = Source.typed(start + rest)
     except DaybriefError:
         return
-    assert shown_url(source.url).startswith("http") and identity_of(source.url) and source.host
+    assert (
+        shown_url(source.url, in_private=True).startswith("http") and identity_of(source.url) and source.host
+    )
 
 
 @pytest.mark.parametrize(
@@ -97,7 +100,7 @@ def test_any_typing_gives_a_usable_source_or_a_plain_refusal(rest, start):
     ],
 )
 def test_secrets_are_masked(url):
-    assert "hunter2" not in shown_url(url) and "news.test" in shown_url(url)
+    assert "hunter2" not in shown_url(url, in_private=True) and "news.test" in shown_url(url, in_private=True)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +112,7 @@ def test_secrets_are_masked(url):
     ],
 )
 def test_public_urls_are_left_alone(url):
-    assert shown_url(url) == url
+    assert shown_url(url, in_private=True) == url
 
 
 @pytest.mark.parametrize(
@@ -121,8 +124,8 @@ def test_public_urls_are_left_alone(url):
     ],
 )
 def test_a_link_loses_its_feeds_secrets_and_keeps_its_own_number(feed, link, stored):
-    secrets = secret_values(f"https://news.test/rss?{feed}")
-    assert without_secrets(f"https://news.test/a?{link}", secrets) == f"https://news.test/a?{stored}"
+    scrubber = Scrubber(f"https://news.test/rss?{feed}")
+    assert scrubber.link(f"https://news.test/a?{link}") == f"https://news.test/a?{stored}"
 
 
 BODY = "The ferry sank on Monday, and 12 people were rescued.\n\nThe fund sold 500 shares at 9:30."
