@@ -62,6 +62,9 @@ class Settings(ModelSettings):
     retention_days: NonNegativeInt = Field(
         default=365, description="How long articles are kept; 0 keeps them for ever"
     )
+    backup_megabytes: NonNegativeInt = Field(
+        default=2000, description="The most disk that the service's daily backups take; 0 makes none"
+    )
     metrics_port: Port | None = Field(
         default=None, description="Serves `/health` and `/metrics` on this loopback port"
     )

@@ -1,21 +1,22 @@
 """Writes backups: a ZIP file that holds a SQLite database, whichever database is in use, and the settings."""
 
-import os
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import Engine
+from sqlalchemy import Engine, select, text
+from sqlmodel import col
 
-from config.home import SETTINGS_FILE
+from config.home import SETTINGS_FILE, replace_durably
 from config.settings import Settings
 from config.settings_file import check_settings
 from storage.copying import copy_rows
 from storage.database import SQLITE_FILE, open_engine
 from storage.migrations import changing_tables, stored_revision, upgrade
 from storage.soundness import outside_transactions
+from storage.tables.feeds import Feed
 
 FOLDER = "backups"
 BEFORE_UPGRADE = "before-upgrade-"
@@ -29,16 +30,30 @@ def write_backup(engine: Engine, home: Path, path: Path) -> None:
         _snapshot(engine, folder)
         draft = folder / "backup.zip"
         draft.touch(mode=0o600)
-        with draft.open("wb") as file:
-            with zipfile.ZipFile(
-                file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-            ) as archive:
-                archive.write(folder / SQLITE_FILE, SQLITE_FILE)
-                if (home / SETTINGS_FILE).is_file():
-                    archive.write(home / SETTINGS_FILE, SETTINGS_FILE)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with zipfile.ZipFile(
+            draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive:
+            archive.write(folder / SQLITE_FILE, SQLITE_FILE)
+            if (home / SETTINGS_FILE).is_file():
+                archive.write(home / SETTINGS_FILE, SETTINGS_FILE)
+        replace_durably(draft, path)
+
+
+def database_bytes(engine: Engine) -> int:
+    """About the size of a backup before it is packed."""
+    query = (
+        "SELECT (page_count - freelist_count) * page_size"
+        " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        if engine.dialect.name == "sqlite"
+        else "SELECT sum(pg_table_size(relid)) FROM pg_stat_user_tables"
+    )
+    with engine.connect() as connection:
+        return int(connection.scalar(text(query)))
+
+
+def has_feeds(engine: Engine) -> bool:
+    with engine.connect() as connection:
+        return connection.scalar(select(col(Feed.id)).limit(1)) is not None
 
 
 def holds_data(settings: Settings) -> bool:

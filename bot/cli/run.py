@@ -19,8 +19,10 @@ from config.home import create_home
 from config.settings_file import load_settings, mistyped_variables
 from config.strings import say
 from pipeline.newsroom import Newsroom
+from pipeline.upkeep.daily_backups import DailyBackups
 from pipeline.upkeep.home_files import make_private, service_lock
 from pipeline.upkeep.routine import Routine
+from storage.tables.row import utc_now
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +54,7 @@ def run(_: Invocation) -> None:
 
 async def _serve(room: Newsroom) -> None:
     service = Service(room, partial(print, flush=True))
+    backups = DailyBackups(room.db, room.settings)
     checked = False  # Files may have been changed while it was not running.
 
     async def keep_up() -> None:
@@ -59,11 +62,15 @@ async def _serve(room: Newsroom) -> None:
         await asyncio.to_thread(room.part(Routine).run, thorough=not checked)
         checked = True
 
+    async def back_up() -> None:
+        await asyncio.to_thread(backups.make_if_due, utc_now())
+
     stop_on_signals(service.stop)
     with Monitor(service) as monitor:
         async with service:
             service.every(room.settings.tick_seconds, monitor.beat)
             service.every(UPKEEP_TICKS * room.settings.tick_seconds, keep_up)
+            service.every(UPKEEP_TICKS * room.settings.tick_seconds, back_up)
             await service.stop.wait()
     if service.failure:
         raise service.failure

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement
 from config.settings import Settings
 from pipeline.newsroom import Newsroom, Progress, no_progress
 from pipeline.stories import vector_index
+from pipeline.upkeep.daily_backups import DailyBackups
 from storage import backup, chat_data, retention, soundness
 from storage.tables.chats import Chat
 from storage.tables.row import utc_now
@@ -47,6 +48,7 @@ def erase_chat(room: Newsroom, chat: Chat, progress: Progress = no_progress) -> 
     with room.db.write() as session:
         chat_data.erase(session, chat)
     _drop_traces(room, _delete_abandoned(room, progress))
+    DailyBackups(room.db, room.settings).replace_all(utc_now())
 
 
 def _drop_traces(room: Newsroom, deleted: int) -> None:
