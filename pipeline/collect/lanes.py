@@ -18,7 +18,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from config.errors import DaybriefError
 from pipeline.collect import slots
 from pipeline.collect.failures import Stopped
-from pipeline.collect.slots import Slot
+from pipeline.collect.slots import Postponed, Slot
 from pipeline.collect.web import Visit, Web
 from pipeline.newsroom import Newsroom
 from pipeline.precedence import Precedence
@@ -30,6 +30,7 @@ SLOTS = 16
 MOST_THREADS = 700  # Each has a socket, and `select` cannot wait on a file numbered over 1,023.
 _OPEN_FILES = 1024
 LANES_A_HOST = 2  # One fewer than a host allows, which leaves room for someone who is waiting.
+_MOST_POSTPONED = 8  # In a row. Then the whole host is slow or down, and no job gains by it.
 _BATCH_SECONDS = 0.5
 _GLANCE_SECONDS = 0.05
 
@@ -55,6 +56,18 @@ class _HostJobs(Generic[Job]):
     waiting: deque[Job] = field(default_factory=deque)
     running: dict[Slot, Job] = field(default_factory=dict)
     lanes: int = 0  # Started, or waiting for a slot.
+    postponed: deque[Job] = field(default_factory=deque)  # They go last, and then get their full time.
+    postponed_in_a_row: int = 0
+
+    def make_way(self) -> None:
+        """Postpones the running jobs, if they have all stalled and others wait behind them."""
+        if (
+            self.waiting
+            and self.postponed_in_a_row < _MOST_POSTPONED
+            and all(slot.is_stalled for slot in self.running)
+        ):
+            for slot in self.running:
+                slot.is_postponed = True
 
 
 class Lanes(Generic[Job, Result]):
@@ -98,6 +111,9 @@ class Lanes(Generic[Job, Result]):
             self._start_threads()
             with suppress(Empty):
                 batch.append(self._results.get(timeout=_GLANCE_SECONDS))
+        with _lock:
+            for host in self._hosts.values():
+                host.make_way()
         if self._outage and not batch:
             raise self._outage
         self.left -= len(batch)
@@ -110,7 +126,8 @@ class Lanes(Generic[Job, Result]):
         with _lock:
             for host in self._hosts.values():
                 slow = [job for slot, job in host.running.items() if slot.is_slow]
-                jobs += [*slow, *host.waiting] if len(slow) == host.lanes else slow
+                is_blocked = len(slow) == host.lanes or host.postponed_in_a_row
+                jobs += [*slow, *host.postponed, *(host.waiting if is_blocked else ())]
         return jobs
 
     def close(self) -> None:
@@ -150,11 +167,7 @@ class Lanes(Generic[Job, Result]):
             while host := self._next_host(slot):
                 with self._web.visit() as visit:
                     while (job := self._next_job(host, slot)) is not None:
-                        with slots.local_work():
-                            self._precedence.give_way()
-                        outcome = _attempt(self._work, visit, job)
-                        slot.is_local = True
-                        self._hand_over((job, outcome))
+                        self._do(job, host, slot, visit)
         except Stopped:
             pass
         except SQLAlchemyError as error:
@@ -163,6 +176,21 @@ class Lanes(Generic[Job, Result]):
             with _lock:
                 self._slots.discard(slot)
                 _threads.discard(slot)
+
+    def _do(self, job: Job, host: _HostJobs[Job], slot: Slot, visit: Visit) -> None:
+        with slots.local_work():
+            self._precedence.give_way()
+        began = time.monotonic()
+        outcome = _attempt(self._work, visit, job)
+        with _lock:
+            if isinstance(outcome, Postponed):
+                host.postponed.append(job)
+                host.postponed_in_a_row += 1
+                return
+            if not isinstance(outcome, DaybriefError) and time.monotonic() - began < slots.SLOW_SECONDS:
+                host.postponed_in_a_row = 0
+        slot.is_local = True
+        self._hand_over((job, outcome))
 
     def _next_host(self, slot: Slot) -> _HostJobs[Job] | None:
         with _lock:
@@ -175,8 +203,8 @@ class Lanes(Generic[Job, Result]):
         with _lock:
             if self._closed.is_set():
                 raise Stopped
-            if host.waiting:
-                host.running[slot] = host.waiting.popleft()
+            if jobs := host.waiting or host.postponed:
+                host.running[slot] = jobs.popleft()
                 return host.running[slot]
             host.running.pop(slot, None)
             host.lanes -= 1

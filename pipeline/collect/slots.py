@@ -8,10 +8,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from config.errors import DaybriefError
+
 SLOW_SECONDS = 5.0
 _SILENT_SECONDS = 0.2
 # Bytes that arrive at this rate keep the slot, so a narrow line is not split among ever more downloads.
 _BYTES_A_SECOND = 8192
+
+
+class Postponed(DaybriefError):
+    """A stalled download made way for others to its host. It is tried again, so this is never recorded."""
+
+    def __init__(self) -> None:
+        super().__init__("collect.stopped")
 
 
 class Slot:
@@ -22,6 +31,7 @@ class Slot:
         self.renew()
 
     def renew(self) -> None:
+        self.is_postponed = False
         self._since = time.monotonic()
         self._until = self._since + _SILENT_SECONDS
 
@@ -31,6 +41,10 @@ class Slot:
     @property
     def is_slow(self) -> bool:
         return not self.is_local and time.monotonic() - self._since > SLOW_SECONDS
+
+    @property
+    def is_stalled(self) -> bool:
+        return self.is_slow and time.monotonic() > self._until
 
     @property
     def is_held(self) -> bool:
@@ -43,6 +57,11 @@ current: ContextVar[Slot | None] = ContextVar("slot", default=None)
 def note_received(size: int) -> None:
     if slot := current.get():
         slot.extend(size / _BYTES_A_SECOND)
+
+
+def raise_if_postponed() -> None:
+    if (slot := current.get()) and slot.is_postponed:
+        raise Postponed
 
 
 @contextmanager

@@ -13,6 +13,7 @@ import httpcore
 
 from pipeline.collect.addresses import AddressGuard, resolve
 from pipeline.collect.failures import Stopped
+from pipeline.collect.slots import raise_if_postponed
 
 _GLANCE_SECONDS = 1.0  # How often a waiting read looks at the stop signal.
 _MOST_ADDRESSES = 4
@@ -28,6 +29,7 @@ class Deadline:
     def left(self, timeout: float | None = None) -> float:
         if self.stop.is_set():
             raise Stopped
+        raise_if_postponed()
         left = min(self.at - time.monotonic(), math.inf if timeout is None else timeout)
         if left <= 0:
             raise httpcore.ReadTimeout

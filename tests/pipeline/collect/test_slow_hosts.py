@@ -69,11 +69,20 @@ def test_a_healthy_feed_passes_more_bad_hosts_than_there_are_slots(
     assert not under_way.done()
 
 
-def test_a_feed_that_hangs_leaves_its_hosts_other_lane_to_the_rest(room, origin, background):
-    subjects = ["Dues", "Ferries", "Tolls"]
-    follow(room, [origin.serve("/stuck", trickle), *(healthy(origin, each) for each in subjects)])
-    background(fetch, room)
+def test_feeds_that_hang_make_way_for_others_on_their_host(room, origin, background, monkeypatch):
+    monkeypatch.setattr("pipeline.collect.slots.SLOW_SECONDS", 0.5)
+    answer, subjects = threading.Event(), ["Dues", "Ferries", "Tolls"]
+
+    def feed(subject):
+        return rss(item(subject, text=prose(subject)))
+
+    slow = [origin.serve(f"/{n}", lambda _, n=n: answer.wait(60) and feed(f"Berth {n}")) for n in range(4)]
+    follow(room, [*slow, *(origin.serve(f"/{each}", feed(each)) for each in subjects)])
+    under_way = background(fetch, room)
     expect(room, dict.fromkeys(subjects, Extent.FULL))
+    answer.set()
+    assert (under_way.result().new, under_way.result().failures) == (7, {})
+    assert all(len(origin.hits(f"/{n}")) <= 2 for n in range(4))
 
 
 def test_an_item_goes_on_without_its_slow_page_and_gets_it_later(
