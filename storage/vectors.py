@@ -8,12 +8,14 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from config.errors import DaybriefError
+from config.proxies import exempt_in_environment
 from config.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -145,6 +147,7 @@ class VectorStore:
             options = chromadb.config.Settings(anonymized_telemetry=False)
             if self._url:
                 address, database = server_and_database(self._url)
+                exempt_in_environment(urlsplit("//" + address.rpartition("://")[2]).hostname or "")
                 self._client = chromadb.HttpClient(address, settings=options, database=database)
             else:
                 self._client = chromadb.PersistentClient(self._files(), settings=options)

@@ -26,12 +26,13 @@ def dns(home, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def tunnel(monkeypatch):
+def tunnel(dns, monkeypatch):
     """Takes fake IPs to loopback, as a TUN device would, and fails before any other outside connection."""
     dialled, real = [], socket.create_connection
 
     def connect(target, *args, **options):
         dialled.append(host := target[0])
+        host = dns.get(host, [host])[0]
         if host.endswith(".test"):
             raise socket.gaierror(socket.EAI_NONAME, "Only the proxy knows this name")
         if not host.startswith(("127.0.0.1", "198.18.", "198.19.")):
