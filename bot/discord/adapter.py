@@ -149,6 +149,12 @@ class Discord:
         self._interactions = Interactions(self._client, self._receiver, self._waiting)
         self._client.event(self.on_message)
         self._client.event(self.on_interaction)
+        self._client.event(self.on_guild_channel_update)
+
+    async def on_guild_channel_update(self, before: Any, after: Any) -> None:
+        could, can = (each.permissions_for(after.guild.me).send_messages for each in (before, after))
+        if can and not could:
+            await self._receiver.returned(events.place_of(after))
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         await self._interactions.take(interaction)

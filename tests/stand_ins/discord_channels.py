@@ -9,7 +9,7 @@ from tests.stand_ins.discord_markup import EPHEMERAL, Refusal, read_message
 
 GUILD, ADMIN_ROLE = "800000000000000001", "800000000000000002"
 BOT = {"id": "900000000000000001", "username": "Daybrief", "discriminator": "0", "avatar": None, "bot": True}
-EMBED_LINKS, ATTACH_FILES, READ_HISTORY = 1 << 14, 1 << 15, 1 << 16
+SEND_MESSAGES, EMBED_LINKS, ATTACH_FILES, READ_HISTORY = 1 << 11, 1 << 14, 1 << 15, 1 << 16
 serials = itertools.count()
 
 
@@ -61,7 +61,7 @@ class Channel(Place):
             raise Refusal(400, 160002, "Cannot reply without permission to read message history")
         kept = body | {"embeds": []} if denied & EMBED_LINKS else body
         only_embeds = body.get("embeds") and not (kept["embeds"] or kept.get("content") or file)
-        if only_embeds or (file and denied & ATTACH_FILES):
+        if denied & SEND_MESSAGES or only_embeds or (file and denied & ATTACH_FILES):
             raise Refusal(403, 50013, "Missing Permissions")
         return kept
 

@@ -12,7 +12,7 @@ from storage import chats, messages
 from tests.bot.platforms.test_delivery import HEADLINES, subscribe, told
 from tests.stand_ins.chat_server import until
 from tests.stand_ins.discord import Discord
-from tests.stand_ins.discord_channels import ATTACH_FILES, EMBED_LINKS, READ_HISTORY
+from tests.stand_ins.discord_channels import ATTACH_FILES, EMBED_LINKS, READ_HISTORY, SEND_MESSAGES
 from tests.stand_ins.running import Running
 from tests.stand_ins.sites import Post
 
@@ -72,6 +72,15 @@ async def test_a_missing_permission_neither_loses_a_reply_nor_pauses_the_chat(di
     assert seat.screen.text == "None."
     with pytest.raises(Rejected, match="Attach Files"):
         await discord.answer(asked, Message.of("Yours", file=File("feeds.opml", b"<opml/>")))
+
+
+async def test_a_channel_that_lets_the_bot_back_is_resumed(discord):
+    await discord.meet(seat := discord.server.group())
+    for denied in (EMBED_LINKS, SEND_MESSAGES, 0):
+        await seat.place.deny(denied)
+        await discord.hear(seat.command("/help", answered=None))  # The change has then been read.
+    await until(lambda: discord.receiver.changes, patience=20)
+    assert discord.receiver.changes == [("returned", seat.address)]
 
 
 async def test_a_personal_reply_stays_personal_after_a_restart(discord):
