@@ -39,7 +39,8 @@ services:
     logging: &bounded
       driver: local
 
-  # Add DAYBRIEF_LOCAL_MODEL=qwen3:4b to .env. Then: docker compose --profile local-model up -d
+  # Add DAYBRIEF_LOCAL_MODEL=qwen3:4b-instruct and COMPOSE_PROFILES=local-model to .env.
+  # With the hosted profile too, that is COMPOSE_PROFILES=hosted,local-model.
   ollama:
     profiles: [local-model]
     image: ollama/ollama
