@@ -46,7 +46,7 @@ def export_data(request: Request) -> Message:
     file = File("daybrief-data.json", written.encode())
     if len(file.content) > _PACKED_ABOVE and not request.command_line:
         file = File(f"{file.name}.gz", gzip.compress(file.content))
-    text = request.say("upkeep.exported" if request.private else "feeds.group_data")
+    text = request.say("upkeep.exported" if request.private else "upkeep.exported_in_group")
     return in_private(request, Message.of(text, file=file, data=json.loads(written)))
 
 
@@ -64,7 +64,7 @@ def erase(request: Request) -> Message:
     try:
         request.room.part(open_vectors).reset()
     except IndexUnavailable as error:
-        raise DaybriefError("feeds.vectors_not_erased") from error
+        raise DaybriefError("upkeep.vectors_not_erased") from error
     return Message.of(request.say("upkeep.erased"), replaces=True)
 
 
