@@ -24,14 +24,11 @@ SETTINGS = {"allow_private_hosts": 1, "reranker_model": "off"}
 
 
 def run(data: Path | None = None, feeds: int = 2000) -> dict:
-    figures = {}
-    for command in ("fetch", "run"):
-        healthy, mixed = (asyncio.run(seconds_to_stories(command, feeds, bad)) for bad in (False, True))
-        figures[command] = {"all_healthy": healthy, "mixed": mixed, "ratio": mixed / healthy}
-    return figures
+    healthy, mixed = (asyncio.run(seconds_to_stories(feeds, bad)) for bad in (False, True))
+    return {"all_healthy": healthy, "mixed": mixed, "ratio": mixed / healthy}
 
 
-async def seconds_to_stories(command, feeds, some_are_bad):
+async def seconds_to_stories(feeds, some_are_bad):
     """From the program's start until 95% of the healthy feeds are in stories. Each has a port to itself."""
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -48,7 +45,7 @@ async def seconds_to_stories(command, feeds, some_are_bad):
         with room.db.write() as session:
             add(session, chats.TERMINAL_ID, [Source.typed(f"{url}/feed") for url in urls])
         began = time.monotonic()
-        stack.callback(Process(command, home, **SETTINGS).kill)
+        stack.callback(Process("fetch", home, **SETTINGS).kill)
         while _in_stories(room) < 0.95 * healthy:
             assert time.monotonic() - began < LONGEST_SECONDS, f"{_in_stories(room)} of {healthy} arrived"
             await asyncio.sleep(0.25)
