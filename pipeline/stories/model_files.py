@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +18,8 @@ log = logging.getLogger(__name__)
 
 # Raise this when the converted files change, so that an older cache is converted again.
 FORMAT = 1
+# Giving up on a hub takes half a minute, which not every question should wait.
+RETRY_SECONDS = 300
 _RECORD = "checksums.json"
 _CONVERTED = (".model", ".npy", ".npz", ".onnx", "tokenizer.json")
 # The converted files that the shipped weights were fitted on.
@@ -36,6 +39,7 @@ _FITTED: dict[str, Checksums] = {
         "words.npy": "ec4e41c7",
     },
 }
+_failures: dict[Path, tuple[float, ModelError]] = {}
 
 
 def model_folder(model: str) -> Path:
@@ -74,7 +78,7 @@ def prepare_model(model: str) -> Path:
     if is_whole(model):
         return folder
     try:
-        _replace(model, folder)
+        _replace_unless_just_failed(model, folder)
     except ModelError as error:
         if not is_unrecorded(model):
             raise
@@ -86,6 +90,21 @@ def prepare_model(model: str) -> Path:
 
 def _checksums(folder: Path) -> Checksums:
     return checksums.of(file for file in folder.glob("[!.]*") if file.name.endswith(_CONVERTED))
+
+
+def _replace_unless_just_failed(model: str, folder: Path) -> None:
+    if folder in _failures:
+        failed_at, failure = _failures[folder]
+        if time.monotonic() - failed_at < RETRY_SECONDS:
+            raise failure.with_traceback(None)
+        _failures[folder] = time.monotonic(), failure  # Other threads need not wait for this try.
+    try:
+        _replace(model, folder)
+    except ModelError as error:
+        if not Path(model).expanduser().is_dir():
+            _failures[folder] = time.monotonic(), error
+        raise
+    _failures.pop(folder, None)
 
 
 def _replace(model: str, folder: Path) -> None:
