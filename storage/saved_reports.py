@@ -30,8 +30,8 @@ def copy(
                 fields = article.model_dump(
                     include={"identity", "feed_id", "title", "url", "published", "text"}
                 )
-                owner = {"save_id": save.id, "chat_id": chat_id, "person": save.person}
-                session.merge(SavedReport(outlet=outlets[article.feed_id].name, **owner, **fields))
+                fields |= {"save_id": save.id, "chat_id": chat_id, "person": save.person}
+                session.merge(SavedReport(outlet=outlets[article.feed_id].name, **fields))
 
 
 def copy_from_feed(session: Session, chat_id: int, feed_id: int) -> None:

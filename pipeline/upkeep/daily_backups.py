@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError
 
+from config.errors import DaybriefError
 from config.settings import Settings
 from storage import backup, notices
 from storage.database import Database, explain_failure
@@ -52,24 +53,31 @@ class DailyBackups:
         """The earlier ones stay unless this one is whole."""
         path = self._folder / now.astimezone(UTC).strftime(_NAME)
         try:
-            (backup.backups_folder(self._home) / FOLDER).mkdir(mode=0o700, exist_ok=True)
-            self._delete_drafts()
-            size = backup.database_bytes(self._db.engine)
-            if size > max(_ALWAYS_TRIED_BYTES, _BEST_PACKING * self._most_bytes):
-                return self._tell("backups.too_large", now, most=self._most_bytes / 1e6)
-            if (needed := 1.5 * size + _LEFT_FREE_BYTES) > shutil.disk_usage(self._folder).free:
-                return self._tell("backups.no_room", now, needed=needed / 1e6)
-            backup.write_backup(self._db.engine, self._home, path)
+            self._write(path)
+        except DaybriefError as refusal:
+            self._tell(refusal, now)
         except (OSError, DatabaseError) as error:
             explained = explain_failure(error)
-            return self._tell(
-                "backups.failed", now, reason=explained.text("en") if explained else type(error).__name__
-            )
+            reason = explained.text("en") if explained else type(error).__name__
+            self._tell(DaybriefError("backups.failed", reason=reason), now)
+        else:
+            self._prune(now)
+            return path
+        return None
+
+    def _write(self, path: Path) -> None:
+        too_large = DaybriefError("backups.too_large", most=self._most_bytes / 1e6)
+        (backup.backups_folder(self._home) / FOLDER).mkdir(mode=0o700, exist_ok=True)
+        self._delete_drafts()
+        size = backup.database_bytes(self._db.engine)
+        if size > max(_ALWAYS_TRIED_BYTES, _BEST_PACKING * self._most_bytes):
+            raise too_large
+        if (needed := 1.5 * size + _LEFT_FREE_BYTES) > shutil.disk_usage(self._folder).free:
+            raise DaybriefError("backups.no_room", needed=needed / 1e6)
+        backup.write_backup(self._db.engine, self._home, path)
         if path.stat().st_size > self._most_bytes:
             path.unlink()
-            return self._tell("backups.too_large", now, most=self._most_bytes / 1e6)
-        self._prune(now)
-        return path
+            raise too_large
 
     def _prune(self, now: datetime) -> None:
         ages, total = self._ages(now), 0
@@ -88,7 +96,8 @@ class DailyBackups:
         for draft in self._folder.glob(f"{backup.DRAFT}*"):
             shutil.rmtree(draft)
 
-    def _tell(self, key: str, now: datetime, **values: object) -> None:
-        log.warning("No daily backup was made: %s %s", key, values)
+    def _tell(self, problem: DaybriefError, now: datetime) -> None:
+        """The owners hear of each kind once a week."""
+        log.warning("%s", problem.text("en"))
         with self._db.write() as session:
-            notices.post(session, key, once=f"{now:%G-%V}", chat_id=None, **values)
+            notices.post(session, problem.key, once=f"{now:%G-%V}", chat_id=None, **problem.values)
