@@ -1,16 +1,16 @@
 """`daybrief setup`: asks for tokens and models, checks each, and saves those that work."""
 
-import asyncio
 import getpass
 import sys
 from collections.abc import Callable
-from pkgutil import resolve_name
+from functools import partial
 
+from bot.adapters import check_token
 from bot.commands.spec import Invocation
 from bot.terminal.drawing import plain
 from config.errors import DaybriefError
 from config.home import SETTINGS_FILE
-from config.settings import Settings
+from config.settings import PLATFORMS, Settings
 from config.settings_file import check_settings, load_settings, save_settings
 from config.strings import say
 
@@ -21,8 +21,7 @@ def setup(_: Invocation) -> None:
     settings = load_settings()
     print(say("en", "cli.setup_intro", path=settings.home / SETTINGS_FILE))
     steps: list[tuple[str, list[str], Check]] = [
-        ("cli.setup_telegram", ["telegram_token"], _token_check("telegram")),
-        ("cli.setup_discord", ["discord_token"], _token_check("discord")),
+        *((f"cli.setup_{name}", [switch], partial(check_token, name)) for name, switch in PLATFORMS.items()),
         ("models.setup_offer", ["local_url", "local_model"], _model_check("local")),
         ("cli.setup_cloud", ["cloud_api_key"], _model_check("cloud")),
     ]
@@ -65,10 +64,6 @@ def _ask(settings: Settings, name: str) -> str:
         return (getpass.getpass(prompt) if hidden else input(prompt)).strip().strip("\"'")
     except EOFError:
         return ""
-
-
-def _token_check(platform: str) -> Check:
-    return lambda settings: asyncio.run(resolve_name(f"bot.{platform}.adapter:check_token")(settings))
 
 
 def _model_check(place: str) -> Check:
