@@ -15,7 +15,7 @@ _URL = re.compile(r"""\b[a-z][a-z0-9+]{1,20}://[^\s'"<>]+""", re.IGNORECASE)
 _ORIGIN = re.compile(r"([^:]+://)(?:[^/?#]*@)?([^/?#]*)(.+)?")
 
 
-class _Discreet(logging.Formatter):
+class _RedactingFormatter(logging.Formatter):
     """Any part of a URL after its host may be a secret, so libraries' lines and tracebacks lose it."""
 
     def __init__(self, layout: str, secrets: list[str]) -> None:
@@ -37,7 +37,7 @@ def start_logging(settings: Settings, *, service: bool) -> None:
     )
     handlers: list[logging.Handler] = [file, logging.StreamHandler()] if service else [file]
     for handler in handlers:
-        handler.setFormatter(_Discreet("%(asctime)s %(levelname)s %(message)s", settings.secrets()))
+        handler.setFormatter(_RedactingFormatter("%(asctime)s %(levelname)s %(message)s", settings.secrets()))
     logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
     logging.captureWarnings(True)
     # When the file cannot be written, as on a full disk, Python would print the record with its secrets.

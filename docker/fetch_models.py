@@ -3,9 +3,9 @@
 import sys
 
 from config.settings_file import load_settings
-from pipeline.stories.checkpoint import ModelRefused
-from pipeline.stories.embedding import prepare_embedding_model
-from pipeline.stories.model_files import prepare_model
+from pipeline.models.checkpoint import ModelRefused
+from pipeline.models.embedder import prepare_embedding_model
+from pipeline.models.files import prepare_model
 from pipeline.text import glossary
 
 settings = load_settings()

@@ -2,7 +2,6 @@
 
 import sqlite3
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -17,8 +16,7 @@ from tenacity import Retrying, retry_if_exception_message, stop_after_delay, wai
 from config.errors import DaybriefError
 from config.home import create_home
 from config.settings import Settings
-from storage import fulltext, locks, paces
-from storage.migrations import migrate
+from storage.postgres import locks
 
 SQLITE_FILE = "daybrief.db"
 BUSY_SECONDS = 30
@@ -48,17 +46,10 @@ class Database:
         self.embedded = self.engine.dialect.name == "sqlite"
         # PostgreSQL would otherwise take a writer's snapshot before its turn has come.
         fresh: dict[str, Any] = {} if self.embedded else {"isolation_level": "READ COMMITTED"}
-        self._writer = self.engine.execution_options(writes=True, **fresh)
+        self.writer = self.engine.execution_options(writes=True, **fresh)
         # SQLite makes waiting writers poll; a lock wakes this process's next one at once.
-        self._turn = threading.RLock()
-        self._named_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-        migrate(self._writer, settings.home)
-        with self.read() if self.embedded else self.write() as session:
-            fulltext.create(session.connection())
-            if not self.embedded:
-                paces.create(session.connection())
-                paces.forget_past(session.connection(), time.time())
-            session.commit()
+        self._lock = threading.RLock()
+        self._named_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def read(self) -> Session:
         """Sees one moment's data, whatever is written meanwhile."""
@@ -70,16 +61,16 @@ class Database:
 
         That holds on PostgreSQL too, across machines: what the block has read is still true when it writes.
         """
-        with self._turn, Session(self._writer, expire_on_commit=False) as session, session.begin():
+        with self._lock, Session(self.writer, expire_on_commit=False) as session, session.begin():
             if not self.embedded:
-                locks.take_write_turn(session.connection(), BUSY_SECONDS)
+                locks.take_write_lock(session.connection(), BUSY_SECONDS)
             yield session
 
     @contextmanager
     def alone(self, name: str) -> Iterator[None]:
         """For long work that no other thread or machine may do meanwhile. Other writes go on."""
         with (
-            self._named_turns[name],
+            self._named_locks[name],
             nullcontext() if self.embedded else locks.waiting_for(self.engine, name),
         ):
             yield

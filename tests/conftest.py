@@ -10,11 +10,11 @@ from unittest import mock
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from bot.access import ensure_terminal
 from bot.cli.main import run
+from bot.conversation.access import ensure_terminal
 from config.settings_file import load_settings
-from pipeline.newsroom import Newsroom
-from tests.stand_ins import servers
+from pipeline.app import App
+from tests.support import servers
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
@@ -30,7 +30,7 @@ def pytest_configure(config):
 
 @pytest.fixture
 def empty_servers():
-    """The settings for a database of this test's own on the real servers. See tests/stand_ins/servers.py."""
+    """The settings for a database of this test's own on the real servers. See tests/support/servers.py."""
     if not servers.are_running():
         pytest.skip("needs PostgreSQL and a Chroma server")
     with servers.fresh() as settings:
@@ -56,16 +56,16 @@ def home(tmp_path, monkeypatch, request):
 
 
 @pytest.fixture
-def room(home):
+def app(home):
     """Set DAYBRIEF_ variables in a fixture that comes before it."""
-    with Newsroom(load_settings(home)) as opened:
+    with App(load_settings(home)) as opened:
         ensure_terminal(opened)
         yield opened
 
 
 @pytest.fixture
 def web():
-    from tests.stand_ins.sites import Sites
+    from tests.support.stand_ins.sites import Sites
 
     sites = Sites()
     yield sites
@@ -112,24 +112,22 @@ def daybrief(home, monkeypatch):
 
 
 @pytest.fixture
-def store(room, web):
+def store(app, web):
     """Publishes posts as an outlet's feed, subscribes a chat to it and takes them through the pipeline."""
     from bot.commands.spec import Role
-    from bot.conversation import respond
-    from bot.incoming import Incoming
-    from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL
-    from pipeline.collect.intake import fetch
-    from storage import chats
+    from bot.conversation.dispatch import respond
+    from bot.messages.incoming import AT_THE_TERMINAL, TERMINAL, Incoming
+    from storage.queries.messaging import chats
 
     def publish(outlet, posts, chat=None):
-        with room.db.read() as session:
+        with app.db.read() as session:
             chat = chat or chats.terminal(session)
         url = web.feed(outlet, posts)
         added = respond(
-            room, chat, Incoming(TERMINAL, AT_THE_TERMINAL, text=f"/add {url}"), Role.OWNER
+            app, chat, Incoming(TERMINAL, AT_THE_TERMINAL, text=f"/add {url}"), Role.OWNER
         ).message
         assert not added.failed, added.text()
-        fetch(room, None)
+        app.ingester.fetch(None)
         return url
 
     return publish

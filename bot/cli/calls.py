@@ -4,14 +4,14 @@ import json
 import sys
 from pathlib import Path
 
+from bot.channels.terminal.files import take_files
+from bot.channels.terminal.protocol import Call, Output
+from bot.channels.terminal.repl import converse
+from bot.channels.terminal.screen import TerminalScreen, is_styled
+from bot.channels.terminal.session import TerminalSession
 from bot.commands.spec import Command, Invocation
-from bot.incoming import Incoming
-from bot.message import File
-from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL, Call, Output
-from bot.terminal.files import take_files
-from bot.terminal.screen import TerminalScreen, is_styled
-from bot.terminal.session import TerminalSession
-from bot.terminal.talk import converse
+from bot.messages.incoming import AT_THE_TERMINAL, TERMINAL, Incoming
+from bot.messages.message import File
 from config.errors import DaybriefError
 from config.home import home_folder
 

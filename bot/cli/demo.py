@@ -8,13 +8,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bot.channels.terminal.protocol import Call, Output
+from bot.channels.terminal.repl import converse, say_line
+from bot.channels.terminal.screen import TerminalScreen
+from bot.channels.terminal.session import TerminalSession
 from bot.commands.chats.typed_values import read_language
 from bot.commands.spec import Invocation
-from bot.incoming import Incoming
-from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL, Call, Output
-from bot.terminal.screen import TerminalScreen
-from bot.terminal.session import TerminalSession
-from bot.terminal.talk import converse, say_line
+from bot.messages.incoming import AT_THE_TERMINAL, TERMINAL, Incoming
 from config.errors import DaybriefError
 from config.samples import FEED_PATHS, QUESTIONS, sample_site
 from config.settings import Settings

@@ -40,7 +40,7 @@ def run(words: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:
-        from bot.terminal.drawing import plain
+        from bot.channels.terminal.rendering import plain
 
         print(plain(_explain(error)), file=sys.stderr)
         return 1
@@ -54,8 +54,8 @@ def _dispatch(typed: Invocation) -> int:
         return call_once(command, typed)
     if (message := resolve_name(command.handler)(typed)) is None:
         return 0
-    from bot.terminal.drawing import as_json, draw
-    from bot.terminal.screen import is_styled
+    from bot.channels.terminal.rendering import as_json, draw
+    from bot.channels.terminal.screen import is_styled
 
     print(as_json(message) if typed.json else draw(message, styled=is_styled(), command_prefix="daybrief "))
     return int(message.failed)

@@ -5,14 +5,16 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from bot.adapters import check_token
+from bot.channels.registry import check_token
+from bot.channels.terminal.rendering import plain
 from bot.commands.spec import Invocation
-from bot.terminal.drawing import plain
 from config.errors import DaybriefError
 from config.home import SETTINGS_FILE
 from config.settings import PLATFORMS, Settings
 from config.settings_file import check_settings, load_settings, save_settings
 from config.strings import say
+from pipeline.llm.status import check_models
+from pipeline.models.embedder import prepare_embedding_model
 
 Check = Callable[[Settings], str]  # Returns what it found, or raises DaybriefError.
 
@@ -28,8 +30,6 @@ def setup(_: Invocation) -> None:
     for explanation, names, check in steps:
         print("\n" + say("en", explanation))
         settings = _step(settings, names, check)
-    from pipeline.stories.embedding import prepare_embedding_model
-
     prepare_embedding_model(settings)
     print("\n" + say("en", "cli.setup_done"))
 
@@ -68,8 +68,6 @@ def _ask(settings: Settings, name: str) -> str:
 
 def _model_check(place: str) -> Check:
     def check(settings: Settings) -> str:
-        from pipeline.llm.status import check_models
-
         checks = [each for each in check_models(settings) if each.place == place]
         if problem := next((each.problem for each in checks if each.problem), None):
             raise problem

@@ -3,26 +3,25 @@
 import secrets
 
 from bot.commands.request import Request
-from bot.incoming import Place
-from bot.message import Message
-from bot.platform import ChatGone, Delivery, OutcomeUnknown, Rejected, TryLater
-from bot.switchboard import Switchboard
+from bot.messages.incoming import Place
+from bot.messages.message import Message
+from bot.messages.platform import ChatGone, Delivery, OutcomeUnknown, Rejected, TryLater
 from config.errors import DaybriefError
-from storage import chats
+from storage.queries.messaging import chats
 
 
 def in_private(request: Request, message: Message) -> Message:
     """What to reply. From a group, the message goes straight to the asker, and is never in the outbox."""
     if request.private:
         return message
-    board = request.room.part(Switchboard)
-    platform = board.chat_platform(request.chat.platform)
-    place = board.wait_for(platform.find_private(request.person))
+    connected = request.connected
+    platform = connected.chat_platform(request.chat.platform)
+    place = connected.wait_for(platform.find_private(request.person))
     if place is None or _is_a_group(request, place):
         raise DaybriefError("feeds.cannot_send_in_private")
     delivery = Delivery(place.address, request.chat.language, secrets.token_hex(8), 0, {})
     try:
-        board.wait_for(platform.send(message, delivery))
+        connected.wait_for(platform.send(message, delivery))
     except (ChatGone, OutcomeUnknown, Rejected, TryLater, TimeoutError) as error:
         raise DaybriefError("feeds.cannot_send_in_private") from error
     return Message.of(request.say("feeds.sent_in_private"), personal=True)
@@ -30,5 +29,5 @@ def in_private(request: Request, message: Message) -> Message:
 
 def _is_a_group(request: Request, place: Place) -> bool:
     """An anonymous admin writes under the group's own id."""
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         return any(not chat.private for chat in chats.with_topics(session, place.platform, place.address))

@@ -1,22 +1,25 @@
 """What a command's handler is given."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from unicodedata import normalize
 
-from bot.commands.spec import Role
-from bot.message import File, Subject
+from bot.commands.spec import Command, Role
+from bot.messages.connected import ConnectedPlatforms
+from bot.messages.message import File, Subject
 from config.errors import DaybriefError
 from config.strings import say
-from pipeline.newsroom import Newsroom, Progress, no_progress
+from pipeline.app import App
+from pipeline.progress import Progress, no_progress
 from storage.tables.chats import Chat
 from storage.tables.row import utc_now
 
 
 @dataclass
 class Request:
-    room: Newsroom
+    app: App
     chat: Chat  # The chat acted on. With `--chat`, it is not the one that sees the reply.
     person: str
     role: Role
@@ -33,6 +36,8 @@ class Request:
     progress: Progress = no_progress
     now: datetime = field(default_factory=utc_now)
     folder: Path = field(default_factory=Path)  # Where a path typed on the command line starts from.
+    commands: Mapping[str, Command] = field(default_factory=dict)  # The catalogue, by name.
+    connected: ConnectedPlatforms = field(default_factory=ConnectedPlatforms)
     changes: bool = False  # Set by `require`: what needs an admin changes the chat.
 
     def say(self, key: str, /, **values: object) -> str:

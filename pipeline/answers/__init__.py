@@ -1,0 +1,1 @@
+"""Answers a question with the articles' own sentences, or a language model's checked ones."""

@@ -1,23 +1,10 @@
 """What a question gets back, whether the articles' own sentences or a language model wrote it."""
 
 from dataclasses import dataclass
-from datetime import datetime
+
+from pipeline.search.citation import Citation
 
 REPORTS_DIFFER = "questions.reports_differ"
-
-
-@dataclass(frozen=True)
-class Citation:
-    """A verbatim passage of one article. The link to it is built from `url` and `quote` when shown."""
-
-    article_id: int
-    story_id: int | None
-    url: str
-    title: str
-    outlet: str
-    published: datetime
-    quote: str
-    is_excerpt: bool = False  # Only a teaser of the article could be read.
 
 
 @dataclass(frozen=True)

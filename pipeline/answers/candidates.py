@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.answers.measures import YEAR, figures
-from pipeline.answers.passages import Passage, Sentences, Table, split
-from pipeline.answers.question import Question
-from pipeline.answers.retrieval import Pool
-from storage.archive import Document
+from pipeline.search.measures import YEAR, figures
+from pipeline.search.passages import Passage, Sentences, Table, split
+from pipeline.search.question import Question
+from pipeline.search.retriever import Retrieved
+from storage.queries.reader.archive import Document
 
 _SIGNS = {
     "date": re.compile(
@@ -62,18 +62,20 @@ FEATURES = (
 )
 
 
-class Look(NamedTuple):
+class Candidates(NamedTuple):
     """Sentences, with a row of FEATURES for each and what is known in its favour beforehand."""
 
     passages: list[Passage]
     rows: Table
     priors: Table
 
-    def only(self, places: Sequence[int]) -> "Look":
-        return Look([self.passages[at] for at in places], self.rows[list(places)], self.priors[list(places)])
+    def only(self, places: Sequence[int]) -> "Candidates":
+        return Candidates(
+            [self.passages[at] for at in places], self.rows[list(places)], self.priors[list(places)]
+        )
 
 
-def describe(question: Question, pool: Pool) -> tuple[list[Passage], Table]:
+def describe(question: Question, pool: Retrieved) -> tuple[list[Passage], Table]:
     """The sentences, and a row of FEATURES for each."""
     read = [(d, s) for d in pool.documents if (s := split(d.title, d.text)).texts]
     if not read:
@@ -95,7 +97,12 @@ def column(rows: Table, feature: str) -> Table:
 
 
 def _rows(
-    question: Question, pool: Pool, document: Document, sentences: Sentences, held: Table, distinctive: Table
+    question: Question,
+    pool: Retrieved,
+    document: Document,
+    sentences: Sentences,
+    held: Table,
+    distinctive: Table,
 ) -> Table:
     weights = pool.weights.get(document.language, pool.weights["en"])
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from pipeline.answers.passages import Passage, split
-from pipeline.answers.question import read_question
-from pipeline.newsroom import Newsroom
+from pipeline.search.passages import Passage, split
+from pipeline.search.question import read_question
 from pipeline.text.names import is_ordinary
 from pipeline.text.terms import has_unspaced, simplified, terms
-from storage import archive, fulltext
-from storage.archive import Bounds
+from storage.database import Database
+from storage.indexes import fulltext
+from storage.queries.reader import archive
+from storage.queries.reader.archive import Bounds
 
 MOST_TERMS = 3
 MOST_ARTICLES = 30
@@ -28,28 +29,28 @@ _WORDINGS = [
 _PATTERNS = [re.compile(wording) for wording in _WORDINGS]
 
 
-def define(room: Newsroom, chat_id: int, text: str) -> list[Passage]:
+def define(db: Database, chat_id: int, text: str) -> list[Passage]:
     """One sentence for the term, or for each hard term of a longer text, where the archive has one."""
-    found = (_definition(room, chat_id, term) for term in _hard_terms(room, text))
+    found = (_definition(db, chat_id, term) for term in _hard_terms(db, text))
     return list(dict.fromkeys(passage for passage in found if passage))
 
 
-def _hard_terms(room: Newsroom, text: str) -> list[str]:
+def _hard_terms(db: Database, text: str) -> list[str]:
     if len(terms(text)) <= _LONGEST_TERM:
         return [re.sub(r"^\W*(?:(?i:an?|the) )?|\W+$", "", text)]
     if has_unspaced(text):
         words = [c.word for c in read_question(text).concepts if len(c.word) > 2 and has_unspaced(c.word)]
     else:
         words = [word for word in re.findall(r"\b[a-z][a-z-]{4,}\b", text) if not is_ordinary(word)]
-    with room.db.read() as session:
+    with db.read() as session:
         rarest = sorted(filter(terms, words[:20]), key=lambda word: fulltext.frequency(session, terms(word)))
     return list(dict.fromkeys([*_MARKED.findall(text), *rarest]))[:MOST_TERMS]
 
 
-def _definition(room: Newsroom, chat_id: int, term: str) -> Passage | None:
+def _definition(db: Database, chat_id: int, term: str) -> Passage | None:
     if not (phrase := terms(term)):
         return None
-    with room.db.read() as session:
+    with db.read() as session:
         ids = archive.matching(session, Bounds(chat_id), [[phrase]], MOST_ARTICLES)
         documents = archive.documents(session, chat_id, ids)
     words = r"[\s-]?".join(

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from pipeline.answers.measures import YEAR, Figure, figures
-from pipeline.answers.question import Form
+from pipeline.search.measures import YEAR, Figure, figures
+from pipeline.search.question import Form
 from pipeline.text.terms import terms
 
 _ROUNDING = 0.03

@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.answers.question import VAGUE, Question
+from pipeline.search.question import VAGUE, Question
 from pipeline.text.facts import normalised
 from pipeline.text.names import find_names
 

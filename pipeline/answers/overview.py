@@ -6,20 +6,21 @@ from itertools import compress
 
 from pipeline.answers.answer import Answer
 from pipeline.answers.candidates import column
-from pipeline.answers.composing import cited, quoted, says_the_same
-from pipeline.answers.finding import first_look
-from pipeline.answers.passages import Passage, in_runs, split
-from pipeline.answers.question import Question
-from pipeline.answers.retrieval import without_reprints
-from pipeline.answers.tracing import letters, passages_of
-from pipeline.briefing.sources import Source
-from pipeline.briefing.standalone import leans_back
-from pipeline.briefing.summary import key_sentences, summarise
-from pipeline.newsroom import Newsroom
-from pipeline.text.clutter import is_clutter
+from pipeline.answers.extractive import cited, quoted, says_the_same
+from pipeline.answers.quote_matching import passages_of
+from pipeline.answers.sentence_ranking import first_ranking
+from pipeline.briefing.summary.extractive import key_sentences, summarise
+from pipeline.briefing.summary.source_text import SourceText
+from pipeline.briefing.summary.standalone import leans_back
+from pipeline.search.passages import Passage, merged, split
+from pipeline.search.question import Question
+from pipeline.search.retriever import Retriever, without_reprints
+from pipeline.text.boilerplate import is_clutter
 from pipeline.text.prose import is_whole
-from storage import archive
-from storage.archive import Bounds, Document
+from pipeline.text.terms import letters
+from storage.database import Database
+from storage.queries.reader import archive
+from storage.queries.reader.archive import Bounds, Document
 
 MOST_STORIES = 4
 MOST_ARTICLES = 8
@@ -28,10 +29,10 @@ MOST_SENTENCES = 4
 _ON_TOPIC = 0.7
 
 
-def overview(room: Newsroom, bounds: Bounds, topic: Question) -> Answer:
+def overview(db: Database, retriever: Retriever, bounds: Bounds, topic: Question) -> Answer:
     """A sentence for each of the main stories on a topic, newest first, and the articles."""
     passages = (
-        _on_topic(room, bounds, topic) if topic.concepts else _main_stories(room, bounds, topic.language)
+        _on_topic(retriever, bounds, topic) if topic.concepts else _main_stories(db, bounds, topic.language)
     )
     by_story: dict[int | None, Passage] = {}
     by_article: dict[int, Passage] = {}
@@ -43,14 +44,14 @@ def overview(room: Newsroom, bounds: Bounds, topic: Question) -> Answer:
             by_story.setdefault(passage.document.story_id, passage)
     shown = sorted(by_story.values(), key=lambda passage: passage.document.published, reverse=True)
     articles = list(by_article.values())[:MOST_ARTICLES]
-    evidence = cited(in_runs(passage.widened(0, 1) for passage in [*shown, *articles]))
+    evidence = cited(merged(passage.widened(0, 1) for passage in [*shown, *articles]))
     return Answer(quoted(shown), evidence, cited(articles), is_overview=True)
 
 
-def retell(room: Newsroom, bounds: Bounds, language: str, seen: str) -> Answer:
+def retell(db: Database, bounds: Bounds, language: str, seen: str) -> Answer:
     """What a story's reports say beyond the text that the chat has `seen`."""
-    reports = _reports(room, bounds)
-    sources = [Source(report.id, report.title, report.text) for report in reports]
+    reports = _reports(db, bounds)
+    sources = [SourceText(report.id, report.title, report.text) for report in reports]
     excerpts = [*summarise(sources, language), *(e for source in sources for e in key_sentences(source, 0.5))]
     by_id, known = {report.id: report for report in reports}, letters(seen)
     chosen: list[Passage] = []
@@ -61,17 +62,20 @@ def retell(room: Newsroom, bounds: Bounds, language: str, seen: str) -> Answer:
             if len(chosen) < MOST_SENTENCES and not any(says_the_same(passage, kept) for kept in chosen):
                 chosen.append(passage)
     notes = () if chosen or not reports else ("questions.nothing_more",)
-    shown = in_runs(chosen or _opening(reports, language))
+    shown = merged(chosen or _opening(reports, language))
     return Answer(quoted(shown), cited(passage.widened(0, 1) for passage in shown), notes=notes)
 
 
-def _on_topic(room: Newsroom, bounds: Bounds, topic: Question) -> list[Passage]:
-    look = first_look(room, bounds, topic)
-    on_topic = column(look.rows, "with_headline") >= _ON_TOPIC
-    headed = {p.document.id for p in compress(look.passages, column(look.rows, "in_headline") >= _ON_TOPIC)}
+def _on_topic(retriever: Retriever, bounds: Bounds, topic: Question) -> list[Passage]:
+    candidates = first_ranking(retriever, bounds, topic)
+    on_topic = column(candidates.rows, "with_headline") >= _ON_TOPIC
+    headed = {
+        p.document.id
+        for p in compress(candidates.passages, column(candidates.rows, "in_headline") >= _ON_TOPIC)
+    }
     # A sentence that can stand alone speaks for its story before a headline or a caption does.
     ranked = sorted(
-        list(compress(look.passages, on_topic))[:200],
+        list(compress(candidates.passages, on_topic))[:200],
         key=lambda p: (
             p.document.id not in headed,
             not is_whole(p.text) or is_clutter(p.text) or leans_back(p.text),
@@ -87,15 +91,15 @@ def _on_topic(room: Newsroom, bounds: Bounds, topic: Question) -> list[Passage]:
     return sorted(ranked, key=lambda passage: places[passage.document.id])
 
 
-def _main_stories(room: Newsroom, bounds: Bounds, language: str) -> list[Passage]:
-    with room.db.read() as session:
+def _main_stories(db: Database, bounds: Bounds, language: str) -> list[Passage]:
+    with db.read() as session:
         story_ids = archive.most_reported(session, bounds, MOST_ARTICLES)
-    stories = (_reports(room, replace(bounds, story_ids=(story_id,))) for story_id in story_ids)
+    stories = (_reports(db, replace(bounds, story_ids=(story_id,))) for story_id in story_ids)
     return [passage for reports in stories for passage in _opening(reports, language)]
 
 
-def _reports(room: Newsroom, bounds: Bounds) -> list[Document]:
-    with room.db.read() as session:
+def _reports(db: Database, bounds: Bounds) -> list[Document]:
+    with db.read() as session:
         found = archive.documents(session, bounds.chat_id, archive.newest(session, bounds, 4 * MOST_REPORTS))
     return sorted(without_reprints(found), key=lambda report: report.is_excerpt)[:MOST_REPORTS]
 
@@ -103,6 +107,6 @@ def _reports(room: Newsroom, bounds: Bounds) -> list[Document]:
 def _opening(reports: Sequence[Document], language: str) -> list[Passage]:
     """The sentence that tells the event, or else a headline."""
     by_id = {report.id: report for report in reports}
-    for excerpt in summarise([Source(r.id, r.title, r.text) for r in reports], language):
+    for excerpt in summarise([SourceText(r.id, r.title, r.text) for r in reports], language):
         return passages_of(excerpt, by_id[excerpt.article_id])[:1]
     return [Passage(report, 0, 0) for report in reports if split(report.title, report.text).texts][:1]

@@ -1,6 +1,6 @@
 """The fitted part of answering: which sentence is likeliest to answer, and whether any does.
 
-Each step is a weighted sum. `tests/benchmarks/fit_answers.py` fits the weights, a set for each reader.
+Each step is a weighted sum. `tests/training/fit_answers.py` fits the weights, a set for each reader.
 """
 
 import json
@@ -11,9 +11,9 @@ from importlib.resources import files
 
 import numpy as np
 
-from pipeline.answers.candidates import FEATURES, Look, column
-from pipeline.answers.passages import Passage, Table
-from pipeline.answers.question import VAGUE, Question
+from pipeline.answers.candidates import FEATURES, Candidates, column
+from pipeline.search.passages import Passage, Table
+from pipeline.search.question import VAGUE, Question
 
 Weights = Mapping[str, float]
 
@@ -24,23 +24,23 @@ def fitted() -> Mapping[str, Weights]:
     return weights
 
 
-def scores(look: Look, weights: Weights, read: Table | None = None) -> Table:
+def scores(candidates: Candidates, weights: Weights, read: Table | None = None) -> Table:
     """The log of each sentence's chance of being the answer, but for a constant."""
-    unread: Table = look.rows @ np.array([weights[name] for name in FEATURES]) + look.priors
+    unread: Table = candidates.rows @ np.array([weights[name] for name in FEATURES]) + candidates.priors
     return unread if read is None else unread + weights["read"] * read
 
 
-def verdict_signs(question: Question, look: Look, read: Table, best: int) -> dict[str, float]:
+def verdict_signs(question: Question, candidates: Candidates, read: Table, best: int) -> dict[str, float]:
     """Readers and word overlap run lower across languages. A short question has no word to spare."""
-    row = dict(zip(FEATURES, look.rows[best].tolist(), strict=True))
-    is_foreign = look.passages[best].document.language != question.language
+    row = dict(zip(FEATURES, candidates.rows[best].tolist(), strict=True))
+    is_foreign = candidates.passages[best].document.language != question.language
     is_chinese = question.language == "zh" and not is_foreign
     brevity = 4 / (1 + len(question.concepts))
     return {
         "bias": 1.0,
         "read": float(read.max()),
-        "held": 2 * float(column(look.rows, "held").max()),
-        "surroundings": 2 * float(column(look.rows, "with_surroundings").max()),
+        "held": 2 * float(column(candidates.rows, "held").max()),
+        "surroundings": 2 * float(column(candidates.rows, "with_surroundings").max()),
         "in_article": 2 * row["in_article"],
         "measure": (4 * row["measure"] - 2) * bool(question.measures),
         "other_year": 2 * row["other_year"],
@@ -49,7 +49,7 @@ def verdict_signs(question: Question, look: Look, read: Table, best: int) -> dic
         "chinese": 3.0 * is_chinese,
         "short_foreign": 3 * brevity * is_foreign,
         "short_chinese": 3 * brevity * is_chinese,
-        "short_complete": 2 * brevity * _least_held(question, look.passages[best]),
+        "short_complete": 2 * brevity * _least_held(question, candidates.passages[best]),
     }
 
 

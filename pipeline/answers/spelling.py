@@ -12,8 +12,9 @@ from pipeline.text.glossary import is_proper, translations
 from pipeline.text.language import HAN, language_of
 from pipeline.text.names import is_ordinary, known_names
 from pipeline.text.terms import terms
-from storage import archive, fulltext
-from storage.archive import Bounds
+from storage.indexes import fulltext
+from storage.queries.reader import archive
+from storage.queries.reader.archive import Bounds
 
 _ARTICLES, _CHARACTERS = 4, 10_000  # What is read to learn a spelling.
 _MOST_WORDS, _MOST_SLIPS = 40, 2

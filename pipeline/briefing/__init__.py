@@ -1,0 +1,1 @@
+"""Chooses and ranks the stories of a chat's briefing."""

@@ -2,20 +2,27 @@
 
 import time
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from pipeline.briefing.desk import Desk
+from config.settings import Settings
+from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.entry import Briefing, Entry
 from pipeline.briefing.selection import Selection
-from pipeline.llm.routing import enabled
-from pipeline.newsroom import Newsroom, Progress, no_progress
-from storage.receipt import Copy, Occasion, Receipt
+from pipeline.progress import Progress, no_progress
+from storage.database import Database
+from storage.queries.reader.receipt import Copy, Occasion, Receipt
 from storage.tables.chats import Chat
+
+if TYPE_CHECKING:  # Importing it compiles the checker, which is slow.
+    from pipeline.briefing.editor.editor import Editor
 
 MOST_SPARES = 30
 
 
 def compose(
-    room: Newsroom,
+    db: Database,
+    settings: Settings,
+    editor: "Editor | None",
     chat: Chat,
     now: datetime,
     tag: str = "",
@@ -24,21 +31,17 @@ def compose(
     wait: float | None = None,
 ) -> Briefing:
     """`limit` overrides the chat's length and caps, and `wait` the seconds that models are given."""
-    length, deadline = limit or chat.length, time.monotonic() + (wait or room.settings.briefing_wait_seconds)
+    length, deadline = limit or chat.length, time.monotonic() + (wait or settings.briefing_wait_seconds)
     # A model may merge or pass over some entries, so it is shown a few more.
-    spares = min(length * (3 if chat.interests else 1), MOST_SPARES) if enabled(room) else 0
-    with room.db.read() as session:
-        selection = Selection(Desk(session, chat, now), room.settings.story_open_days, length, tag)
+    spares = min(length * (3 if chat.interests else 1), MOST_SPARES) if editor else 0
+    with db.read() as session:
+        selection = Selection(ChatNews(session, chat, now), settings.story_open_days, length, tag)
         entries = selection.entries(length + spares, capped=limit is None)
-    if not enabled(room):
+    if editor is None:
         return selection.briefing(entries)
-    # Imported late, because the checker's patterns are slow to compile.
-    from pipeline.llm.review import review
-    from pipeline.llm.writing import write
-
-    reviewed = filter(selection.passes, review(room, chat, entries, length, deadline))
+    reviewed = filter(selection.passes, editor.review(chat, entries, length, deadline))
     briefing = selection.briefing(list(reviewed)[:length])
-    return write(room, chat, briefing, deadline=deadline, progress=progress)
+    return editor.write(chat, briefing, deadline=deadline, progress=progress)
 
 
 def receipt(entry: Entry, occasion: Occasion) -> Receipt:

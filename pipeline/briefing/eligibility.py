@@ -4,10 +4,10 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from pipeline.briefing.desk import Desk
-from pipeline.collect.freshness import BRIEFABLE
-from storage import ledger, listings
-from storage.listings import Listing
+from pipeline.briefing.chat_news import ChatNews
+from pipeline.ingest.freshness import BRIEFABLE
+from storage.queries.reader import ledger, listings
+from storage.queries.reader.listings import Listing
 from storage.tables.chats import Chat
 
 # A briefing may wait this long for its platform, and the ledger has only the time of its delivery.
@@ -18,23 +18,23 @@ _EARLY = timedelta(hours=4)  # A briefing that went out late must still count at
 class Eligibility:
     """An article waits for two days, and in any case until a whole briefing has passed over it."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        chat, now = desk.chat, desk.now
+    def __init__(self, chat_news: ChatNews) -> None:
+        self._desk = chat_news
+        chat, now = chat_news.chat, chat_news.now
         # What a briefing left out can be asked for until the next is nearly due, so it does not count yet.
         settled = ledger.whole_briefing_before(
-            desk.session, chat.id, now - _interval(chat) + _EARLY, chat.length
+            chat_news.session, chat.id, now - _interval(chat) + _EARLY, chat.length
         )
-        first = min(map(desk.tastes.news_since, desk.outlets), default=now)
+        first = min(map(chat_news.preferences.news_since, chat_news.outlets), default=now)
         self.uncovered_from = settled or first
         self.since = min(now - BRIEFABLE, settled - _LONGEST_DELIVERY if settled else first)
 
     def unsent(self, feed_ids: Collection[int], story_ids: Collection[int] = ()) -> list[Listing]:
         """Oldest first. Naming stories leaves out all others."""
-        desk = self._desk
-        starts = {feed: desk.tastes.news_since(feed) for feed in feed_ids}
-        earliest = min(starts.values(), default=desk.now)
-        session, chat_id, since = desk.session, desk.chat.id, max(self.since, earliest)
+        chat_news = self._desk
+        starts = {feed: chat_news.preferences.news_since(feed) for feed in feed_ids}
+        earliest = min(starts.values(), default=chat_news.now)
+        session, chat_id, since = chat_news.session, chat_news.chat.id, max(self.since, earliest)
         older = [feed for feed, start in starts.items() if start < since]
         late = listings.unsent_late(session, chat_id, older, since, story_ids) if older else []
         found = (*late, *listings.unsent_since(session, chat_id, since, story_ids=story_ids))

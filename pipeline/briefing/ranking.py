@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from operator import attrgetter
 
 from pipeline.briefing.entry import Role
-from pipeline.briefing.tastes import Tastes
-from storage.listings import Listing
+from pipeline.briefing.preferences.chat_preferences import Preferences
+from storage.queries.reader.listings import Listing
 from storage.tables.articles import Extent
 
 FOLLOWED = 4.0
@@ -37,14 +37,14 @@ class Candidate:
 
 
 def rank(
-    candidates: Sequence[Candidate], tastes: Tastes, now: datetime, window: timedelta, length: int
+    candidates: Sequence[Candidate], preferences: Preferences, now: datetime, window: timedelta, length: int
 ) -> list[Candidate]:
     """Best first, for a list of `length` stories drawn from the last `window`."""
     for candidate in candidates:
-        _weigh(candidate, tastes, now, window)
+        _weigh(candidate, preferences, now, window)
 
     def lone_outlet(candidate: Candidate) -> str | None:
-        return tastes.outlets[candidate.listings[0].feed_id].name if candidate.sources == 1 else None
+        return preferences.outlets[candidate.listings[0].feed_id].name if candidate.sources == 1 else None
 
     ordered = _share(candidates, lone_outlet)
     if len({candidate.heading for candidate in ordered}) > 1:
@@ -56,25 +56,25 @@ def rank(
     return ordered
 
 
-def independent_sources(listings: Sequence[Listing], tastes: Tastes) -> int:
+def independent_sources(listings: Sequence[Listing], preferences: Preferences) -> int:
     """Outlets that wrote a report of their own: a text counts once, however many carry it."""
     first = {listing.original_id: listing for listing in reversed(listings)}.values()
     once = {listing.identity: listing for listing in first}.values()
-    return len({tastes.outlets[listing.feed_id].name for listing in once})
+    return len({preferences.outlets[listing.feed_id].name for listing in once})
 
 
-def _weigh(candidate: Candidate, tastes: Tastes, now: datetime, window: timedelta) -> None:
+def _weigh(candidate: Candidate, preferences: Preferences, now: datetime, window: timedelta) -> None:
     listings = candidate.listings
-    outlets = [tastes.outlets[listing.feed_id] for listing in listings]
+    outlets = [preferences.outlets[listing.feed_id] for listing in listings]
     if len(listings) > 1:
-        candidate.sources = independent_sources(listings, tastes)
+        candidate.sources = independent_sources(listings, preferences)
     worth = max(
         outlet.weight * (STARRED if outlet.starred else 1) * (0.5 + a.quality) * _READABLE[a.extent]
         for a, outlet in zip(listings, outlets, strict=True)
     )
     freshness = 0.5 ** max(0.0, (now - listings[-1].fresh_at) / window)
     candidate.score = (1 + math.log2(candidate.sources)) * worth * freshness
-    if tastes.followed(listings):
+    if preferences.followed(listings):
         candidate.score *= FOLLOWED
     if candidate.role == Role.UPDATE:
         candidate.score *= UPDATE

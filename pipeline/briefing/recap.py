@@ -5,17 +5,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby, islice
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from pipeline.briefing.continuity import STANDS_ALONE, news_in
-from pipeline.briefing.desk import Desk
+from config.settings import Settings
+from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.entry import Briefing, Entry, Role
 from pipeline.briefing.ranking import Candidate, rank
-from pipeline.llm.writing import write
-from pipeline.newsroom import Newsroom, Progress, no_progress
-from storage import ledger, listings
-from storage.listings import Listing
+from pipeline.briefing.updates.history import STANDS_ALONE, news_in
+from pipeline.progress import Progress, no_progress
+from storage.database import Database
+from storage.queries.reader import ledger, listings
+from storage.queries.reader.listings import Listing
 from storage.tables.chats import Chat
+
+if TYPE_CHECKING:  # Importing it compiles the checker, which is slow.
+    from pipeline.briefing.editor.editor import Editor
 
 WEEK = timedelta(days=7)
 _LASTING = 4 * WEEK  # As a half-life, it lets Monday's story compete with Sunday's.
@@ -29,40 +34,48 @@ class Recap:
 
 
 def compose_recap(
-    room: Newsroom, chat: Chat, now: datetime, tag: str = "", progress: Progress = no_progress
+    db: Database,
+    settings: Settings,
+    editor: "Editor | None",
+    chat: Chat,
+    now: datetime,
+    tag: str = "",
+    progress: Progress = no_progress,
 ) -> Recap:
     entries: list[Entry] = []
     developments: list[Entry] = []
-    with room.db.read() as session:
-        desk = Desk(session, chat, now)
-        for candidate in rank(_contenders(desk, tag), desk.tastes, now, _LASTING, length=0):
+    with db.read() as session:
+        chat_news = ChatNews(session, chat, now)
+        for candidate in rank(_contenders(chat_news, tag), chat_news.preferences, now, _LASTING, length=0):
             if len(entries) == chat.length:
                 break
             first, *later = _by_day(candidate.listings, ZoneInfo(chat.zone))
-            entry = desk.entry(candidate.story_id, first)
-            if not desk.mute_in(entry):
-                developments += _developments(desk, entry, later)
-                since = desk.headline(entry.story_id, candidate.listings).reports
+            entry = chat_news.entry(candidate.story_id, first)
+            if not chat_news.mute_in(entry):
+                developments += _developments(chat_news, entry, later)
+                since = chat_news.headline(entry.story_id, candidate.listings).reports
                 began = {report.identity for report in entry.reports}
                 others = (report for report in since if report.identity not in began)
                 entries.append(replace(entry, reports=(*entry.reports, *others)))
-    deadline = time.monotonic() + room.settings.briefing_wait_seconds
-    briefing = write(
-        room, chat, Briefing(chat.language, tuple(entries)), deadline=deadline, progress=progress
-    )
-    steps = Briefing(chat.language, tuple(developments))
-    return Recap(briefing, write(room, chat, steps, overview=False, deadline=deadline).entries)
+    briefing, steps = Briefing(chat.language, tuple(entries)), Briefing(chat.language, tuple(developments))
+    if editor:
+        deadline = time.monotonic() + settings.briefing_wait_seconds
+        briefing = editor.write(chat, briefing, deadline=deadline, progress=progress)
+        steps = editor.write(chat, steps, overview=False, deadline=deadline)
+    return Recap(briefing, steps.entries)
 
 
-def _contenders(desk: Desk, tag: str) -> list[Candidate]:
+def _contenders(chat_news: ChatNews, tag: str) -> list[Candidate]:
     """What the week's briefings held, and its most widely reported stories: the rest could hardly win."""
-    feeds, start = desk.tastes.feeds_tagged(tag), desk.now - WEEK
-    sent = dict.fromkeys(row.story_id for row in ledger.sent_since(desk.session, desk.chat.id, start))
-    ids = sent | dict.fromkeys(listings.widest_stories(desk.session, desk.chat.id, feeds, start))
-    most = len(sent) + _CONTENDERS * desk.chat.length
+    feeds, start = chat_news.preferences.feeds_tagged(tag), chat_news.now - WEEK
+    sent = dict.fromkeys(
+        row.story_id for row in ledger.sent_since(chat_news.session, chat_news.chat.id, start)
+    )
+    ids = sent | dict.fromkeys(listings.widest_stories(chat_news.session, chat_news.chat.id, feeds, start))
+    most = len(sent) + _CONTENDERS * chat_news.chat.length
     found = (
         Candidate(story_id, [a for a in story if a.fresh_at >= start])
-        for story_id, story in desk.admitted(ids, feeds, most)
+        for story_id, story in chat_news.admitted(ids, feeds, most)
     )
     return list(islice((candidate for candidate in found if candidate.listings), most))
 
@@ -71,15 +84,15 @@ def _by_day(story: Sequence[Listing], zone: ZoneInfo) -> list[list[Listing]]:
     return [list(day) for _, day in groupby(story, key=lambda a: a.fresh_at.astimezone(zone).date())]
 
 
-def _developments(desk: Desk, start: Entry, days: Sequence[Sequence[Listing]]) -> list[Entry]:
+def _developments(chat_news: ChatNews, start: Entry, days: Sequence[Sequence[Listing]]) -> list[Entry]:
     steps: list[Entry] = []
     known = _texts(start)
     for day in days:
         news = [listing for listing in day if listing.kind not in STANDS_ALONE]
-        entry = desk.with_texts(desk.headline(start.story_id, news or day), day)
+        entry = chat_news.with_texts(chat_news.headline(start.story_id, news or day), day)
         entry = replace(entry, role=Role.UPDATE if news else Role.FOLLOW_UP, told=(start.summary,))
-        step = news_in(entry, known, desk.chat.language) if news else entry
-        if step and not desk.mute_in(step):
+        step = news_in(entry, known, chat_news.chat.language) if news else entry
+        if step and not chat_news.mute_in(step):
             steps.append(step)
             known += _texts(entry)
     return steps

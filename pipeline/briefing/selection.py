@@ -6,14 +6,14 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 
-from pipeline.briefing.continuity import History
-from pipeline.briefing.desk import Desk
+from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.eligibility import Eligibility
 from pipeline.briefing.entry import Briefing, Entry, Role
+from pipeline.briefing.preferences.chat_preferences import Objection
 from pipeline.briefing.ranking import Candidate, rank
-from pipeline.briefing.tastes import Objection
-from pipeline.collect.freshness import BRIEFABLE
-from storage.listings import Listing
+from pipeline.briefing.updates.history import History
+from pipeline.ingest.freshness import BRIEFABLE
+from storage.queries.reader.listings import Listing
 
 MOST_CORRECTIONS = 3
 MOST_COVERAGE = 8
@@ -22,25 +22,25 @@ _LONGEST_HALF_LIFE = timedelta(days=14)
 
 class Selection:
     def __init__(
-        self, desk: Desk, open_days: int, length: int, tag: str = "", only: Sequence[int] = ()
+        self, chat_news: ChatNews, open_days: int, length: int, tag: str = "", only: Sequence[int] = ()
     ) -> None:
         """`only` names stories to consider as if there were no others."""
-        self.desk, self.tag = desk, tag
-        eligible = Eligibility(desk)
+        self.chat_news, self.tag = chat_news, tag
+        eligible = Eligibility(chat_news)
         self.since = eligible.since
-        self.feed_ids = desk.tastes.feeds_tagged(tag)
+        self.feed_ids = chat_news.preferences.feeds_tagged(tag)
         unsent = eligible.unsent(self.feed_ids, only)
-        self.history = History(desk, open_days, unsent[0].fresh_at if unsent else None)
+        self.history = History(chat_news, open_days, unsent[0].fresh_at if unsent else None)
         self.objections: dict[int, Objection] = {}  # By article.
         self.filtered = 0
         self.coverage: list[Entry] = []
         candidates = self._candidates(unsent)
         dates = (candidate.listings[-1].fresh_at for candidate in candidates)
         # A post that came late does not make a catch-up.
-        oldest = min((date for date in dates if date >= eligible.uncovered_from), default=desk.now)
-        self.catch_up_from = oldest if desk.now - oldest > BRIEFABLE + timedelta(days=1) else None
-        half_life = min(max(BRIEFABLE, desk.now - oldest), _LONGEST_HALF_LIFE)
-        self.ranked = rank(candidates, desk.tastes, desk.now, half_life, length)
+        oldest = min((date for date in dates if date >= eligible.uncovered_from), default=chat_news.now)
+        self.catch_up_from = oldest if chat_news.now - oldest > BRIEFABLE + timedelta(days=1) else None
+        half_life = min(max(BRIEFABLE, chat_news.now - oldest), _LONGEST_HALF_LIFE)
+        self.ranked = rank(candidates, chat_news.preferences, chat_news.now, half_life, length)
 
     def entries(self, wanted: int, capped: bool = True) -> list[Entry]:
         """The best, in order. Text is read only for stories that reach the front."""
@@ -54,7 +54,8 @@ class Selection:
                 chosen.append(entry)
                 self.history.said.update(entry.sentences)
                 counts.update(
-                    rule.id for rule in self.desk.tastes.caps_on(entry.lead.kind, entry.lead.feed_id)
+                    rule.id
+                    for rule in self.chat_news.preferences.caps_on(entry.lead.kind, entry.lead.feed_id)
                 )
         for candidate in islice((c for c in queue if c.role in (Role.UPDATE, Role.COVERAGE)), MOST_COVERAGE):
             self._entry(candidate)
@@ -63,7 +64,7 @@ class Selection:
     def passes(self, entry: Entry) -> bool:
         """For an entry whose type or quality a model has judged again."""
         lead = entry.lead
-        why = self.desk.tastes.filter_against(lead.kind, lead.quality, lead.feed_id)
+        why = self.chat_news.preferences.filter_against(lead.kind, lead.quality, lead.feed_id)
         if why is None or lead.is_starred or entry.role == Role.CORRECTION:
             return True
         self.objections |= {report.id: why for report in entry.reports}
@@ -83,7 +84,7 @@ class Selection:
         shown |= {report.identity for entry in self.coverage for report in entry.reports}
         left = (c.listings for c in self.ranked if c.listings[0].id not in self.objections)
         return Briefing(
-            self.desk.chat.language,
+            self.chat_news.chat.language,
             tuple(entries),
             starred=starred,
             more_coverage=tuple(coverage),
@@ -93,11 +94,11 @@ class Selection:
         )
 
     def _candidates(self, unsent: Sequence[Listing]) -> list[Candidate]:
-        desk, tastes = self.desk, self.desk.tastes
+        chat_news, preferences = self.chat_news, self.chat_news.preferences
         fresh = (a for a in unsent if not self.history.has_had(a))
         candidates: list[Candidate] = []
-        for story_id, story in desk.by_story(fresh).items():
-            if objections := tastes.objections(story):
+        for story_id, story in chat_news.by_story(fresh).items():
+            if objections := preferences.objections(story):
                 self.objections |= objections
                 story = [listing for listing in story if listing.id not in objections]
             if story:
@@ -110,13 +111,13 @@ class Selection:
         if not counts:
             return False
         story = candidate.listings
-        lead = self.desk.headline(candidate.story_id, story).lead if len(story) > 1 else story[0]
-        caps = self.desk.tastes.caps_on(lead.kind, lead.feed_id)
+        lead = self.chat_news.headline(candidate.story_id, story).lead if len(story) > 1 else story[0]
+        caps = self.chat_news.preferences.caps_on(lead.kind, lead.feed_id)
         return any(counts[rule.id] >= (rule.at_most or 0) for rule in caps)
 
     def _entry(self, candidate: Candidate) -> Entry | None:
         entry = replace(self.history.entry(candidate), heading=candidate.heading)
-        if rule := self.desk.mute_in(entry):
+        if rule := self.chat_news.mute_in(entry):
             self.objections |= {listing.id: Objection("muted", rule) for listing in candidate.listings}
             self.filtered += 1
         elif entry.role == Role.COVERAGE:
@@ -126,9 +127,9 @@ class Selection:
         return None
 
     def _starred(self, shown: set[str]) -> tuple[Entry, ...]:
-        feeds = {feed for feed, outlet in self.desk.outlets.items() if outlet.starred}
+        feeds = {feed for feed, outlet in self.chat_news.outlets.items() if outlet.starred}
         posts = {
-            a.identity: replace(self.desk.headline(candidate.story_id, [a]), role=Role.HEADLINE)
+            a.identity: replace(self.chat_news.headline(candidate.story_id, [a]), role=Role.HEADLINE)
             for candidate in (self.ranked if feeds else ())
             for a in candidate.listings
             if a.feed_id in feeds and a.identity not in shown and a.id not in self.objections

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import urlsplit
 
-from pipeline.collect.lanes import by_host
+from pipeline.http.download_pool import by_host
 
 Batch = tuple[list[int], str | None]  # Ids, and the lock that their job takes.
 

@@ -6,16 +6,19 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from threading import Event
 from typing import Any
 
 from procrastinate import App
 
+from config.settings import Settings
 from pipeline.hosted import jobs
 from pipeline.hosted.batches import Batch, in_batches, in_host_batches
-from pipeline.newsroom import Newsroom
-from pipeline.stories.embedding import Embedder
-from pipeline.stories.folding import fold_pending
-from storage import articles, clustering, feeds, job_queue
+from pipeline.models.embedder import Embedder
+from pipeline.stories.clusterer import Clusterer
+from storage.database import Database
+from storage.queries import job_queue
+from storage.queries.ingest import articles, clustering, feeds
 from storage.tables.articles import Stage
 from storage.tables.row import utc_now
 
@@ -30,27 +33,35 @@ _PRIORITY = {"poll": 1, "read": 0, "index": 1, "passages": 0}
 
 
 class Dispatcher:
-    def __init__(self, room: Newsroom) -> None:
-        self._room = room
+    def __init__(
+        self, db: Database, settings: Settings, embedder: Embedder, clusterer: Clusterer, stopping: Event
+    ) -> None:
+        self._db = db
+        self._settings = settings
+        self._embedder = embedder
+        self._clusterer = clusterer
+        self._stopping = stopping
         self.workers = 0
 
     async def share_round(self) -> bool:
         """Returns when the workers have done what is due. False if there are none, or none are left."""
         if not await self._any_workers():
             return False
-        room, give_up = self._room, time.monotonic() + LONGEST_ROUND_SECONDS
+        give_up = time.monotonic() + LONGEST_ROUND_SECONDS
         folding: asyncio.Task[int] | None = None
         try:
-            async with job_queue.new_app(room.db).open_async() as app:
-                while not room.stopping.is_set() and time.monotonic() < give_up:
+            async with job_queue.new_app(self._db).open_async() as app:
+                while not self._stopping.is_set() and time.monotonic() < give_up:
                     await self._take_back(app)
                     busy, indexed = await self._queue_due(app)
                     if folding is None or folding.done():
                         await (folding or asyncio.sleep(0))
                         if not (busy or indexed):
                             break
-                        folding = asyncio.create_task(asyncio.to_thread(fold_pending, room, ids=indexed))
-                    await asyncio.sleep(min(_STEP_SECONDS, room.settings.tick_seconds))
+                        folding = asyncio.create_task(
+                            asyncio.to_thread(self._clusterer.fold_pending, ids=indexed)
+                        )
+                    await asyncio.sleep(min(_STEP_SECONDS, self._settings.tick_seconds))
                     if not await self._any_workers():
                         return False
         finally:
@@ -58,8 +69,8 @@ class Dispatcher:
         return True
 
     async def _any_workers(self) -> bool:
-        silence = jobs.silence_allowed(self._room.settings)
-        heard = await asyncio.to_thread(job_queue.live_workers, self._room.db, silence)
+        silence = jobs.silence_allowed(self._settings)
+        heard = await asyncio.to_thread(job_queue.live_workers, self._db, silence)
         count = math.ceil(heard / len(jobs.JOBS_AT_ONCE))  # A process signs on once for each queue.
         if count != self.workers:
             log.info("Workers: %s", count or "none, so the service does their work")
@@ -67,7 +78,7 @@ class Dispatcher:
         return count > 0
 
     async def _take_back(self, app: App) -> None:
-        silence = jobs.silence_allowed(self._room.settings)
+        silence = jobs.silence_allowed(self._settings)
         for job in await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=silence):
             log.warning("A worker fell silent, and its %s job goes to another", job.task_name)
             await app.job_manager.retry_job(job)
@@ -92,7 +103,7 @@ class Dispatcher:
 
     def _due(self, queued: defaultdict[str, set[int]]) -> tuple[dict[str, list[Batch]], list[int]]:
         now = utc_now()
-        with self._room.db.read() as session:
+        with self._db.read() as session:
             polls = feeds.urls_to_poll(session, now)
             pages = articles.pages_to_read(session, due_by=now)
             texts, indexed = (clustering.waiting(session, stage) for stage in (Stage.TEXT, Stage.INDEXED))
@@ -110,6 +121,6 @@ class Dispatcher:
             arguments: dict[str, Any] = {"ids": ids} if ids else {}
             queue = jobs.DOWNLOADS if name in ("poll", "read") else jobs.COMPUTING
             if queue == jobs.COMPUTING:
-                arguments["model"] = (await asyncio.to_thread(self._room.part, Embedder)).name
+                arguments["model"] = await asyncio.to_thread(lambda: self._embedder.name)
             job = app.configure_task(name, queue=queue, lock=lock, priority=_PRIORITY[name])
             await job.defer_async(**arguments)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -10,9 +11,11 @@ from procrastinate import RetryStrategy
 from procrastinate.exceptions import ConnectorException
 
 from config.errors import DaybriefError
+from config.settings import Settings
 from pipeline.hosted import jobs
-from pipeline.newsroom import Newsroom
-from storage import job_queue
+from pipeline.hosted.jobs import WorkerJobs
+from storage.database import Database
+from storage.queries import job_queue
 
 log = logging.getLogger(__name__)
 
@@ -22,10 +25,16 @@ _RECONNECT_SECONDS = 3
 
 
 class Worker:
-    def __init__(self, room: Newsroom) -> None:
-        self._room = room
+    def __init__(self, db: Database, settings: Settings, jobs: WorkerJobs, stopping: threading.Event) -> None:
+        self._db = db
+        self._settings = settings
+        self._jobs = jobs
+        self._stopping = stopping
         self.stop = asyncio.Event()
         self._failure: DaybriefError | None = None
+
+    def create_queue(self) -> None:
+        job_queue.create(self._db)
 
     async def run(self) -> None:
         """Jobs that `stop` cuts short end at a safe point, and the service queues what they left."""
@@ -35,17 +44,17 @@ class Worker:
         async with asyncio.TaskGroup() as group:
             queues = [group.create_task(self._serve(queue)) for queue in jobs.JOBS_AT_ONCE]
             await self.stop.wait()
-            self._room.stopping.set()
+            self._stopping.set()
             for queue in queues:
                 queue.cancel()
         if self._failure:
             raise self._failure
 
     async def _serve(self, queue: str) -> None:
-        settings = self._room.settings
+        settings = self._settings
         while not self.stop.is_set():
-            app = job_queue.new_app(self._room.db)
-            for job in jobs.JOBS:
+            app = job_queue.new_app(self._db)
+            for job in self._jobs.all():
                 app.task(name=job.__name__, retry=_RETRY)(self._bound(job))
             try:
                 async with app.open_async():
@@ -66,7 +75,7 @@ class Worker:
     def _bound(self, job: Callable[..., None]) -> Callable[..., None]:
         def run(**arguments: Any) -> None:
             try:
-                job(self._room, **arguments)
+                job(**arguments)
             except jobs.OtherModel as error:
                 self._failure = error
                 self._loop.call_soon_threadsafe(self.stop.set)

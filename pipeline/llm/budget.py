@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from config.model_settings import ModelSettings
-from pipeline.llm.failure import ModelFailure
+from pipeline.llm.errors import ModelFailure
 from pipeline.llm.routing import Model
-from pipeline.newsroom import Newsroom
-from storage import notices, spend
+from storage.database import Database
+from storage.queries import spend
+from storage.queries.messaging import notices
 from storage.tables.row import utc_now
 
 # US dollars for a million tokens, in and out.
@@ -45,19 +46,20 @@ class Bill:
 
 
 class Budget:
-    def __init__(self, room: Newsroom) -> None:
-        self._room = room
+    def __init__(self, db: Database, settings: ModelSettings) -> None:
+        self._db = db
+        self._settings = settings
         self._open_bills = 0
         self._settled = threading.Condition()
 
     @contextmanager
     def bill(self, model: Model, most_tokens: tuple[int, int], deadline: float) -> Iterator[Bill]:
         """A process that is killed during the call leaves the worst case on the day's total."""
-        settings, day = self._room.settings, utc_now().date()
+        settings, day = self._settings, utc_now().date()
         held = micro_usd(settings, model, most_tokens)
 
         def reserve() -> bool:
-            with self._room.db.write() as session:
+            with self._db.write() as session:
                 if price(settings, model) is None:
                     notices.post(session, "models.unknown_price", once=model.name, model=model.name)
                 return spend.reserve(session, day, model.place, held, round(settings.daily_budget_usd * 1e6))
@@ -80,5 +82,5 @@ class Budget:
                 amounts = {"micro_usd": micro_usd(settings, model, bill.tokens) - held}
                 if bill.answered:
                     amounts |= {"calls": 1, "input_tokens": bill.tokens[0], "output_tokens": bill.tokens[1]}
-                with self._room.db.write() as session:
+                with self._db.write() as session:
                     spend.add(session, day, model.place, **amounts)

@@ -2,16 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from config.model_settings import ModelSettings
-from pipeline.briefing.entry import Entry
 from pipeline.llm.routing import Model
+from pipeline.text.facts import normalised
+from pipeline.text.language import language_of
+from pipeline.text.names import forms_of, known_names
 
 CLOUD_CONTEXT = 12_000  # Far below any cloud model's limit: more would only cost more.
-LONGEST_GIST = 320
 _TEMPLATE_TOKENS = 120  # What a server's chat template adds.
 
 _ADDRESS = re.compile(
@@ -62,11 +64,6 @@ def cleaned(text: str) -> str:
     return " ".join(_ADDRESS.sub("", visible(text)).translate(_INERT).split())
 
 
-def gist(entry: Entry) -> str:
-    """The headline and the start of the built-in summary."""
-    return cleaned(" — ".join([entry.title, *entry.sentences[:1]]))[:LONGEST_GIST]
-
-
 def visible(text: str) -> str:
     return "".join(c for c in text if c in "\n\t" or unicodedata.category(c) not in ("Cc", "Cf", "Cs", "Co"))
 
@@ -79,3 +76,31 @@ def gives_orders(*texts: str) -> bool:
 def estimate_tokens(text: str) -> int:
     """On the high side for most tokenizers, because Ollama cuts a long request without a word."""
     return sum(1 if piece.isascii() else 2 for piece in _PIECE.findall(text))
+
+
+MOST_HINTS = 12
+
+FAITHFUL = (
+    "Use only what the sources state, and add no name or year that they lack. "
+    "Copy figures and dates: do not add up, convert or guess. "
+    "Write plain text, with no link, list or heading."
+)
+CITE = "Put each sentence on its own line, and end it with the number of every passage it uses, like [1][3]."
+
+
+def language_rule(language: str, texts: Iterable[str] = (), *, traditional: bool = False) -> str:
+    """Names the language, and fixes the translation of well-known names so that it never varies."""
+    script = "Traditional" if traditional else "Simplified"
+    rule = f"Write in {f'{script} Chinese' if language == 'zh' else 'English'}."
+    foreign = [normalised(text) for text in texts if language_of(text) != language]
+    hints = {
+        name.key: f"{text[name.start : name.end]} = {form}"
+        for text in foreign
+        for name in known_names(text)
+        if (form := next((f for f in forms_of(name.key) if language_of(f) == language), None))
+    }
+    if hints:
+        rule += f" Names: {'; '.join(list(hints.values())[:MOST_HINTS])}."
+    if foreign and language == "zh":
+        rule += " Leave a name in Latin letters unless its Chinese form is well known."
+    return rule

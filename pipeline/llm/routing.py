@@ -3,7 +3,6 @@
 from typing import Literal, NamedTuple
 
 from config.model_settings import ModelSettings
-from pipeline.newsroom import Newsroom
 
 Task = Literal["summaries", "answers", "judge", "labels"]
 Place = Literal["local", "cloud"]
@@ -12,10 +11,6 @@ Place = Literal["local", "cloud"]
 class Model(NamedTuple):
     place: Place
     name: str
-
-
-def enabled(room: Newsroom) -> bool:
-    return bool(configured(room.settings))
 
 
 def configured(settings: ModelSettings) -> list[Model]:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from config.model_settings import ModelSettings
 from config.strings import say
-from pipeline.llm.failure import ModelFailure
+from pipeline.llm.client import Client
+from pipeline.llm.errors import ModelFailure
 from pipeline.llm.routing import Place, configured
-from pipeline.newsroom import Newsroom
-from storage import spend
+from storage.database import Database
+from storage.queries import spend
 from storage.tables.models import ModelUse
 from storage.tables.row import utc_now
 
@@ -20,11 +21,11 @@ class Check(NamedTuple):
     problem: ModelFailure | None
 
 
-def status_lines(room: Newsroom, language: str) -> list[str]:
+def status_lines(db: Database, settings: ModelSettings, language: str) -> list[str]:
     today = utc_now().date()
     lines = []
-    for place, model in {model.place: model for model in reversed(configured(room.settings))}.items():
-        with room.db.read() as session:
+    for place, model in {model.place: model for model in reversed(configured(settings))}.items():
+        with db.read() as session:
             month = spend.since(session, today.replace(day=1), place)
         use = next((use for use in month if use.day == today), ModelUse(day=today, place=place))
         lines.append(
@@ -35,7 +36,7 @@ def status_lines(room: Newsroom, language: str) -> list[str]:
                 count=use.calls,
                 tokens=use.input_tokens + use.output_tokens,
                 spent=use.micro_usd / 1e6,
-                budget=room.settings.daily_budget_usd,
+                budget=settings.daily_budget_usd,
                 month=sum(use.micro_usd for use in month) / 1e6,
             )
         )
@@ -48,8 +49,6 @@ def check_models(settings: ModelSettings) -> list[Check]:
     """Tries each model that is set up. It sends no article and spends nothing."""
     if not (models := configured(settings)):
         return []
-    from pipeline.llm.client import Client
-
     checks = []
     with closing(Client(settings, threading.Event())) as client:
         for model in models:

@@ -1,0 +1,1 @@
+"""Finds reprints, clusters reports into stories, and applies a chat's corrections."""

@@ -1,9 +1,9 @@
-"""Everything that intake works out from one text. The text is cut into terms once, for all of it."""
+"""Everything that ingest works out from one text. The text is cut into terms once, for all of it."""
 
 from dataclasses import dataclass
 
-from pipeline.stories.classify import Labels, classify
-from pipeline.stories.embedding import Embedder, as_bytes
+from pipeline.labels.classify import Labels, classify
+from pipeline.models.embedder import Embedder, as_bytes
 from pipeline.stories.profile import Profile, make_profile, opening
 from pipeline.text.terms import terms
 

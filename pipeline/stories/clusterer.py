@@ -3,47 +3,70 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from threading import Event
 
 from sqlmodel import Session
 
-from pipeline.newsroom import Newsroom, Progress, no_progress
-from pipeline.stories import corrections, originals
-from pipeline.stories.library import Library
+from config.settings import Settings
+from pipeline.priority import CommandPriority
+from pipeline.progress import Progress, no_progress
+from pipeline.stories import reprint_search
+from pipeline.stories.blocks import Block, blocks, inherit
+from pipeline.stories.corrections import Corrections
+from pipeline.stories.item import ClusterItem, open_since
 from pipeline.stories.linkage import cluster, confidences
-from pipeline.stories.regrouping import Block, blocks, inherit
-from pipeline.stories.report import Report, open_since
-from pipeline.stories.window import Link, Window
-from storage import clustering
-from storage.profiles import in_parts
+from pipeline.stories.open_articles import Link, OpenArticles
+from pipeline.stories.profile_store import ProfileStore
+from storage.database import Database
+from storage.indexes.profiles import in_parts
+from storage.queries.ingest import clustering
 from storage.tables.articles import Stage
 
 
 class Clusterer:
-    def __init__(self, room: Newsroom) -> None:
-        self._room = room
-        self._library = room.part(Library)
-        self._window = Window()
+    def __init__(
+        self,
+        db: Database,
+        settings: Settings,
+        profile_store: ProfileStore,
+        corrections: Corrections,
+        stopping: Event,
+        priority: CommandPriority,
+    ) -> None:
+        self._db = db
+        self._settings = settings
+        self._profile_store = profile_store
+        self._corrections = corrections
+        self._stopping = stopping
+        self._priority = priority
+        self._window = OpenArticles()
         self._keys: dict[int, str] = {}  # The text that the window holds for each article.
 
-    def fold(self, progress: Progress, ids: Collection[int] | None) -> int:
+    def fold_pending(self, progress: Progress = no_progress, ids: Collection[int] | None = None) -> int:
+        """Folds the articles that wait for it, or those of them among `ids`. Returns how many."""
+        with self._db.read() as session:
+            if not clustering.waiting(session, Stage.INDEXED, ids):
+                return 0
         with self._open_reports() as settled:
-            with self._room.db.read() as session:
+            with self._db.read() as session:
                 waiting = clustering.waiting(session, Stage.INDEXED, ids)
-                pending = [Report.of(row) for row in clustering.reports(session, waiting)]
-            exact = originals.same_text(self._room, pending)
+                pending = [ClusterItem.of(row) for row in clustering.reports(session, waiting)]
+            exact = reprint_search.same_text(self._db, pending)
             unseen = [report for report in pending if report.id not in exact]
             compared = self._watch([*_firsts(settled), *unseen])
             links = self._window.neighbours([report.id for report in unseen])
-            near = originals.nearly_same_text(self._room, compared, [report.id for report in unseen], links)
+            near = reprint_search.nearly_same_text(
+                self._db, compared, [report.id for report in unseen], links
+            )
             marked = [_marked(r, exact.get(r.id) or near.get(r.id), near) for r in pending]
 
             # A new version keeps its story, and a reprint takes its original's.
             placed = [report for report in marked if report.story_id is not None]
             self._settle(placed)
-            arrivals = [r.id for r in marked if r.story_id is None and r.original_id == r.id]
+            new_ids = [r.id for r in marked if r.story_id is None and r.original_id == r.id]
             self._regroup(
                 [*settled, *marked],
-                arrivals,
+                new_ids,
                 links,
                 {r.id for r in marked} - {r.id for r in placed},
                 progress,
@@ -66,73 +89,73 @@ class Clusterer:
                 )
 
     @contextmanager
-    def _open_reports(self) -> Iterator[list[Report]]:
+    def _open_reports(self) -> Iterator[list[ClusterItem]]:
         """Two clusterings at once would each start the same story."""
-        with self._room.db.alone("clustering"):
-            with self._room.db.read() as session:
-                rows = clustering.open_reports(session, open_since(self._room.settings))
-            yield [Report.of(row) for row in rows]
+        with self._db.alone("clustering"):
+            with self._db.read() as session:
+                rows = clustering.open_reports(session, open_since(self._settings))
+            yield [ClusterItem.of(row) for row in rows]
 
-    def _watch(self, reports: Sequence[Report]) -> dict[int, Report]:
+    def _watch(self, reports: Sequence[ClusterItem]) -> dict[int, ClusterItem]:
         """Makes the window hold just these."""
         by_id = {report.id: report for report in reports}
         if self._window.counted > 1.5 * len(by_id):
-            self._window, self._keys = Window(), {}
+            self._window, self._keys = OpenArticles(), {}
         self._window.drop(self._keys.keys() - by_id.keys())
         self._keys = {article: key for article, key in self._keys.items() if article in by_id}
         for part in in_parts([report for report in reports if self._keys.get(report.id) != report.key]):
-            for report, profile in zip(part, self._library.profiles(part), strict=True):
+            for report, profile in zip(part, self._profile_store.profiles(part), strict=True):
                 self._window.add(report.id, profile)
                 self._keys[report.id] = report.key
         return by_id
 
-    def _settle(self, reports: Sequence[Report]) -> None:
-        with self._room.db.write() as session:
+    def _settle(self, reports: Sequence[ClusterItem]) -> None:
+        with self._db.write() as session:
             _make_ready(session, reports)
             clustering.share_confidence(session, [r.id for r in reports if r.original_id != r.id])
-        corrections.follow(self._room, {report.story_id for report in reports if report.story_id})
+        self._corrections.follow({report.story_id for report in reports if report.story_id})
 
     def _regroup(
         self,
-        reports: Sequence[Report],
-        arrivals: Sequence[int],
+        reports: Sequence[ClusterItem],
+        new_ids: Sequence[int],
         links: Sequence[Link],
         unplaced: Collection[int],
         progress: Progress,
         hints: Sequence[Link] = (),
     ) -> None:
         """A text and its reprints are clustered as one, or a wire report would outvote every other."""
-        if not arrivals:
+        if not new_ids:
             return
         compared = self._watch(_firsts(reports))
-        copies: defaultdict[int | None, list[Report]] = defaultdict(list)
+        copies: defaultdict[int | None, list[ClusterItem]] = defaultdict(list)
         for report in reports:
             copies[report.original_id].append(report)
         # Where reprints took the places of true neighbours, the search is made again without them.
         complete = {link[0] for link in links} - {link[0] for link in links if link[1] not in compared}
-        complete.intersection_update(arrivals)
-        again = self._window.neighbours([article for article in arrivals if article not in complete])
+        complete.intersection_update(new_ids)
+        again = self._window.neighbours([article for article in new_ids if article not in complete])
         links = [*hints, *again, *(link for link in links if link[0] in complete)]
 
         touched: set[int] = set()
-        done, open_days = 0, self._room.settings.story_open_days
-        for block in blocks(self._window, self._library, compared, arrivals, links, open_days):
-            if self._room.stopping.is_set():
+        done, open_days = 0, self._settings.story_open_days
+        for block in blocks(self._window, self._profile_store, compared, new_ids, links, open_days):
+            if self._stopping.is_set():
                 break
-            self._room.precedence.give_way()
+            self._priority.give_way()
             touched |= self._write(block, copies, unplaced)
             done += sum(report.story_id is None for report in block.reports)
-            progress("stories.folding", done, len(arrivals))
-        corrections.follow(self._room, touched)
+            progress("stories.folding", done, len(new_ids))
+        self._corrections.follow(touched)
 
     def _write(
-        self, block: Block, copies: dict[int | None, list[Report]], unplaced: Collection[int]
+        self, block: Block, copies: dict[int | None, list[ClusterItem]], unplaced: Collection[int]
     ) -> set[int]:
         """Returns the stories that gained or lost an article."""
         groups = cluster(block.compared)
         kept, merged = inherit([[block.reports[row] for row in group] for group in groups])
-        moved: list[tuple[Report, int, float]] = []
-        with self._room.db.write() as session:
+        moved: list[tuple[ClusterItem, int, float]] = []
+        with self._db.write() as session:
             fresh = iter(clustering.new_stories(session, kept.count(None)))
             for old, new in merged.items():
                 clustering.merge_stories(session, old, new)
@@ -148,15 +171,15 @@ class Clusterer:
         return {story for report, to, _ in moved for story in (report.story_id, to) if story}
 
 
-def _firsts(reports: Sequence[Report]) -> list[Report]:
+def _firsts(reports: Sequence[ClusterItem]) -> list[ClusterItem]:
     """The first print of each text."""
-    firsts: dict[int | None, Report] = {}
+    firsts: dict[int | None, ClusterItem] = {}
     for report in sorted(reports, key=lambda report: report.id):
         firsts.setdefault(report.original_id, report)
     return list(firsts.values())
 
 
-def _marked(report: Report, original: Report | None, near: dict[int, Report]) -> Report:
+def _marked(report: ClusterItem, original: ClusterItem | None, near: dict[int, ClusterItem]) -> ClusterItem:
     """With its reprint group, and with its story if that follows."""
     original = original and near.get(original.id, original)
     if original is None or report.story_id not in (None, original.story_id):
@@ -164,7 +187,7 @@ def _marked(report: Report, original: Report | None, near: dict[int, Report]) ->
     return report._replace(original_id=original.original_id or original.id, story_id=original.story_id)
 
 
-def _make_ready(session: Session, reports: Sequence[Report]) -> None:
+def _make_ready(session: Session, reports: Sequence[ClusterItem]) -> None:
     """One whose text changed meanwhile is left on its way through indexing."""
     current = clustering.unchanged(session, {report.id: report.key for report in reports}, Stage.INDEXED)
     changes = [

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
 
-from pipeline.stories.encoder import Vectors
-from pipeline.stories.likeness import Comparison
+from pipeline.models.encoder import Vectors
+from pipeline.stories.similarity import Comparison
 
 # Outside this range of average likeness the answer is plain, and the model is not asked.
 NEVER, ALWAYS = 0.1, 0.55
@@ -74,6 +72,10 @@ def joined(count: int, merges: Iterable[Merge]) -> list[list[int]]:
 
 
 def proposals(compared: Comparison) -> Iterator[Merge]:
+    # SciPy is slow to import, and most polls find nothing to cluster.
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
     likeness, cover, strays, fullness = compared
     if (count := len(likeness)) < 2:
         return

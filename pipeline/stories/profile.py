@@ -33,7 +33,7 @@ _EDITION = re.compile(
 )
 
 
-class Channel(IntEnum):
+class FeatureGroup(IntEnum):
     """The kinds of feature. A feature's id is its channel, followed by the bits of a hash."""
 
     WORDS = 0
@@ -94,14 +94,14 @@ def make_profile(
     title = start.partition("\n")[0]
     facts = facts_of(start[: _FACT_CHARACTERS // (3 if chinese else 1)])
     others = {
-        Channel.LETTERS: _letters(read[: 25 * scale]),
-        Channel.NAMES: facts.names,
-        Channel.NUMBERS: map(repr, facts.numbers),
-        Channel.DATES: facts.dates,
-        Channel.EDITIONS: _editions(title) if _DIGIT.search(title) else (),
-        Channel.SUBJECTS: name_terms(start[: _LEAD_CHARACTERS // (3 if chinese else 1)]) & counts.keys(),
+        FeatureGroup.LETTERS: _letters(read[: 25 * scale]),
+        FeatureGroup.NAMES: facts.names,
+        FeatureGroup.NUMBERS: map(repr, facts.numbers),
+        FeatureGroup.DATES: facts.dates,
+        FeatureGroup.EDITIONS: _editions(title) if _DIGIT.search(title) else (),
+        FeatureGroup.SUBJECTS: name_terms(start[: _LEAD_CHARACTERS // (3 if chinese else 1)]) & counts.keys(),
     }
-    features = _hashed(Channel.WORDS, words)
+    features = _hashed(FeatureGroup.WORDS, words)
     for channel, found in others.items():
         features += sorted(_hashed(channel, found))
     weights = np.ones(len(features), np.float16)
@@ -110,7 +110,7 @@ def make_profile(
     return Profile(chinese, roundup, len(read), headline, np.array(features, np.uint32), weights, sketch)
 
 
-def _hashed(channel: Channel, features: Iterable[str]) -> list[int]:
+def _hashed(channel: FeatureGroup, features: Iterable[str]) -> list[int]:
     prefix, mask = channel << HASH_BITS, (1 << HASH_BITS) - 1
     return [prefix | zlib.crc32(feature.encode(errors="replace")) & mask for feature in features]
 

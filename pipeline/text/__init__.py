@@ -1,0 +1,1 @@
+"""Sentences, terms, names and numbers, in English and Chinese."""

@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 
 from config.errors import DaybriefError
 from pipeline.text.terms import has_unspaced, simplified, terms
-from storage import checksums, glossary
+from storage.indexes import checksums, glossary
 
 # Raise this when the entries or the terms change, so that the cached file is made again.
 FORMAT = 4
@@ -104,7 +104,7 @@ def _rows() -> Iterator[tuple[str, str]]:
             proper[word] = proper.get(word, True) and syllable.istitle()
             if syllable.istitle() and len(word) > 1:
                 described[word] += _CAPITALISED.findall(_NOT_DESCRIBING.sub("", senses))
-            for place, meaning in enumerate(_meanings(senses, syllable)):
+            for place, meaning in enumerate(_vector_likeness(senses, syllable)):
                 ranked[word].append((place, meaning))
                 # Everyday words have two characters; single ones mean too many things to search for.
                 if len(word) > 1:
@@ -116,7 +116,7 @@ def _rows() -> Iterator[tuple[str, str]]:
         yield key, "/".join(list(in_order)[: MOST_TRANSLATIONS * (1 if has_unspaced(key) else 3)])
 
 
-def _meanings(senses: str, first_syllable: str) -> Iterator[str]:
+def _vector_likeness(senses: str, first_syllable: str) -> Iterator[str]:
     is_name = first_syllable.istitle()
     for sense in re.split("[/;]", senses):
         sense = re.sub(r"\(abbr\.[^()]*\)|, (?:abbr\.|also) .*", "", sense).strip()

@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.text.clutter import is_clutter
+from pipeline.text.boilerplate import is_clutter
 from pipeline.text.language import HAN
 from pipeline.text.names import SURNAMES
 from pipeline.text.sentences import sentence_spans

@@ -71,3 +71,8 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
 @cache
 def _converter() -> opencc.OpenCC:
     return opencc.OpenCC("t2s")
+
+
+def letters(text: str) -> str:
+    """What stays the same when text is copied: no spaces, punctuation, case or width."""
+    return re.sub(r"[\W_]+", "", simplified(unicodedata.normalize("NFKC", text)).casefold())

@@ -15,17 +15,21 @@ from config.errors import DaybriefError
 from config.settings import Settings
 from config.strings import say
 from pipeline.llm.status import check_models
-from pipeline.stories import model_files
-from pipeline.stories.checkpoint import lacking
+from pipeline.models import files
+from pipeline.models.checkpoint import lacking
+from pipeline.models.embedder import embedding_models
+from pipeline.models.encoder import Encoder
+from pipeline.models.reranker import OFF
 from pipeline.text import glossary
+from pipeline.upkeep.daily import LOW_DISK_BYTES
 from pipeline.upkeep.home_files import open_to_others, service_is_running, size_of
 from pipeline.upkeep.retention import days_kept
-from pipeline.upkeep.routine import LOW_DISK_BYTES
-from storage import backup, census, soundness, vectors
-from storage.backup import engine_for, holds_data
 from storage.database import SQLITE_FILE
+from storage.indexes import vectors
+from storage.maintenance import backup, counts, integrity
+from storage.maintenance.backup import engine_for, holds_data
 from storage.migrations import is_behind, stored_revision
-from storage.subscriptions import TROUBLE
+from storage.queries.ingest.subscriptions import TROUBLE
 from storage.tables.row import utc_now
 
 _WRITTEN = (f"{SQLITE_FILE}*", "*.lock", "*.log", vectors.FOLDER, backup.FOLDER)
@@ -37,19 +41,19 @@ class Verdict(StrEnum):
     FAULT = "FAULT"
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     verdict: Verdict
     text: str
 
     @classmethod
-    def of(cls, verdict: Verdict, key: str, **values: object) -> "Finding":
+    def of(cls, verdict: Verdict, key: str, **values: object) -> "CheckResult":
         return cls(verdict, say("en", key, **values))
 
 
-def home(settings: Settings) -> Iterator[Finding]:
+def home(settings: Settings) -> Iterator[CheckResult]:
     folder = settings.home
     if not folder.exists():
-        yield Finding.of(Verdict.NOTE, "upkeep.no_home", home=folder)
+        yield CheckResult.of(Verdict.NOTE, "upkeep.no_home", home=folder)
         return
     if not folder.is_dir():
         raise DaybriefError("upkeep.home_not_folder", home=folder)
@@ -58,23 +62,23 @@ def home(settings: Settings) -> Iterator[Finding]:
             raise DaybriefError("upkeep.not_writable", path=path, home=folder)
     if exposed := open_to_others(folder):
         names = ", ".join(path.name for path in exposed)
-        yield Finding.of(Verdict.FAULT, "upkeep.not_private", names=names, home=folder)
+        yield CheckResult.of(Verdict.FAULT, "upkeep.not_private", names=names, home=folder)
     key = "upkeep.service_running" if service_is_running(folder) else "upkeep.service_stopped"
-    yield Finding.of(Verdict.OK, key, home=folder)
+    yield CheckResult.of(Verdict.OK, key, home=folder)
 
 
-def disk(settings: Settings) -> Iterator[Finding]:
+def disk(settings: Settings) -> Iterator[CheckResult]:
     free = shutil.disk_usage(next(p for p in (settings.home, *settings.home.parents) if p.exists())).free
     if free < LOW_DISK_BYTES:
-        yield Finding.of(Verdict.FAULT, "upkeep.disk_low", free=free / 1e6)
+        yield CheckResult.of(Verdict.FAULT, "upkeep.disk_low", free=free / 1e6)
         return
     sizes = {"free": free / 1e9, "used": size_of(settings.home) / 1e6, "days": days_kept(settings)}
-    yield Finding.of(Verdict.OK, "upkeep.disk_ok" if sizes["days"] else "upkeep.disk_unbounded", **sizes)
+    yield CheckResult.of(Verdict.OK, "upkeep.disk_ok" if sizes["days"] else "upkeep.disk_unbounded", **sizes)
 
 
-def database(settings: Settings) -> Iterator[Finding]:
+def database(settings: Settings) -> Iterator[CheckResult]:
     path = settings.home / SQLITE_FILE
-    if not settings.database_url and path.exists() and (damage := soundness.file_damage(path)):
+    if not settings.database_url and path.exists() and (damage := integrity.file_damage(path)):
         raise DaybriefError("upkeep.database_damaged", reason=damage)
     try:
         yield from _database_contents(settings)
@@ -83,27 +87,27 @@ def database(settings: Settings) -> Iterator[Finding]:
         raise DaybriefError(key, reason=str(error.orig).strip().split("\n")[0], path=path) from error
 
 
-def _database_contents(settings: Settings) -> Iterator[Finding]:
+def _database_contents(settings: Settings) -> Iterator[CheckResult]:
     if not holds_data(settings):
-        yield Finding.of(Verdict.NOTE, "upkeep.no_database")
+        yield CheckResult.of(Verdict.NOTE, "upkeep.no_database")
         return
     with engine_for(settings) as engine, Session(engine) as session:
         if is_behind(stored_revision(session.connection())):
-            yield Finding.of(Verdict.NOTE, "upkeep.will_upgrade")
+            yield CheckResult.of(Verdict.NOTE, "upkeep.will_upgrade")
             return
-        soundness.try_writing(engine)
-        feeds, articles = census.feeds_by_health(session), census.articles_by_stage(session)
-        last_stored = census.last_stored_at(session)
-    yield Finding.of(
+        integrity.try_writing(engine)
+        feeds, articles = counts.feeds_by_health(session), counts.articles_by_stage(session)
+        last_stored = counts.last_stored_at(session)
+    yield CheckResult.of(
         Verdict.OK, "upkeep.database_ok", feeds=sum(feeds.values()), articles=sum(articles.values())
     )
     if troubled := sum(feeds.get(health, 0) for health in TROUBLE):
-        yield Finding.of(Verdict.NOTE, "upkeep.troubled_feeds", count=troubled)
+        yield CheckResult.of(Verdict.NOTE, "upkeep.troubled_feeds", count=troubled)
     if last_stored and last_stored > utc_now() + timedelta(hours=1):
-        yield Finding.of(Verdict.NOTE, "upkeep.clock_behind", when=f"{last_stored:%F %R}")
+        yield CheckResult.of(Verdict.NOTE, "upkeep.clock_behind", when=f"{last_stored:%F %R}")
 
 
-def indexes(settings: Settings) -> Iterator[Finding]:
+def indexes(settings: Settings) -> Iterator[CheckResult]:
     yield from _vectors(settings)
     try:
         if not holds_data(settings):
@@ -112,16 +116,16 @@ def indexes(settings: Settings) -> Iterator[Finding]:
             if is_behind(stored_revision(session.connection())):
                 return
             is_whole = not (
-                soundness.fulltext_is_damaged(session, thorough=True) or soundness.unsearchable(session)
+                integrity.fulltext_is_damaged(session, thorough=True) or integrity.unsearchable(session)
             )
     except (DatabaseError, DaybriefError):
         return  # The database's own check has said why.
-    yield Finding.of(
+    yield CheckResult.of(
         *(Verdict.OK, "upkeep.fulltext_ok") if is_whole else (Verdict.FAULT, "upkeep.fulltext_bad")
     )
 
 
-def _vectors(settings: Settings) -> Iterator[Finding]:
+def _vectors(settings: Settings) -> Iterator[CheckResult]:
     if settings.chroma_url:
         import httpx
 
@@ -129,76 +133,71 @@ def _vectors(settings: Settings) -> Iterator[Finding]:
         try:
             url = f"{server}/api/v2/tenants/default_tenant/databases/{name}"
             httpx.get(url, timeout=10).raise_for_status()
-            yield Finding.of(Verdict.OK, "upkeep.chroma_ok")
+            yield CheckResult.of(Verdict.OK, "upkeep.chroma_ok")
         except httpx.HTTPStatusError as error:
             status = error.response.status_code
-            yield Finding.of(Verdict.FAULT, "upkeep.chroma_refuses", database=name, status=status)
+            yield CheckResult.of(Verdict.FAULT, "upkeep.chroma_refuses", database=name, status=status)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            yield Finding.of(Verdict.FAULT, "upkeep.chroma_unreachable", reason=type(error).__name__)
+            yield CheckResult.of(Verdict.FAULT, "upkeep.chroma_unreachable", reason=type(error).__name__)
     elif not (files := list(settings.home.glob(f"{vectors.FOLDER}/*/chroma.sqlite3"))):
-        yield Finding.of(Verdict.NOTE, "upkeep.no_vectors")
-    elif damage := soundness.file_damage(files[0]):
-        yield Finding.of(Verdict.FAULT, "upkeep.vectors_damaged", reason=damage)
+        yield CheckResult.of(Verdict.NOTE, "upkeep.no_vectors")
+    elif damage := integrity.file_damage(files[0]):
+        yield CheckResult.of(Verdict.FAULT, "upkeep.vectors_damaged", reason=damage)
     else:
-        yield Finding.of(Verdict.OK, "upkeep.vectors_ok", size=size_of(files[0].parent) / 1e6)
+        yield CheckResult.of(Verdict.OK, "upkeep.vectors_ok", size=size_of(files[0].parent) / 1e6)
 
 
-def models(settings: Settings) -> Iterator[Finding]:
-    from pipeline.answers.reranker import OFF
-    from pipeline.stories.embedding import embedding_models
-
+def models(settings: Settings) -> Iterator[CheckResult]:
     yield from _built_in(embedding_models(settings), Settings.model_fields["embedding_model"].default)
     if settings.reranker_model.lower() != OFF:
         yield from _built_in([settings.reranker_model], Settings.model_fields["reranker_model"].default)
     yield _glossary()
     for check in check_models(settings):
         if check.problem:
-            yield Finding(Verdict.FAULT, str(check.problem))
+            yield CheckResult(Verdict.FAULT, str(check.problem))
         else:
-            yield Finding.of(Verdict.OK, "upkeep.model_answers", model=check.model, place=check.place)
+            yield CheckResult.of(Verdict.OK, "upkeep.model_answers", model=check.model, place=check.place)
 
 
-def _built_in(choices: list[str], default: str) -> Iterator[Finding]:
+def _built_in(choices: list[str], default: str) -> Iterator[CheckResult]:
     """Checks the first that is on the disk, and downloads nothing."""
-    if (model := model_files.first_cached(choices)) is None:
+    if (model := files.first_cached(choices)) is None:
         yield _absent(choices[0])
-    elif not model_files.is_whole(model):
-        if model_files.is_unrecorded(model):
-            yield Finding.of(Verdict.NOTE, "upkeep.model_unrecorded", model=model)
+    elif not files.is_whole(model):
+        if files.is_unrecorded(model):
+            yield CheckResult.of(Verdict.NOTE, "upkeep.model_unrecorded", model=model)
         else:
-            yield Finding.of(Verdict.FAULT, "upkeep.model_changed", model=model)
+            yield CheckResult.of(Verdict.FAULT, "upkeep.model_changed", model=model)
     else:
         yield _trial(model)
-        if not model_files.is_fitted(model, default):
-            yield Finding.of(Verdict.NOTE, "upkeep.model_not_fitted", model=model, default=default)
+        if not files.is_fitted(model, default):
+            yield CheckResult.of(Verdict.NOTE, "upkeep.model_not_fitted", model=model, default=default)
 
 
-def _absent(model: str) -> Finding:
+def _absent(model: str) -> CheckResult:
     local = Path(model).expanduser()
     if local.is_dir() and (problem := lacking(local)):
-        return Finding(Verdict.FAULT, str(problem))
+        return CheckResult(Verdict.FAULT, str(problem))
     if model.startswith(("/", ".", "~")) and not local.is_dir():
-        return Finding.of(Verdict.FAULT, "upkeep.no_model_folder", model=model)
-    return Finding.of(Verdict.NOTE, "upkeep.model_absent", model=model)
+        return CheckResult.of(Verdict.FAULT, "upkeep.no_model_folder", model=model)
+    return CheckResult.of(Verdict.NOTE, "upkeep.model_absent", model=model)
 
 
-def _trial(model: str) -> Finding:
-    from pipeline.stories.encoder import Encoder
-
+def _trial(model: str) -> CheckResult:
     try:
         encoder = Encoder(model)
         encoder.states(encoder.tokenize(["A short test."], 16))
         encoder.head()
     except Exception:  # Whatever a damaged file makes the tokenizer or the runtime raise.
-        return Finding.of(
-            Verdict.FAULT, "upkeep.model_damaged", model=model, folder=model_files.model_folder(model)
+        return CheckResult.of(
+            Verdict.FAULT, "upkeep.model_damaged", model=model, folder=files.model_folder(model)
         )
-    return Finding.of(Verdict.OK, "upkeep.model_ok", model=model)
+    return CheckResult.of(Verdict.OK, "upkeep.model_ok", model=model)
 
 
-def _glossary() -> Finding:
+def _glossary() -> CheckResult:
     if glossary.is_whole(path := glossary.cached_file()):
-        return Finding.of(Verdict.OK, "upkeep.glossary_ok")
+        return CheckResult.of(Verdict.OK, "upkeep.glossary_ok")
     if path.exists() and glossary.record_of(path).exists():
-        return Finding.of(Verdict.FAULT, "upkeep.glossary_damaged", path=path)
-    return Finding.of(Verdict.NOTE, "upkeep.glossary_absent")
+        return CheckResult.of(Verdict.FAULT, "upkeep.glossary_damaged", path=path)
+    return CheckResult.of(Verdict.NOTE, "upkeep.glossary_absent")

@@ -9,8 +9,9 @@ from sqlalchemy.exc import DatabaseError
 
 from config.errors import DaybriefError
 from config.settings import Settings
-from storage import backup, notices
 from storage.database import Database, explain_failure
+from storage.maintenance import backup
+from storage.queries.messaging import notices
 
 log = logging.getLogger(__name__)
 

@@ -5,17 +5,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from config.home import SETTINGS_FILE
+from config.home_lock import service_lock
 
 _HOLD_SECRETS = (SETTINGS_FILE, "daybrief.db*", "daybrief.log*", "host.json", "backups", "chroma")
 _OTHERS = 0o077
-
-
-def service_lock(home: Path) -> FileLock:
-    """Held for as long as `daybrief run` runs."""
-    return FileLock(home / "service.lock")
 
 
 def service_is_running(home: Path) -> bool:

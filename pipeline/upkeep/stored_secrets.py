@@ -9,10 +9,11 @@ from typing import Any
 
 from sqlmodel import Session
 
-from pipeline.collect.scrubbing import Scrubber
+from pipeline.http.privacy.scrubbing import Scrubber
 from pipeline.text.terms import terms
-from storage import fulltext, scrubbing
 from storage.database import Database
+from storage.indexes import fulltext
+from storage.maintenance import scrubbing
 from storage.tables.articles import Stage
 from storage.tables.feeds import Feed
 
@@ -48,7 +49,7 @@ def _scrub_articles(session: Session, feed: Feed, scrubber: Scrubber) -> None:
             article.title, article.text = title, text
             article.keywords = [word for word in article.keywords if scrubber.text(word) == word]
             if article.stage in (Stage.INDEXED, Stage.READY):
-                fulltext.index(session, [fulltext.Entry(article.id, terms(title), terms(text))])
+                fulltext.index(session, [fulltext.IndexedText(article.id, terms(title), terms(text))])
     for version in scrubbing.versions(session, feed.id):
         version.title, version.text = scrubber.text(version.title), scrubber.text(version.text)
 

@@ -1,6 +1,6 @@
 """Brings a database to the current format. Revisions are numbered: 0001, 0002, ..."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,7 +13,7 @@ FOLDER = Path(__file__).parent
 _POSTGRES_LOCK = 0x6461796272696566  # "daybrief"
 
 
-def migrate(engine: Engine, home: Path) -> None:
+def migrate(engine: Engine, back_up: Callable[[str], None]) -> None:
     """All or nothing, and after a backup. Of several processes that start at once, one does it."""
     with engine.execution_options(writes=False).connect() as connection:
         if not is_behind(stored_revision(connection)):
@@ -22,9 +22,7 @@ def migrate(engine: Engine, home: Path) -> None:
         if not is_behind(found := stored_revision(connection)):
             return
         if found:
-            from storage.backup import back_up_before_upgrade
-
-            back_up_before_upgrade(engine, home, found)
+            back_up(found)
         upgrade(connection)
 
 

@@ -20,14 +20,13 @@ import numpy as np
 from sqlmodel import select
 
 from config.settings import Settings
-from pipeline.answers import meaning
-from pipeline.answers.question import read_question
-from pipeline.answers.reranker import Reranker
-from pipeline.newsroom import Newsroom, no_progress
-from pipeline.stories.embedding import Embedder, unit
-from pipeline.stories.vector_index import open_vectors
+from pipeline.app import App
+from pipeline.models.embedder import unit
+from pipeline.progress import no_progress
+from pipeline.search import passage_index
+from pipeline.search.question import read_question
 from pipeline.text.terms import terms
-from storage import fulltext
+from storage.indexes import fulltext
 from storage.tables.articles import Article
 from tests.benchmarks.answers import SETS, rows, say
 from tests.benchmarks.briefing_speed import fill
@@ -38,31 +37,33 @@ COMMON_SEARCHES = ["trump", "中国", "new york", '"white house"', "英伟达", 
 
 
 def run(data: Path) -> dict:
-    with tempfile.TemporaryDirectory() as home, Newsroom(Settings(home=Path(home))) as room:
-        store(room, data)
-        room.part(Reranker).fetch(lambda: False)
-        figures = {"reranker": room.part(Reranker).is_ready, "index_cpu_s_an_article": index(room)}
-        return figures | measure(room, data)
+    with tempfile.TemporaryDirectory() as home, App(Settings(home=Path(home))) as app:
+        store(app, data)
+        app.reranker.fetch(lambda: False)
+        figures = {"reranker": app.reranker.is_ready, "index_cpu_s_an_article": index(app)}
+        return figures | measure(app, data)
 
 
-def store(room, data):
-    fill(room, data)
-    with room.db.write() as session:
+def store(app, data):
+    fill(app, data)
+    with app.db.write() as session:
         texts = session.exec(select(Article.id, Article.title, Article.text)).all()
-        fulltext.index(session, (fulltext.Entry(i, terms(title), terms(text)) for i, title, text in texts))
+        fulltext.index(
+            session, (fulltext.IndexedText(i, terms(title), terms(text)) for i, title, text in texts)
+        )
 
 
-def index(room):
-    passages, embedder = room.part(meaning.PassageIndex), room.part(Embedder)
+def index(app):
+    passages, embedder = app.passage_index, app.embedder
     [sample] = embedder.embed(["Loads the model."])
-    room.part(open_vectors).collection("passages", embedder.name).count()
+    app.vectors.collection("passages", embedder.name).count()
     start = time.process_time()
-    with mock.patch.object(meaning, "NEWEST_ARTICLES", ARTICLES_INDEXED):
+    with mock.patch.object(passage_index, "NEWEST_ARTICLES", ARTICLES_INDEXED):
         done = passages.fill(no_progress, lambda: False)
     seconds = (time.process_time() - start) / done
 
     chance = np.random.default_rng(1)
-    room.part(open_vectors).reset()
+    app.vectors.reset()
     with mock.patch.object(
         embedder,
         "embed",
@@ -78,22 +79,22 @@ def questions(data):
     return [row["question"] for sample in samples for row in sample]
 
 
-def measure(room, data):
+def measure(app, data):
     asked = questions(data)
     words = [sorted((c.word for c in read_question(q).concepts), key=len)[-2:] for q in asked[::3]]
-    say(room, "/ask Who won the election?")
+    say(app, "/ask Who won the election?")
     return {
-        "answer": seconds(room, [f"/ask {question}" for question in asked]),
-        "search": seconds(room, [f"/search {' '.join(pair)}" for pair in words]),
-        "search_common_words": seconds(room, [f"/search {text}" for text in COMMON_SEARCHES]),
+        "answer": seconds(app, [f"/ask {question}" for question in asked]),
+        "search": seconds(app, [f"/search {' '.join(pair)}" for pair in words]),
+        "search_common_words": seconds(app, [f"/search {text}" for text in COMMON_SEARCHES]),
     }
 
 
-def seconds(room, commands):
+def seconds(app, commands):
     times, cpu = [], time.process_time()
     for command in commands:
         start = time.perf_counter()
-        say(room, command)
+        say(app, command)
         times.append(time.perf_counter() - start)
     cpu = (time.process_time() - cpu) / len(times)
     return {"median_s": median(times), "p95_s": sorted(times)[int(len(times) * 0.95)], "mean_cpu_s": cpu}

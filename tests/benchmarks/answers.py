@@ -13,20 +13,18 @@ from statistics import mean, median
 
 from sqlmodel import select
 
-from bot.access import ensure_terminal
 from bot.commands.spec import Role
-from bot.conversation import respond
-from bot.incoming import Incoming
-from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL
+from bot.conversation.access import ensure_terminal
+from bot.conversation.dispatch import respond
+from bot.messages.incoming import AT_THE_TERMINAL, TERMINAL, Incoming
 from config.settings import Settings
-from pipeline.answers.idle import index_idle
-from pipeline.collect.intake import fetch
-from pipeline.newsroom import Newsroom, no_progress
-from storage import chats
+from pipeline.app import App
+from pipeline.progress import no_progress
+from storage.queries.messaging import chats
 from storage.tables.articles import Article
 from tests.benchmarks.yardstick import tasks
 from tests.benchmarks.yardstick.measures import contains
-from tests.stand_ins.sites import Post, Sites
+from tests.support.stand_ins.sites import Post, Sites
 
 SETS = ("questions-en-realtime", "questions-zh-rgb", "questions-cross-xquad")
 CHARACTERS_READ = 700
@@ -35,10 +33,10 @@ CHARACTERS_READ = 700
 def run(data: Path, **settings) -> dict:
     results = {}
     for name in SETS:
-        with archive(rows(data, name, "articles"), **settings) as room:
-            results[name] = figures(room, rows(data, name, "questions"))
-    with archive(None, indexed=False, **settings) as room:  # As `daybrief demo` has it.
-        results |= {part: figures(room, questions) for part, questions in demo_questions(room).items()}
+        with archive(rows(data, name, "articles"), **settings) as app:
+            results[name] = figures(app, rows(data, name, "questions"))
+    with archive(None, indexed=False, **settings) as app:  # As `daybrief demo` has it.
+        results |= {part: figures(app, questions) for part, questions in demo_questions(app).items()}
     return results
 
 
@@ -46,9 +44,9 @@ def rows(data, name, kind):
     return tasks.rows(data / "corpora" / name / f"{kind}.jsonl.gz")
 
 
-def demo_questions(room):
+def demo_questions(app):
     """By part: those asked of the archive, and those asked of one story."""
-    with room.db.read() as session:
+    with app.db.read() as session:
         stories = dict(session.exec(select(Article.title, Article.story_id)).all())
     parts = {"demo": [], "follow_ups": []}
     with (Path(__file__).parent / "demo_questions.csv").open(encoding="utf-8") as file:
@@ -72,22 +70,22 @@ def archive(articles, indexed=True, **settings):
         urls = [sites.feed(f"Outlet {at}", posts[at : at + 50]) for at in range(0, len(posts), 50)]
     with (
         tempfile.TemporaryDirectory() as home,
-        Newsroom(Settings(home=Path(home), allow_private_hosts=True, **settings)) as room,
+        App(Settings(home=Path(home), allow_private_hosts=True, **settings)) as app,
     ):
-        ensure_terminal(room)
-        say(room, f"/add {' '.join(urls)}")
-        fetch(room, None)
+        ensure_terminal(app.db)
+        say(app, f"/add {' '.join(urls)}")
+        app.ingester.fetch(None)
         sites.close()
         if indexed:
-            index_idle(room, no_progress, lambda: False)
-        yield room
+            app.indexes.fill(no_progress, lambda: False)
+        yield app
 
 
-def say(room, text, **options):
-    with room.db.read() as session:
+def say(app, text, **options):
+    with app.db.read() as session:
         chat = chats.terminal(session)
     incoming = Incoming(TERMINAL, AT_THE_TERMINAL, text=text, options=options)
-    message = respond(room, chat, incoming, Role.OWNER).message
+    message = respond(app, chat, incoming, Role.OWNER).message
     assert not message.failed, message.text()
     return message
 
@@ -97,12 +95,12 @@ def holds(text, question):
     return any(contains(text, gold) for gold in question["answers"] + question["evidence"])
 
 
-def figures(room, questions):
+def figures(app, questions):
     right, declined, seconds = [], [], []
     for question in questions:
         options = {"story": f"s{question['story']}"} if "story" in question else {}
         start = time.perf_counter()
-        answer = say(room, f"/ask {question['question']}", **options).data
+        answer = say(app, f"/ask {question['question']}", **options).data
         seconds.append(time.perf_counter() - start)
         if question["answerable"]:
             shown = re.sub(r"\[\d+\]", "", answer["text"])[:CHARACTERS_READ]

@@ -13,23 +13,24 @@ from statistics import median
 
 from sqlalchemy import insert, update
 
-from bot.access import ensure_terminal
 from bot.commands.news import scheduled
 from bot.commands.spec import Role
-from bot.conversation import respond
-from bot.incoming import Incoming
-from bot.terminal.exchange import AT_THE_TERMINAL, TERMINAL
+from bot.conversation.access import ensure_terminal
+from bot.conversation.dispatch import respond
+from bot.messages.incoming import AT_THE_TERMINAL, TERMINAL, Incoming
 from config.settings import Settings
-from pipeline.briefing import continuity, desk
-from pipeline.collect.identity import digest, identity_of
-from pipeline.newsroom import Newsroom
-from pipeline.stories.classify import classify
-from storage import chats
+from pipeline.app import App
+from pipeline.briefing import chat_news
+from pipeline.briefing.updates import history
+from pipeline.ingest.identity import identity_of
+from pipeline.labels.classify import classify
+from pipeline.text.hashing import digest
+from storage.queries.messaging import chats
 from storage.tables.articles import Article, Stage
 from storage.tables.feeds import Feed, Subscription
 from storage.tables.row import utc_now
 from tests.benchmarks.yardstick import tasks
-from tests.stand_ins.reader import Reader
+from tests.support.reader import Reader
 
 FEEDS = 400
 RULES = (
@@ -40,14 +41,14 @@ RULES = (
 
 def run(data: Path) -> dict:
     gc.set_threshold(20_000)  # As the `daybrief` command sets it.
-    with tempfile.TemporaryDirectory() as home, Newsroom(Settings(home=Path(home))) as room:
-        fill(room, data)
-        return measure(room)
+    with tempfile.TemporaryDirectory() as home, App(Settings(home=Path(home))) as app:
+        fill(app, data)
+        return measure(app)
 
 
-def fill(room, data):
+def fill(app, data):
     rows = tasks.rows(data / "corpora/load-mixed/articles.jsonl.gz")
-    ensure_terminal(room)
+    ensure_terminal(app.db)
     chance, now, articles = random.Random(1), utc_now(), []
     for number, row in enumerate(rows, 1):
         labels, url = classify(row["title"], row["text"]), f"https://example.org/{row['id']}"
@@ -71,7 +72,7 @@ def fill(room, data):
             original_id=number,
         )
         articles.append(article.model_dump())
-    with room.db.write() as session:
+    with app.db.write() as session:
         session.add_all(
             Feed(id=n, key=str(n), url=f"https://{n}.example.org/", title=f"Outlet {n}")
             for n in range(1, FEEDS + 1)
@@ -81,12 +82,12 @@ def fill(room, data):
         session.connection().execute(insert(Article), articles)
 
 
-def measure(room):
-    with room.db.read() as session:
+def measure(app):
+    with app.db.read() as session:
         chat = chats.terminal(session)
 
     def say(text):
-        message = respond(room, chat, Incoming(TERMINAL, AT_THE_TERMINAL, text=text), Role.OWNER).message
+        message = respond(app, chat, Incoming(TERMINAL, AT_THE_TERMINAL, text=text), Role.OWNER).message
         assert not message.failed, message.text()
         return message
 
@@ -94,8 +95,8 @@ def measure(room):
         times = []
         for _ in range(3):
             if forget:
-                desk._summary.cache_clear()
-                continuity._whats_new.cache_clear()
+                chat_news._summary.cache_clear()
+                history._whats_new.cache_clear()
             start = time.process_time()
             work()
             times.append(time.process_time() - start)
@@ -114,7 +115,7 @@ def measure(room):
         command.split(" s")[0].split(" http")[0]: seconds(lambda c=command: say(c)) for command in commands
     }
     figures["/recap, summaries shared"] = seconds(lambda: say("/recap"), forget=False)
-    figures["scheduled, summaries shared"] = seconds(lambda: scheduled.briefing(room, chat), forget=False)
+    figures["scheduled, summaries shared"] = seconds(lambda: scheduled.briefing(app, chat), forget=False)
     for rule in RULES:
         say(rule)
     for command in commands[:2]:
@@ -122,10 +123,10 @@ def measure(room):
     say(f"{RULES[0]} --remove"), say(f"{RULES[1]} --remove")
 
     # The 30 largest stories are sent, and then the other half of their reports arrives.
-    with room.db.write() as session:
+    with app.db.write() as session:
         session.exec(update(Article).where(Article.id % 2 == 0).values(stage=Stage.TEXT))
-    Reader(room, chat.id)("/brief --limit 30")
-    with room.db.write() as session:
+    Reader(app, chat.id)("/brief --limit 30")
+    with app.db.write() as session:
         session.exec(update(Article).values(stage=Stage.READY))
     figures["/brief --dry-run, 30 large stories go on"] = seconds(lambda: say("/brief --dry-run"))
     return figures

@@ -15,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from pipeline.llm.checker import objection
+from pipeline.llm.checker.sentence import objection
 from pipeline.text.language import language_of
 from tests.benchmarks.summaries import articles
 

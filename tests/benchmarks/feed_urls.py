@@ -3,8 +3,8 @@
 import random
 import string
 
-from pipeline.collect.lists import read_list
-from pipeline.collect.secrets import has_secret
+from pipeline.http.privacy.private_urls import has_secret
+from pipeline.sources.opml import read_list
 
 DRAWS = 20_000
 

@@ -15,8 +15,8 @@ from tests.benchmarks.speed import memory_mb, peak_memory
 from tests.benchmarks.yardstick import tasks
 from tests.benchmarks.yardstick.newsstand import Newsstand
 from tests.benchmarks.yardstick.product import DAYBRIEF, Product
-from tests.stand_ins.discord import Discord
-from tests.stand_ins.telegram import Telegram
+from tests.support.stand_ins.discord import Discord
+from tests.support.stand_ins.telegram import Telegram
 
 FEEDS, ARTICLES = 200, 2000
 

@@ -25,18 +25,20 @@ import psutil
 import psycopg
 from aiohttp import web
 
-from bot import access
-from bot.incoming import Place, Sender
+from bot.commands import membership
+from bot.messages.incoming import Place, Sender
 from config.settings_file import check_settings
-from pipeline.collect.sources import Source
-from pipeline.newsroom import Newsroom
-from storage import feeds, job_queue, locks, subscriptions
+from pipeline.app import App
+from pipeline.sources.feed_address import FeedAddress
+from storage.postgres import locks
+from storage.queries import job_queue
+from storage.queries.ingest import feeds, subscriptions
 from storage.tables.row import utc_now
 from tests.benchmarks.hosted_sizing import cost_of_open_articles, sizing
 from tests.benchmarks.yardstick.tasks import rows
-from tests.stand_ins import servers
-from tests.stand_ins.processes import Process
-from tests.stand_ins.telegram import Telegram
+from tests.support import servers
+from tests.support.processes import Process
+from tests.support.stand_ins.telegram import Telegram
 
 FEEDS_A_HOST, FEEDS_A_CHAT = 10, 50
 PATIENCE = 1800
@@ -66,25 +68,25 @@ def run(data: Path, feed_count: int = 5000, chat_count: int = 1000) -> dict:
         tempfile.TemporaryDirectory() as at,
     ):
         settings = urls | {"allow_private_hosts": True, "reranker_model": "off", "tick_seconds": 2}
-        with Newsroom(check_settings(settings | {"home": Path(at, "bench")})) as room:
-            figures = asyncio.run(measure(room, settings, processes, articles, chat_count))
-            figures["open_articles"] = cost_of_open_articles(room)
+        with App(check_settings(settings | {"home": Path(at, "bench")})) as app:
+            figures = asyncio.run(measure(app, settings, processes, articles, chat_count))
+            figures["open_articles"] = cost_of_open_articles(app)
     return figures | {"sizing": sizing(figures)}
 
 
-async def measure(room, settings, processes, articles, chat_count):
+async def measure(app, settings, processes, articles, chat_count):
     async with AsyncExitStack() as stack:
         telegram = await stack.enter_async_context(Telegram())
         sql = stack.enter_context(psycopg.connect(settings["database_url"], autocommit=True))
         urls, hits = await publish(stack, articles)
-        seats = enrol(room, telegram, urls, chat_count)
-        hold_back_passages(room, sql)
+        seats = enrol(app, telegram, urls, chat_count)
+        hold_back_passages(app, sql)
         meter = Meter(sql, {name: [process] for name, process in processes.items()})
 
         running = []
 
         async def start(command, ready, **more):
-            home = room.settings.home.with_name(f"{command}-{len(meter.groups.get(command, ()))}")
+            home = app.settings.home.with_name(f"{command}-{len(meter.groups.get(command, ()))}")
             running.append(process := Process(command, home, **settings, **more))
             stack.callback(process.kill)
             meter.groups.setdefault(command, []).append(started := psutil.Process(process.popen.pid))
@@ -212,16 +214,16 @@ async def publish(stack, articles):
     return [f"http://127.0.0.1:{ports[n // FEEDS_A_HOST]}/feed/{n}" for n in range(len(articles))], hits
 
 
-def enrol(room, telegram, urls, chat_count):
+def enrol(app, telegram, urls, chat_count):
     """Every feed has a follower. Nothing is due yet."""
     chance, later = random.Random(2), utc_now() + timedelta(hours=20)
     seats = [telegram.private(100 + number) for number in range(chat_count)]
-    with room.db.write() as session:
-        wanted = [Source.typed(url).new_feed().sqlmodel_update({"next_poll_at": later}) for url in urls]
+    with app.db.write() as session:
+        wanted = [FeedAddress.typed(url).new_feed().sqlmodel_update({"next_poll_at": later}) for url in urls]
         ids = [feed.id for feed in feeds.ensure(session, wanted)]
         for number, seat in enumerate(seats):
             seat.chat.refusal = None
-            chat = access.let_in(session, Place("telegram", seat.address, True), Sender(seat.identity))
+            chat = membership.let_in(session, Place("telegram", seat.address, True), Sender(seat.identity))
             chat.zone, chat.next_brief_at = "UTC", later
             own = ids[number::chat_count]
             followed = own + chance.sample(ids, max(0, FEEDS_A_CHAT - len(own)))
@@ -229,9 +231,9 @@ def enrol(room, telegram, urls, chat_count):
     return seats
 
 
-def hold_back_passages(room, sql):
+def hold_back_passages(app, sql):
     """The service queues no second job of this kind while one waits."""
-    job_queue.create(room.db)
+    job_queue.create(app.db)
     sql.execute(f"SET search_path = public, {job_queue.SCHEMA}")
     waiting = "'computing', 'passages', now() + interval '1 day'"
     sql.execute(f"INSERT INTO {JOBS} (queue_name, task_name, scheduled_at) VALUES ({waiting})")

@@ -5,8 +5,7 @@ import tracemalloc
 
 from sqlalchemy import text
 
-from pipeline.newsroom import Newsroom
-from pipeline.stories.folding import fold_pending
+from pipeline.app import App
 
 DAY = 86_400
 FEEDS, CHATS = 100_000, 20_000
@@ -15,22 +14,22 @@ BYTES_A_VECTOR = 2200  # 384 floats, with their links and row.
 PEAK = 3  # The busiest hours, against the day's average.
 
 
-def cost_of_open_articles(room):
+def cost_of_open_articles(app):
     """Each fold reads all open articles. Two sizes tell their cost from the fixed one."""
 
     def execute(statement):
-        with room.db.write() as session:
+        with app.db.write() as session:
             return session.execute(text(statement)).scalar()
 
     def fold_one(folder):
         last = "id = (SELECT max(id) FROM article)"
         execute(f"UPDATE article SET stage = 'indexed', story_id = NULL WHERE {last} RETURNING id")
         began = time.process_time()
-        assert fold_pending(folder) == 1
+        assert folder.clusterer.fold_pending() == 1
         return time.process_time() - began
 
     def costs():
-        with Newsroom(room.settings) as folder:
+        with App(app.settings) as folder:
             tracemalloc.start()
             fold_one(folder)
             tracemalloc.reset_peak()
@@ -40,7 +39,7 @@ def cost_of_open_articles(room):
             count = execute("SELECT count(*) FROM article WHERE fresh_at > now() - interval '7 days'")
             return count, min(fold_one(folder) for _ in range(5)), memory
 
-    fold_one(room)  # Imports are no part of either.
+    fold_one(app)  # Imports are no part of either.
     many = costs()
     older = "id <= (SELECT max(id) * 0.8 FROM article)"
     execute(f"UPDATE article SET fresh_at = fresh_at - interval '30 days' WHERE {older} RETURNING id")

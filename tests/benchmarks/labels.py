@@ -15,8 +15,8 @@ from statistics import mean
 
 from scipy.stats import spearmanr
 
-from pipeline.collect.parse import parse_feed
-from pipeline.stories.classify import classify
+from pipeline.labels.classify import classify
+from pipeline.sources.feed_parser import parse_feed
 from tests.benchmarks.summaries import articles
 from tests.benchmarks.yardstick import tasks
 

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from pipeline.upkeep.home_files import size_of
 from tests.faults.deployment import PATIENCE, deployed
-from tests.stand_ins.chat_server import until
+from tests.support.stand_ins.chat_server import until
 
 FEEDS, POSTS_A_DAY, RETENTION_DAYS = 200, 40, 14
 _LARGEST_TABLES = (

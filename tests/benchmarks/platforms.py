@@ -24,28 +24,27 @@ import psutil
 import time_machine
 from sqlmodel import col, select, update
 
-from bot import access
-from bot.incoming import Place, Sender
+from bot.commands import membership
+from bot.messages.incoming import Place, Sender
 from config.settings import Settings
-from pipeline.answers.meaning import PassageIndex
-from pipeline.answers.question import read_question
-from pipeline.answers.reranker import Reranker
-from pipeline.collect.subscribe import copy_feeds
-from pipeline.newsroom import Newsroom, no_progress
-from storage import chats
+from pipeline.app import App
+from pipeline.ingest.subscribe import copy_feeds
+from pipeline.progress import no_progress
+from pipeline.search.question import read_question
+from storage.queries.messaging import chats
 from storage.tables.articles import Article
 from storage.tables.feeds import Feed
 from storage.tables.row import utc_now
 from tests.benchmarks.answer_speed import store
 from tests.benchmarks.answers import SETS, rows
-from tests.stand_ins import chat_server, specs
-from tests.stand_ins.chat_server import until
-from tests.stand_ins.discord import Discord
-from tests.stand_ins.running import OWNER, Running
-from tests.stand_ins.screen import Screen
-from tests.stand_ins.sites import Post, Sites
-from tests.stand_ins.telegram import Telegram
-from tests.stand_ins.terminal import Terminal
+from tests.support.running import OWNER, Running
+from tests.support.screen import Screen
+from tests.support.stand_ins import chat_server, specs
+from tests.support.stand_ins.chat_server import until
+from tests.support.stand_ins.discord import Discord
+from tests.support.stand_ins.sites import Post, Sites
+from tests.support.stand_ins.telegram import Telegram
+from tests.support.terminal import Terminal
 
 FRESH = 2000
 PASSAGE_SECONDS = 5
@@ -96,10 +95,10 @@ async def waits(data):
 
 
 def build(home, data, seats, web):
-    with Newsroom(Settings(home=home)) as room:
-        store(room, data)
+    with App(Settings(home=home)) as app:
+        store(app, data)
         now = utc_now()
-        with room.db.write() as session:
+        with app.db.write() as session:
             # The stored feeds are never polled, and their addresses lead to loopback in any case.
             session.exec(update(Feed).values(url=f"{web.base}/unused", next_poll_at=now + timedelta(days=1)))
             ids = session.exec(select(Article.id)).all()
@@ -108,17 +107,17 @@ def build(home, data, seats, web):
                 session.exec(update(Article).where(*older).values(fresh_at=now - timedelta(weeks=2 + week)))
             source = chats.terminal(session)
             places = [(Place(s.server.name, s.address, private=True), Sender(s.identity)) for s in seats]
-            readers = [access.let_in(session, place, sender) for place, sender in places]
+            readers = [membership.let_in(session, place, sender) for place, sender in places]
         for reader in readers:
-            copy_feeds(room, source, reader)
-        room.part(Reranker).fetch(lambda: False)
+            copy_feeds(app.db, source, reader)
+        app.reranker.fetch(lambda: False)
         end = time.monotonic() + PASSAGE_SECONDS
-        with_vectors = room.part(PassageIndex).fill(no_progress, lambda: time.monotonic() > end)
+        with_vectors = app.passage_index.fill(no_progress, lambda: time.monotonic() > end)
         return {
             "articles": len(ids),
             "fresh": min(len(ids), FRESH),
             "with_passage_vectors": with_vectors,
-            "reranker": room.part(Reranker).is_ready,
+            "reranker": app.reranker.is_ready,
         }
 
 

@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median
 
-from pipeline.collect import rhythm
-from pipeline.collect.failures import Passing
-from pipeline.collect.rhythm import DAY, HOUR, MINUTE
-from pipeline.collect.web import RETRIES
+from pipeline.http.client import RETRIES
+from pipeline.http.errors import TransientError
+from pipeline.ingest import poll_schedule
+from pipeline.ingest.poll_schedule import DAY, HOUR, MINUTE
 from storage.tables.feeds import Feed
 
 START = datetime(2027, 3, 1, tzinfo=UTC)  # A Monday.
@@ -84,11 +84,11 @@ def _follow(feed, outlet, chance, trouble):
                 waits += [clock - time for time in new if 0 <= time < MONTH]
                 arrivals += [START.timestamp() + time for time in new]
                 del arrivals[: -(REMEMBERED + outlet.listed)]
-                rhythm.note_items(feed, arrivals, min(end, outlet.listed), now, has_new=True)
+                poll_schedule.note_items(feed, arrivals, min(end, outlet.listed), now, has_new=True)
             seen = end
-            rhythm.note_success(feed, now)
+            poll_schedule.note_success(feed, now)
         else:
-            rhythm.note_failure(feed, Passing("collect.server_error", host="", status=503), now)
+            poll_schedule.note_failure(feed, TransientError("collect.server_error", host="", status=503), now)
         clock = (feed.next_poll_at - START).total_seconds() + chance.uniform(0, 15)  # The service's tick.
     return requests, waits
 

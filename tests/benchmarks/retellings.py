@@ -12,8 +12,8 @@ import csv
 from collections import defaultdict
 from pathlib import Path
 
-from pipeline.briefing.novelty import headline_adds, whats_new
-from pipeline.briefing.sources import Source
+from pipeline.briefing.summary.source_text import SourceText
+from pipeline.briefing.updates.novelty import headline_adds, whats_new
 from tests.benchmarks.summaries import articles
 
 MISTAKES = {"retelling": "retellings_passed", "development": "developments_buried"}
@@ -39,4 +39,4 @@ def is_update(sent: dict, later: dict) -> bool:
     told = [f"{sent['title']}\n\n{sent['text']}"]
     if not later["text"]:
         return headline_adds(later["title"], told)
-    return bool(whats_new([Source(1, later["title"], later["text"])], told))
+    return bool(whats_new([SourceText(1, later["title"], later["text"])], told))

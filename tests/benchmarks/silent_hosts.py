@@ -9,15 +9,15 @@ from pathlib import Path
 
 from sqlmodel import func, select
 
-from bot import access
+from bot.conversation import access
 from config.settings_file import load_settings
-from pipeline.collect.sources import Source
-from pipeline.collect.subscribe import add
-from pipeline.newsroom import Newsroom
-from storage import chats
+from pipeline.app import App
+from pipeline.ingest.subscribe import add
+from pipeline.sources.feed_address import FeedAddress
+from storage.queries.messaging import chats
 from storage.tables.articles import Article, Stage
-from tests.stand_ins.origin import DeadHost, item, rss
-from tests.stand_ins.processes import Process
+from tests.support.processes import Process
+from tests.support.stand_ins.origin import DeadHost, item, rss
 
 LONGEST_SECONDS = 300
 SETTINGS = {"allow_private_hosts": 1, "reranker_model": "off"}
@@ -40,20 +40,20 @@ async def seconds_to_stories(feeds, some_are_bad):
             server = stack.enter_context(closing(await _serve(_feed(number))))
             urls.append(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}")
             healthy += 1
-        room = stack.enter_context(Newsroom(load_settings(home)))
-        access.ensure_terminal(room)
-        with room.db.write() as session:
-            add(session, chats.TERMINAL_ID, [Source.typed(f"{url}/feed") for url in urls])
+        app = stack.enter_context(App(load_settings(home)))
+        access.ensure_terminal(app.db)
+        with app.db.write() as session:
+            add(session, chats.TERMINAL_ID, [FeedAddress.typed(f"{url}/feed") for url in urls])
         began = time.monotonic()
         stack.callback(Process("fetch", home, **SETTINGS).kill)
-        while _in_stories(room) < 0.95 * healthy:
-            assert time.monotonic() - began < LONGEST_SECONDS, f"{_in_stories(room)} of {healthy} arrived"
+        while _in_stories(app) < 0.95 * healthy:
+            assert time.monotonic() - began < LONGEST_SECONDS, f"{_in_stories(app)} of {healthy} arrived"
             await asyncio.sleep(0.25)
         return time.monotonic() - began
 
 
-def _in_stories(room):
-    with room.db.read() as session:
+def _in_stories(app):
+    with app.db.read() as session:
         return session.exec(select(func.count()).where(Article.stage == Stage.READY)).one()
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import psutil
 
-from pipeline.collect.extract import extract_page
-from pipeline.collect.parse import parse_feed
+from pipeline.extract.article import extract_page
+from pipeline.sources.feed_parser import parse_feed
 from tests.benchmarks.yardstick import tasks
 from tests.benchmarks.yardstick.newsstand import Newsstand
 from tests.benchmarks.yardstick.product import Product, contenders
@@ -55,8 +55,8 @@ def peak_memory():
 def floor(articles):
     """CPU seconds of the parser, the extractor and the tokenizer alone, with nothing stored or compared."""
     from config.settings import Settings
-    from pipeline.stories.embedding import prepare_embedding_model
-    from pipeline.stories.encoder import Encoder
+    from pipeline.models.embedder import prepare_embedding_model
+    from pipeline.models.encoder import Encoder
     from pipeline.stories.profile import opening
 
     stand = Newsstand()

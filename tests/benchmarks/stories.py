@@ -8,10 +8,10 @@ from pathlib import Path
 from statistics import mean
 
 from config.settings_file import load_settings
-from pipeline.newsroom import Newsroom, no_progress
-from pipeline.stories import vector_index
+from pipeline.app import App
+from pipeline.progress import no_progress
 from tests.benchmarks.yardstick import measures, tasks
-from tests.stand_ins.newsdesk import Newsdesk
+from tests.support.article_seeder import ArticleSeeder
 
 
 def rows_of(folder: Path) -> list[dict]:
@@ -35,25 +35,27 @@ def b_cubed(got: list, gold: list) -> dict:
 
 @contextmanager
 def new_desk():
-    with tempfile.TemporaryDirectory() as home, Newsroom(load_settings(Path(home))) as room:
-        yield Newsdesk(room)
+    with tempfile.TemporaryDirectory() as home, App(load_settings(Path(home))) as app:
+        yield ArticleSeeder(app)
 
 
-def arrive(desk: Newsdesk, rows: list[dict]) -> list[int]:
-    ids = desk.file_all([(row["outlet"], row["title"], row["text"]) for row in rows])
-    desk.fold()
+def arrive(seeder: ArticleSeeder, rows: list[dict]) -> list[int]:
+    ids = seeder.file_all([(row["outlet"], row["title"], row["text"]) for row in rows])
+    seeder.fold()
     return ids
 
 
 def scored(rows: list[dict], fetches: int = 1, crowd: list[dict] = (), second_look: bool = False) -> dict:
     rows = random.Random(0).sample(rows, len(rows))
-    with new_desk() as desk:
-        arrive(desk, crowd)
+    with new_desk() as seeder:
+        arrive(seeder, crowd)
         size = -(-len(rows) // fetches)
-        ids = [new for start in range(0, len(rows), size) for new in arrive(desk, rows[start : start + size])]
+        ids = [
+            new for start in range(0, len(rows), size) for new in arrive(seeder, rows[start : start + size])
+        ]
         if second_look:
-            vector_index.fill(desk.room, no_progress, lambda: False)
-        stories = desk.stories()
+            seeder.app.article_vectors.fill(no_progress, lambda: False)
+        stories = seeder.stories()
     return b_cubed([stories[article] for article in ids], [row["story"] for row in rows])
 
 

@@ -4,9 +4,9 @@ import time
 from pathlib import Path
 from statistics import mean
 
-from pipeline.briefing.sources import Source
-from pipeline.briefing.summary import summarise
-from pipeline.stories.classify import classify
+from pipeline.briefing.summary.extractive import summarise
+from pipeline.briefing.summary.source_text import SourceText
+from pipeline.labels.classify import classify
 from pipeline.text.sentences import sentences
 from tests.benchmarks.yardstick import tasks
 from tests.benchmarks.yardstick.measures import f1, overlap
@@ -23,7 +23,7 @@ def rouge(got: str, references: list[str], size: int) -> float:
 
 
 def summary_of(row: dict) -> str:
-    source = Source(0, row["title"], row["text"], classify(row["title"], row["text"]).kind)
+    source = SourceText(0, row["title"], row["text"], classify(row["title"], row["text"]).kind)
     return " ".join(excerpt.text for excerpt in summarise([source], row["lang"]))
 
 

@@ -10,8 +10,8 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.benchmarks.summaries import articles
-from tests.stand_ins.anthropic import Messages, count_tokens
-from tests.stand_ins.sites import Post, Sites
+from tests.support.stand_ins.anthropic import Messages, count_tokens
+from tests.support.stand_ins.sites import Post, Sites
 
 FEEDS = 100
 QUESTIONS = 5

@@ -12,16 +12,16 @@ from pathlib import Path
 
 import time_machine
 
-from bot.access import ensure_terminal
+from bot.conversation.access import ensure_terminal
 from config.settings import Settings
-from pipeline.briefing.desk import Desk
+from pipeline.app import App
+from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.entry import Role
 from pipeline.briefing.selection import Selection
-from pipeline.newsroom import Newsroom
 from storage.tables.row import utc_now
 from tests.benchmarks.stories import arrive, labelled_sets
-from tests.stand_ins.newsdesk import Newsdesk
-from tests.stand_ins.reader import Reader
+from tests.support.article_seeder import ArticleSeeder
+from tests.support.reader import Reader
 
 
 def run(data: Path, seed: int = 0) -> dict:
@@ -36,19 +36,19 @@ def replay(rows, seed):
         days[when if when < 2 else _scatter(seed, row["id"]) % 2].append(row)
     with (
         tempfile.TemporaryDirectory() as home,
-        Newsroom(Settings(home=Path(home))) as room,
+        App(Settings(home=Path(home))) as app,
         time_machine.travel(utc_now()) as clock,
     ):
-        ensure_terminal(room)
-        newsdesk = Newsdesk(room)
-        reader = Reader(room, newsdesk.chat(*{row["outlet"] for row in rows}))
-        arrive(newsdesk, days[0])
+        ensure_terminal(app.db)
+        seeder = ArticleSeeder(app)
+        reader = Reader(app, seeder.chat(*{row["outlet"] for row in rows}))
+        arrive(seeder, days[0])
         while reader("/brief --limit 100").data["left_out"]:
             pass
         clock.shift(timedelta(days=1))
-        ids = arrive(newsdesk, days[1])
-        with room.db.read() as session:
-            selection = Selection(Desk(session, reader.chat, utc_now()), 7, len(rows))
+        ids = arrive(seeder, days[1])
+        with app.db.read() as session:
+            selection = Selection(ChatNews(session, reader.chat, utc_now()), 7, len(rows))
             entries = [*selection.entries(len(rows)), *selection.coverage]
     role_of = {report.id: entry.role for entry in entries for report in entry.reports}
     roles = defaultdict(set)

@@ -15,16 +15,17 @@ from importlib.resources import files
 import psutil
 import time_machine
 
-from bot import access
-from bot.incoming import Place, Sender
+from bot.commands import membership
+from bot.conversation import access
+from bot.messages.incoming import Place, Sender
 from config.settings_file import check_settings
-from pipeline.collect.sources import Source
-from pipeline.newsroom import Newsroom
-from storage import feeds, subscriptions
+from pipeline.app import App
+from pipeline.sources.feed_address import FeedAddress
+from storage.queries.ingest import feeds, subscriptions
 from tests.faults.life import live
-from tests.stand_ins.chat_server import until
-from tests.stand_ins.sites import Post, Sites
-from tests.stand_ins.telegram import Telegram
+from tests.support.stand_ins.chat_server import until
+from tests.support.stand_ins.sites import Post, Sites
+from tests.support.stand_ins.telegram import Telegram
 
 FIRST_MORNING = datetime(2031, 3, 3, 8, 5, tzinfo=UTC)  # Five minutes after a briefing falls due.
 PATIENCE = 400
@@ -40,8 +41,13 @@ _WORDS = [
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
     [
-        *("bot.cli.run", "bot.telegram.adapter", "bot.terminal.desk", "tests.faults.life"),
-        *("pipeline.stories.clusterer", "pipeline.answers.meaning", "chromadb", "chromadb.api.rust"),
+        *(
+            "bot.cli.run",
+            "bot.channels.telegram.adapter",
+            "bot.channels.terminal.handler",
+            "tests.faults.life",
+        ),
+        *("pipeline.stories.clusterer", "pipeline.search.passage_index", "chromadb", "chromadb.api.rust"),
         *("sentencepiece", "httpcore", "babel.dates"),
     ]
 )
@@ -82,12 +88,12 @@ class Deployment:
         self.seats = [self.server.private(42 + number) for number in range(chats)]
         for chat in self.server.chats.values():
             chat.refusal = None  # As if each had once written to the bot.
-        with time_machine.travel(self.now), Newsroom(check_settings(self.settings)) as room:
-            access.ensure_terminal(room)
-            with room.db.write() as session:
-                stored = feeds.ensure(session, [Source.typed(url).new_feed() for url in urls])
+        with time_machine.travel(self.now), App(check_settings(self.settings)) as app:
+            access.ensure_terminal(app.db)
+            with app.db.write() as session:
+                stored = feeds.ensure(session, [FeedAddress.typed(url).new_feed() for url in urls])
                 for seat in self.seats:
-                    chat = access.let_in(
+                    chat = membership.let_in(
                         session, Place("telegram", seat.address, True), Sender(seat.identity)
                     )
                     chat.zone, chat.next_brief_at = "UTC", FIRST_MORNING - timedelta(minutes=5)

@@ -16,8 +16,8 @@ from sqlalchemy import Engine, event
 
 # A statement belongs to the first of these whose files are on the stack.
 PHASES = {
-    "send": ("bot/outbox.py",),
-    "briefing": ("pipeline/briefing/", "bot/posting.py"),
+    "send": ("bot/delivery/outbox.py",),
+    "briefing": ("pipeline/briefing/", "bot/delivery/enqueue.py"),
     "index": ("pipeline/stories/", "pipeline/answers/"),
     "fetch": ("pipeline/collect/",),
 }

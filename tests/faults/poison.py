@@ -5,7 +5,7 @@ import threading
 
 import trafilatura  # noqa: F401  Loaded before a task's time starts, which a busy machine would use up.
 
-from pipeline.collect.extract import extract_page
+from pipeline.extract.article import extract_page
 
 POISON = {b"CRASH-THE-EXTRACTOR": os.abort, b"HANG-THE-EXTRACTOR": threading.Event().wait}
 

@@ -17,8 +17,8 @@ from tests.faults.deployment import FIRST_MORNING, deployed
 from tests.faults.kills import HARMS, survive_kills
 from tests.faults.life import die
 from tests.faults.poison import POISON, poisoned
-from tests.stand_ins.chat_server import until
-from tests.stand_ins.servers import free_port
+from tests.support.servers import free_port
+from tests.support.stand_ins.chat_server import until
 
 pytestmark = [
     pytest.mark.embedded,
@@ -63,7 +63,7 @@ async def test_kills_in_every_phase_lose_and_repeat_nothing(home):
 async def test_a_briefing_whose_send_is_cut_off_twice_still_arrives_once(bot):
     posts = bot.next_morning()
     for _ in range(2):
-        bot.start(**{"bot.telegram.courier.Courier.send": die})
+        bot.start(**{"bot.channels.telegram.sender.TelegramSender.send": die})
         assert not await bot.day_done()
     bot.start()
     await arrives_once(bot, posts)
@@ -110,7 +110,10 @@ async def test_pages_that_crash_or_hang_the_extractor(bot):
     good = bot.invent(teaser=True)
     bot.next_morning(0, [*bad, good])
     bot.start(
-        **{"pipeline.collect.pages.extract_page": poisoned, "pipeline.collect.workers.TASK_SECONDS": 12}
+        **{
+            "pipeline.ingest.page_reader.extract_page": poisoned,
+            "pipeline.extract.process_pool.TASK_SECONDS": 12,
+        }
     )
     await arrives_once(bot, [good, *bad])
     rows = {url: rest for url, *rest in bot.query("SELECT url, extent, page_problem ->> 'key' FROM article")}

@@ -3,13 +3,13 @@ import threading
 
 import pytest
 
-from bot.duties import BRIEFINGS_AT_ONCE
+from bot.service.jobs import BRIEFINGS_AT_ONCE
 from storage.tables.chats import Chat
 from storage.tables.row import utc_now
-from tests.stand_ins.chat_server import until
-from tests.stand_ins.running import Running
-from tests.stand_ins.sites import Post
-from tests.stand_ins.telegram import Telegram
+from tests.support.running import Running
+from tests.support.stand_ins.chat_server import until
+from tests.support.stand_ins.sites import Post
+from tests.support.stand_ins.telegram import Telegram
 
 
 async def test_a_command_is_answered_while_every_duty_is_stuck(home, monkeypatch):
@@ -26,9 +26,11 @@ async def test_a_command_is_answered_while_every_duty_is_stuck(home, monkeypatch
         await owner.command("/help")
         await until(lambda: bot.service.polled_at, "a round of polling")
         try:
-            for work in ("poll_due", "index_idle", "scheduled.rehearse", "rounds.send_due"):
-                monkeypatch.setattr(f"bot.duties.{work}", stick)
-            monkeypatch.setattr("bot.duties.rounds.due_chats", lambda _: due)
+            monkeypatch.setattr(bot.app.ingester, "poll_due", stick)
+            monkeypatch.setattr(bot.app.indexes, "fill", stick)
+            for work in ("scheduled.rehearse", "rounds.send_due"):
+                monkeypatch.setattr(f"bot.service.jobs.{work}", stick)
+            monkeypatch.setattr("bot.service.jobs.rounds.due_chats", lambda *_: due)
             await until(lambda: len(stuck) == 3 + BRIEFINGS_AT_ONCE, "every duty to stick")
             assert "/brief" in (await owner.command("/help")).text
         finally:
@@ -39,7 +41,7 @@ async def test_a_command_is_answered_while_every_duty_is_stuck(home, monkeypatch
 async def test_a_briefing_waits_for_failed_polling_but_not_for_ever(home, web, monkeypatch, recovers):
     failures, post = [], Post("The harbour ferry returns")
 
-    def fail(_room):
+    def fail(_app):
         failures.append(error := OSError(errno.ENOSPC, "No space left on device"))
         raise error
 
@@ -51,12 +53,12 @@ async def test_a_briefing_waits_for_failed_polling_but_not_for_ever(home, web, m
         reader = server.private(100)
         await server.private().command(f"/add {web.feed('Courier', [post])}")
         with monkeypatch.context() as patch:
-            patch.setattr("bot.duties.poll_due", fail)
+            patch.setattr("pipeline.ingest.ingester.Ingester.poll_due", fail)
             await more_rounds_fail()
             await bot.enrol([reader], like=server.private(), due=utc_now())
             await more_rounds_fail()
             assert not reader.screen
             if not recovers:
-                patch.setattr("bot.duties.LONGEST_WAIT_FOR_RECOVERY_SECONDS", 0)
+                patch.setattr("bot.service.jobs.LONGEST_WAIT_FOR_RECOVERY_SECONDS", 0)
                 await until(lambda: reader.screen, "a briefing of what is stored")
         await until(lambda: post.title in reader.screen.text, "the briefing")

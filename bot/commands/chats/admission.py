@@ -2,16 +2,15 @@
 
 from dataclasses import replace
 
-from bot import access
+from bot.commands import membership
 from bot.commands.chats.typed_values import tidy
 from bot.commands.request import Request
-from bot.incoming import Sender
-from bot.message import Block, Button, Message, Span, paragraph
-from bot.switchboard import Switchboard
+from bot.messages.incoming import Sender
+from bot.messages.message import Block, Button, Message, Span, paragraph
 from config.errors import DaybriefError
 from config.settings import PLATFORMS
 from config.strings import say
-from storage import chats, notices, people
+from storage.queries.messaging import chats, notices, people
 from storage.tables.chats import Standing
 
 _MOST_LISTED = 100
@@ -35,13 +34,13 @@ def chats_command(request: Request) -> Message:
 
 
 def _listing(request: Request, words: str) -> Message:
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         found = [chat for chat in chats.every(session) if words in chat.label.lower()]
         invites = people.open_invites(session, request.now)
     ordered = sorted(found, key=lambda chat: chat.standing != Standing.WAITING)
     shown = ordered if request.command_line else ordered[:_MOST_LISTED]
     lines = [[Span(f"{chat.label}: {request.say(f'chats.standing_{chat.standing}')}")] for chat in shown]
-    owners = ", ".join(sorted(access.owners(request.room))) or "-"
+    owners = ", ".join(sorted(membership.owners(request.app.db, request.app.settings))) or "-"
     foot = request.say("chats.chats_foot", shown=len(shown), count=len(found), owners=owners, invites=invites)
     waiting = [chat for chat in shown if chat.standing == Standing.WAITING][:5]
     buttons = [
@@ -54,11 +53,11 @@ def _listing(request: Request, words: str) -> Message:
 
 
 def _decide(request: Request, target: str, standing: Standing) -> Message:
-    with request.room.db.write() as session:
+    with request.app.db.write() as session:
         chat = chats.named(session, target)
         if chat.id in (chats.TERMINAL_ID, request.chat.id):
             raise DaybriefError("chats.not_this_chat")
-        access.decide(session, chat, standing)
+        membership.decide(session, chat, standing)
         if standing == Standing.ACTIVE:
             notices.post(session, "chats.you_are_in", once=f"{request.now:%F %R}", chat_id=chat.id)
     key = "chats.approved" if standing == Standing.ACTIVE else "chats.refused"
@@ -66,7 +65,7 @@ def _decide(request: Request, target: str, standing: Standing) -> Message:
 
 
 def _demote(request: Request, person: str) -> Message:
-    with request.room.db.write() as session:
+    with request.app.db.write() as session:
         if person not in people.paired_owners(session):
             raise DaybriefError("chats.not_a_paired_owner", typed=person[:60])
         people.remove_owner(session, person)
@@ -75,13 +74,13 @@ def _demote(request: Request, person: str) -> Message:
 
 def invite(request: Request) -> Message:
     request.require_owner_in_private()
-    kind, platforms = tidy(request.text), request.room.part(Switchboard).chat_platforms
+    kind, platforms = tidy(request.text), request.connected.chat_platforms
     if kind not in ("", "owner", "cancel"):
         raise DaybriefError("chats.invite_kinds")
     if kind == "owner" and not platforms:
         raise DaybriefError("chats.platform_offline", platform=_ANY_PLATFORM)
-    lines, expires = [], request.now + access.INVITE_LASTS
-    with request.room.db.write() as session:
+    lines, expires = [], request.now + membership.INVITE_LASTS
+    with request.app.db.write() as session:
         if kind == "cancel":
             people.withdraw_invites(session)
             return Message.of(request.say("chats.invites_withdrawn"))
@@ -92,7 +91,7 @@ def invite(request: Request) -> Message:
             )
     key = "chats.owner_invitation" if kind else "chats.invitation"
     ways = [*map(paragraph, lines)] or [Block([[Span(f"/start {code}", style="code")]])]
-    return Message([paragraph(request.say(key, days=access.INVITE_LASTS.days)), *ways], personal=True)
+    return Message([paragraph(request.say(key, days=membership.INVITE_LASTS.days)), *ways], personal=True)
 
 
 def channel(request: Request) -> Message:
@@ -100,16 +99,17 @@ def channel(request: Request) -> Message:
     request.require_owner_in_private()
     if not request.text:
         return Message.of(request.say("chats.ask_channel"), awaits="channel")
-    board = request.room.part(Switchboard)
-    if not board.chat_platforms:
+    connected = request.connected
+    if not connected.chat_platforms:
         raise DaybriefError("chats.platform_offline", platform=_ANY_PLATFORM)
     found = (
-        board.wait_for(each.find_channel(request.text.strip())) for each in board.chat_platforms.values()
+        connected.wait_for(each.find_channel(request.text.strip()))
+        for each in connected.chat_platforms.values()
     )
     if not (place := next(filter(None, found), None)):
         raise DaybriefError("chats.no_such_channel", typed=request.text[:60])
-    with request.room.db.write() as session:
-        added = access.let_in(session, place, Sender(request.person), like=request.chat)
+    with request.app.db.write() as session:
+        added = membership.let_in(session, place, Sender(request.person), like=request.chat)
     buttons = [
         Button(request.say(f"chats.channel_{name}"), f"{name} --chat {added.id}")
         for name in ("start", "feeds", "settings", "brief")

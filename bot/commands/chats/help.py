@@ -1,9 +1,8 @@
 """/help: the commands by topic, then a topic's commands, then one command's options."""
 
-from bot.commands.catalogue import chat_menu
 from bot.commands.request import Request
-from bot.commands.spec import Command, Role
-from bot.message import Block, Button, Line, Message, Span, in_rows, paragraph, with_commands
+from bot.commands.spec import Command, Role, Where
+from bot.messages.message import Block, Button, Line, Message, Span, in_rows, paragraph, with_commands
 
 # A command that is not named here goes under "chat", or under "owner" if it is for owners.
 _TOPICS = {
@@ -18,7 +17,8 @@ _TOPICS = {
 
 def show_help(request: Request) -> Message:
     is_owner = request.role is Role.OWNER and request.private
-    menu = [command for command in chat_menu() if is_owner or command.role < Role.OWNER]
+    listed = (command for command in request.commands.values() if command.where is Where.EVERYWHERE)
+    menu = [command for command in listed if is_owner or command.role < Role.OWNER]
     topics = {topic: listed for topic in _TOPICS if (listed := [c for c in menu if _topic(c) == topic])}
     names = {topic: request.say(f"chats.topic_{topic}") for topic in topics}
     wanted = request.text.strip("/／ ").lower()

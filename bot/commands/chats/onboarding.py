@@ -4,19 +4,19 @@ import re
 from dataclasses import replace
 from pkgutil import resolve_name
 
-from bot import access
-from bot.commands.catalogue import COMMANDS
+from bot.commands import membership
 from bot.commands.chats.preferences import BY_NAME, apply
 from bot.commands.chats.settings import next_briefing_line, prompt
 from bot.commands.chats.zones import zone_label
 from bot.commands.request import Request
 from bot.commands.spec import Role
-from bot.message import Button, Message, in_rows, paragraph, with_commands
-from bot.switchboard import Switchboard
+from bot.messages.message import Button, Message, in_rows, paragraph, with_commands
 from config.errors import DaybriefError
-from pipeline.collect.sources import Source
-from pipeline.collect.subscribe import copy_feeds
-from storage import chats, listings, subscriptions
+from pipeline.ingest.subscribe import copy_feeds
+from pipeline.sources.feed_address import FeedAddress
+from storage.queries.ingest import subscriptions
+from storage.queries.messaging import chats
+from storage.queries.reader import listings
 from storage.tables.chats import Chat
 from storage.tables.feeds import Health
 
@@ -47,7 +47,7 @@ def start(request: Request) -> Message:
 def _welcome(request: Request) -> Message:
     question = prompt(request, BY_NAME["language"], "start")
     opening = [paragraph(request.say("chats.welcome"))]
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         is_reachable = request.private or any(chat.private for chat in chats.runs(session, request.person))
     if request.role is Role.OWNER and not is_reachable:
         opening.append(paragraph(request.say("chats.owner_in_private")))
@@ -68,7 +68,7 @@ def _ask_feeds(request: Request) -> Message:
         ]
         for code, name in (("en", "EN"), ("zh", "中文"))
     ]
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         others = [chat for chat in _own_chats(request) if chats.has_feeds(session, chat.id)]
         has_feeds = chats.has_feeds(session, request.chat.id)
     copies = [
@@ -90,8 +90,11 @@ def _ask_feeds(request: Request) -> Message:
 def _own_chats(request: Request) -> list[Chat]:
     """For an owner, the terminal's too, and those run by the owners on any platform."""
     is_owner = request.role is Role.OWNER
-    people = [request.person, *sorted(access.owners(request.room) if is_owner else ())]
-    with request.room.db.read() as session:
+    people = [
+        request.person,
+        *sorted(membership.owners(request.app.db, request.app.settings) if is_owner else ()),
+    ]
+    with request.app.db.read() as session:
         run = [chat for person in people for chat in chats.runs(session, person)]
         if request.chat.id == chats.TERMINAL_ID:
             run = list(chats.every(session))
@@ -104,25 +107,27 @@ def _copy(request: Request, typed: str) -> Message:
     source = next((chat for chat in _own_chats(request) if typed in (str(chat.id), chat.address)), None)
     if source is None or not _still_runs(request, source):
         raise DaybriefError("chats.cannot_copy")
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         feeds = [followed.feed for followed in subscriptions.of_chat(session, source.id)]
     # Another admin may have added them, and a private chat's /export would spell their secrets out.
     may_be_anothers = not source.private and request.role < Role.OWNER
-    if may_be_anothers and any(Source.of(feed).is_private for feed in feeds):
+    if may_be_anothers and any(FeedAddress.of(feed).is_private for feed in feeds):
         raise DaybriefError("chats.cannot_copy_secrets")
-    copy_feeds(request.room, source, request.chat)
+    copy_feeds(request.app.db, source, request.chat)
     return Message.of(request.say("chats.copied", count=len(feeds)))
 
 
 def _still_runs(request: Request, chat: Chat) -> bool:
     if chat.private or request.role is Role.OWNER:
         return True
-    board = request.room.part(Switchboard)
-    return board.wait_for(board.chat_platform(chat.platform).is_admin(chat.address, request.person, {}))
+    connected = request.connected
+    return connected.wait_for(
+        connected.chat_platform(chat.platform).is_admin(chat.address, request.person, {})
+    )
 
 
 def _finish(request: Request, added: Message) -> Message:
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         followed = subscriptions.of_chat(session, request.chat.id)
         # The service's own round may have got to the new feeds first, and not be done.
         is_under_way = listings.count_unfinished(session, request.chat.id)
@@ -133,10 +138,7 @@ def _finish(request: Request, added: Message) -> Message:
         return Message([*added.blocks, closing], [[Button(request.say("chats.channel_brief"), "brief")]])
     polled = [each.feed.id for each in followed if each.feed.status != Health.NEW]
     if is_under_way or len(polled) < len(followed):
-        from pipeline.collect.intake import fetch
-
-        fetch(
-            request.room,
+        request.app.ingester.fetch(
             [each.feed.id for each in followed],
             request.progress,
             polled=polled,
@@ -148,5 +150,5 @@ def _finish(request: Request, added: Message) -> Message:
 
 
 def _run(request: Request, name: str, text: str) -> Message:
-    message: Message = resolve_name(COMMANDS[name].handler)(replace(request, text=text))
+    message: Message = resolve_name(request.commands[name].handler)(replace(request, text=text))
     return message

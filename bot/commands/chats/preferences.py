@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from bot.calendar import next_times
 from bot.commands.chats import typed_values as typed
 from bot.commands.chats.zones import COMMON, read_zone, zone_label
 from bot.commands.request import Request, whole_number
+from bot.commands.schedule import next_times
 from bot.commands.spec import Role
 from config.errors import DaybriefError
 from config.strings import say
-from storage import chats
+from storage.queries.messaging import chats
 from storage.tables.chats import Chat
 
 LONGEST_BRIEFING = 50
@@ -126,7 +126,7 @@ def choice_label(chat: Chat, preference: Preference, choice: str) -> str:
 
 def apply(request: Request, values: dict[str, object]) -> None:
     request.require(Role.ADMIN)
-    with request.room.db.write() as session:
+    with request.app.db.write() as session:
         chats.change(session, request.chat, **values)
         if _TIMING & set(values):
             chats.change(session, request.chat, **next_times(request.chat, request.now))

@@ -3,15 +3,15 @@
 import re
 from contextlib import suppress
 
-from bot.calendar import next_briefing
 from bot.commands.chats.preferences import BY_NAME, PREFERENCES, Preference, apply, choice_label, local_time
 from bot.commands.chats.typed_values import is_off, tidy
 from bot.commands.chats.zones import zone_label, zones_like
 from bot.commands.request import Request
+from bot.commands.schedule import next_briefing
 from bot.commands.spec import Role
-from bot.message import Block, Button, Message, Span, in_rows, paragraph
+from bot.messages.message import Block, Button, Message, Span, in_rows, paragraph
 from config.errors import DaybriefError
-from storage.chats import TERMINAL_ID
+from storage.queries.messaging.chats import TERMINAL_ID
 
 _PAUSE = {"pause": True, "paused": True, "暂停": True, "resume": False, "unpause": False, "恢复": False}
 _NAMES = "|".join(sorted([*BY_NAME, *_PAUSE], key=len, reverse=True))

@@ -6,15 +6,15 @@ from importlib.metadata import version
 from bot.commands.chats.settings import next_briefing_line
 from bot.commands.request import Request
 from bot.commands.spec import Role
-from bot.message import Message, paragraph
-from bot.switchboard import Switchboard
+from bot.messages.message import Message, paragraph
 from pipeline.llm.status import status_lines
-from storage import articles, chats, messages, subscriptions
+from storage.queries.ingest import articles, subscriptions
+from storage.queries.messaging import chats, messages
 from storage.tables.chats import Standing
 
 
 def status(request: Request) -> Message:
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         feed_ids = [followed.feed.id for followed in subscriptions.of_chat(session, request.chat.id)]
         data = {
             "feeds": len(feed_ids),
@@ -33,12 +33,12 @@ def status(request: Request) -> Message:
 
 
 def _service_lines(request: Request) -> list[str]:
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         counts = {
             "chats": len(chats.every(session, Standing.ACTIVE)),
             "unsent": messages.count_unsent(session),
         }
-    connected = ", ".join(name.title() for name in request.room.part(Switchboard).platforms)
+    connected = ", ".join(name.title() for name in request.connected.platforms)
     platforms = connected or request.say("chats.status_none")
     line = request.say("chats.status_service", version=version("daybrief"), platforms=platforms, **counts)
-    return [line, *status_lines(request.room, request.chat.language)]
+    return [line, *status_lines(request.app.db, request.app.settings, request.chat.language)]

@@ -3,10 +3,10 @@
 from datetime import datetime
 
 from bot.commands.request import Request
-from bot.message import Line, Span
+from bot.messages.message import Line, Span
 from config.errors import DaybriefError
-from pipeline.collect.rhythm import success_rate
-from storage.subscriptions import Followed
+from pipeline.ingest.poll_schedule import success_rate
+from storage.queries.ingest.subscriptions import Followed
 from storage.tables.feeds import Feed
 
 _FAILURES_IN_A_CHAT = 10

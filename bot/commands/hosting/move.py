@@ -1,20 +1,19 @@
 """`daybrief move`: takes an embedded home to PostgreSQL and a Chroma server."""
 
 from bot.commands.spec import Invocation
-from bot.commands.upkeep.alone import alone_in
-from bot.message import Message
+from bot.commands.upkeep.exclusive import exclusive_access
+from bot.messages.message import Message
 from config.errors import DaybriefError
 from config.home import SETTINGS_FILE
 from config.settings_file import check_settings, load_settings, save_settings
 from config.strings import say
-from pipeline.newsroom import Newsroom
-from pipeline.stories.vector_index import open_vectors
-from pipeline.upkeep.repair import repair_fulltext
-from storage import moving
+from pipeline.app import App
+from pipeline.upkeep.fulltext_repair import repair_fulltext
 from storage.database import SQLITE_FILE
-from storage.locks import without_service
+from storage.indexes.vectors import IndexUnavailable
+from storage.maintenance.move import check_is_empty, copy_home, put_aside
+from storage.postgres.locks import without_service
 from storage.tables.row import utc_now
-from storage.vectors import IndexUnavailable
 
 
 def move(typed: Invocation) -> Message:
@@ -26,18 +25,18 @@ def move(typed: Invocation) -> Message:
         raise DaybriefError("hosting.move_where")
     if not ((home := hosted.home) / SQLITE_FILE).exists():
         raise DaybriefError("hosting.nothing_to_move", home=home)
-    with alone_in(home), Newsroom(hosted) as room, without_service(room.db.engine):
-        with room.db.read() as session:
-            moving.check_is_empty(session)
+    with exclusive_access(home), App(hosted) as app, without_service(app.db.engine):
+        with app.db.read() as session:
+            check_is_empty(session)
         try:
-            room.part(open_vectors).reset()
+            app.vectors.reset()
         except IndexUnavailable as error:
             raise DaybriefError("hosting.no_chroma", cause=error.values.get("cause", "")) from error
-        counts = moving.copy_home(home, room.db)
+        counts = copy_home(home, app.db)
         save_settings(
             home, {"database_url": hosted.database_url.get_secret_value(), "chroma_url": hosted.chroma_url}
         )
-        kept = moving.put_aside(home, f"before-move-{utc_now():%Y%m%d-%H%M%S}")
-        repair_fulltext(room, thorough=True)
+        kept = put_aside(home, f"before-move-{utc_now():%Y%m%d-%H%M%S}")
+        repair_fulltext(app.db, app.stopping, thorough=True)
     text = say("en", "hosting.moved", **counts, settings=home / SETTINGS_FILE, kept=kept)
     return Message.of(text, data=counts | {"previous": str(kept)})

@@ -5,15 +5,14 @@ import logging
 
 from bot.commands.spec import Invocation
 from bot.logs import start_logging
-from bot.memory import give_back_freed_memory
-from bot.signals import stop_on_signals
+from bot.process import give_back_freed_memory, stop_on_signals
 from config.errors import DaybriefError
 from config.home import create_home
 from config.settings_file import load_settings, mistyped_variables
 from config.strings import say
-from pipeline.newsroom import Newsroom
-from pipeline.stories.embedding import Embedder
-from storage.backup import engine_for
+from pipeline.app import App
+from pipeline.models.embedder import prepare_embedding_model
+from storage.maintenance.backup import engine_for
 from storage.migrations import is_behind, stored_revision
 
 log = logging.getLogger(__name__)
@@ -33,19 +32,15 @@ def worker(_: Invocation) -> None:
     start_logging(settings, service=True)
     for mistake in mistyped_variables():
         log.warning("%s", mistake)
-    with Newsroom(settings) as room:
-        room.part(Embedder)  # A worker that cannot get the model should take no jobs.
-        asyncio.run(_work(room))
+    with App(settings) as app:
+        prepare_embedding_model(settings)  # A worker that cannot get the model should take no jobs.
+        asyncio.run(_work(app))
     log.info("Stopped")
 
 
-async def _work(room: Newsroom) -> None:
-    # Imported once the database is open, which says what to install if the extra is missing.
-    from pipeline.hosted.worker import Worker
-    from storage import job_queue
-
-    job_queue.create(room.db)
-    working = Worker(room)
+async def _work(app: App) -> None:
+    working = app.worker
+    working.create_queue()
     stop_on_signals(working.stop)
     print(say("en", "hosting.worker_ready"), flush=True)
     await working.run()

@@ -4,17 +4,20 @@ from dataclasses import replace
 from datetime import datetime
 
 from bot.commands.news.layout import Layout, data_of
-from bot.commands.news.reference import open_desk, tag_named, tag_token
+from bot.commands.news.publishing import publish
+from bot.commands.news.reference import open_news, tag_named, tag_token
 from bot.commands.request import Request
 from bot.commands.spec import Role
-from bot.message import Block, Button, File, Line, Message, Span
+from bot.messages.documents import as_html, as_markdown
+from bot.messages.message import Block, Button, File, Line, Message, Span
 from config.errors import DaybriefError
-from pipeline.briefing.compose import compose
+from pipeline.app import App
 from pipeline.briefing.entry import Briefing
-from pipeline.newsroom import Newsroom
-from storage import ledger, listings, subscriptions
-from storage.chats import TERMINAL_ID
-from storage.receipt import Occasion
+from storage.database import Database
+from storage.queries.ingest import subscriptions
+from storage.queries.messaging.chats import TERMINAL_ID
+from storage.queries.reader import ledger, listings
+from storage.queries.reader.receipt import Occasion
 from storage.tables.chats import Chat
 
 MOST_IN_CHAT, MOST_IN_TERMINAL = 100, 1_000_000
@@ -24,14 +27,14 @@ _TROUBLED_NAMED = 3
 
 def brief(request: Request) -> Message:
     """A member's is a preview, so that it does not use up the group's next briefing."""
-    room, chat, now = request.room, request.chat, request.now
+    app, chat, now = request.app, request.chat, request.now
     most = MOST_IN_TERMINAL if chat.id == TERMINAL_ID else MOST_IN_CHAT
     suffix, limit = format_of(request), request.number("limit", most=most)
-    with open_desk(request) as desk:
-        tag = tag_named(desk, request.text)
+    with open_news(request) as chat_news:
+        tag = tag_named(chat_news, request.text)
     is_preview = request.flag("dry-run") or request.role < Role.ADMIN
-    briefing = compose(room, chat, now, tag, limit, request.progress)
-    message = briefing_message(room, chat, now, briefing, tag, is_preview=is_preview, limit=limit)
+    briefing = app.brief(chat, now, tag, limit, request.progress)
+    message = briefing_message(app, chat, now, briefing, tag, is_preview=is_preview, limit=limit)
     if not suffix:
         return message
     page = Layout(chat, for_page=True)
@@ -41,7 +44,7 @@ def brief(request: Request) -> Message:
 
 
 def briefing_message(
-    room: Newsroom,
+    app: App,
     chat: Chat,
     now: datetime,
     briefing: Briefing,
@@ -54,18 +57,16 @@ def briefing_message(
     occasion = Occasion.TAG if tag else Occasion.SHORT if is_short else Occasion.BRIEFING
     layout = Layout(chat, None if is_preview else occasion)
     blocks = layout.briefing(briefing, title_of(layout, now, tag))
-    note = "" if briefing.entries else _why_empty(room, layout, briefing)
+    note = "" if briefing.entries else _why_empty(app.db, layout, briefing)
     if briefing.since and briefing.entries:
         catch_up = layout.say("news.catch_up", date=layout.date(briefing.since))
         blocks[0].lines.insert(0, [Span(catch_up, style="italic")])
     if note:
         blocks[0].lines.append([Span(note)])
-    if foot := _foot(room, layout, briefing, is_preview):
+    if foot := _foot(app.db, layout, briefing, is_preview):
         blocks.append(Block(foot))
-    if not is_preview and briefing.entries and room.settings.publish_folder:
-        from bot.pages.publishing import publish
-
-        publish(room, chat, now, briefing, title_of(layout, now, tag, "year"))
+    if not is_preview and briefing.entries and app.settings.publish_folder:
+        publish(app.db, app.settings, chat, now, briefing, title_of(layout, now, tag, "year"))
     data = {
         "stories": [{"number": n, **data_of(entry)} for n, entry in enumerate(briefing.entries, 1)],
         "note": note,
@@ -85,9 +86,9 @@ def title_of(layout: Layout, now: datetime, tag: str, date_form: str = "weekday"
     return " · ".join(filter(None, [layout.say("news.briefing"), tag, layout.date(now, date_form)]))
 
 
-def _why_empty(room: Newsroom, layout: Layout, briefing: Briefing) -> str:
+def _why_empty(db: Database, layout: Layout, briefing: Briefing) -> str:
     chat = layout.chat
-    with room.db.read() as session:
+    with db.read() as session:
         followed = subscriptions.of_chat(session, chat.id)
         if not followed:
             return layout.say("news.empty_no_feeds")
@@ -106,11 +107,11 @@ def _why_empty(room: Newsroom, layout: Layout, briefing: Briefing) -> str:
         return layout.say("news.empty_nothing_recent")
 
 
-def _foot(room: Newsroom, layout: Layout, briefing: Briefing, is_preview: bool) -> list[Line]:
+def _foot(db: Database, layout: Layout, briefing: Briefing, is_preview: bool) -> list[Line]:
     def line(key: str, command: str, **values: object) -> Line:
         return [Span(layout.say(key, **values), style="italic"), Span(command, style="code")]
 
-    with room.db.read() as session:
+    with db.read() as session:
         names = [followed.name for followed in subscriptions.troubled(session, layout.chat.id)]
     lines = []
     if briefing.left_out:
@@ -135,8 +136,6 @@ def format_of(request: Request) -> str:
 
 def as_file(message: Message, blocks: list[Block], name: str, language: str) -> Message:
     """The file takes the place of the text, and its delivery is recorded in the same way."""
-    from bot.pages.documents import as_html, as_markdown
-
     text = as_html(blocks, language) if name.endswith(".html") else as_markdown(blocks)
     carried = [
         Block(subject=b.subject, receipts=b.receipts) for b in message.blocks if b.subject or b.receipts

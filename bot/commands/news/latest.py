@@ -4,15 +4,13 @@ import re
 from dataclasses import replace
 
 from bot.commands.news.layout import DOT, Layout, data_of
-from bot.commands.news.reference import open_desk, tag_named, tag_token
+from bot.commands.news.reference import open_news, tag_named, tag_token
 from bot.commands.request import Request
-from bot.drawing import label
-from bot.message import Block, Button, Message, Span
+from bot.messages.message import Block, Button, Message, Span
+from bot.messages.rendering import label
 from config.errors import DaybriefError
-from pipeline.briefing.entry import Briefing
-from pipeline.briefing.timeline import Page, View, turn_to
-from pipeline.llm.writing import write
-from storage import listings, marks
+from pipeline.briefing.timeline import Page, View, page_of
+from storage.queries.reader import listings, marks
 
 LAST_PAGE = 2000
 # The page, the last article, all or unread stories, what to mark first, and the tag.
@@ -21,10 +19,10 @@ _VIEW = re.compile(r"([1-9][0-9]{0,3}) ([0-9]{1,9}) (all|new) (show|read|unread)
 
 def latest(request: Request) -> Message:
     number = request.number("page", most=LAST_PAGE) or 1
-    with open_desk(request) as desk:
-        tag = tag_named(desk, request.text)
-        view = View(listings.last_id(desk.session), number, tag, request.flag("unread"))
-        page = turn_to(desk, request.person, view)
+    with open_news(request) as chat_news:
+        tag = tag_named(chat_news, request.text)
+        view = View(listings.last_id(chat_news.session), number, tag, request.flag("unread"))
+        page = page_of(chat_news, request.person, view)
     return _message(request, view, page)
 
 
@@ -32,17 +30,17 @@ def timeline(request: Request) -> Message:
     """What the timeline's buttons send."""
     if not (found := _VIEW.fullmatch(request.text.strip())):
         raise DaybriefError("news.stale_button")
-    with open_desk(request) as desk:
-        view = View(int(found[2]), int(found[1]), tag_named(desk, found[5]), found[3] == "new")
-        page = turn_to(desk, request.person, view)
-        shown = desk.stories([entry.story_id for entry in page.entries]).values()
+    with open_news(request) as chat_news:
+        view = View(int(found[2]), int(found[1]), tag_named(chat_news, found[5]), found[3] == "new")
+        page = page_of(chat_news, request.person, view)
+        shown = chat_news.stories([entry.story_id for entry in page.entries]).values()
     if found[4] != "show":
         # What came after the page was drawn has not been seen.
         ids = [a.id for story in shown for a in story if a.id <= view.up_to or found[4] == "unread"]
-        with request.room.db.write() as session:
+        with request.app.db.write() as session:
             marks.set_read(session, request.chat.id, request.person, ids, found[4] == "read")
-        with open_desk(request) as desk:
-            page = turn_to(desk, request.person, view)
+        with open_news(request) as chat_news:
+            page = page_of(chat_news, request.person, view)
     return replace(_message(request, view, page), replaces=True)
 
 
@@ -51,8 +49,7 @@ def _message(request: Request, view: View, page: Page) -> Message:
     title = [say("news.latest_unread" if view.unread_only else "news.latest"), view.tag]
     title.append(say("news.page", number=view.page) if view.page > 1 else "")
     blocks = [Block(title=[Span(DOT.text.join(filter(None, title)))])]
-    shown = Briefing(request.chat.language, tuple(page.entries))
-    entries = write(request.room, request.chat, shown, overview=False, progress=request.progress).entries
+    entries = request.app.rewrite(request.chat, page.entries, request.progress)
     for entry in entries:
         block = layout.story(entry)
         block.title.insert(0, Span("● " if entry.story_id in page.unread else "✓ "))

@@ -7,12 +7,12 @@ from itertools import groupby
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.message import Block, Button, Line, Span, Subject
+from bot.messages.message import Block, Button, Line, Span, Subject
 from config.strings import say
 from pipeline.briefing.compose import receipt
 from pipeline.briefing.entry import Briefing, Entry, Report, Role, run_together, story_label
 from pipeline.text.prose import past_dateline
-from storage.receipt import Occasion, Receipt
+from storage.queries.reader.receipt import Occasion, Receipt
 from storage.tables.chats import Chat
 
 DOT = Span(" · ")

@@ -5,18 +5,18 @@ from datetime import datetime
 
 from bot.commands.news.brief import as_file, format_of
 from bot.commands.news.layout import DOT, Layout, data_of, without_echo
-from bot.commands.news.reference import open_desk, tag_named
+from bot.commands.news.reference import open_news, tag_named
 from bot.commands.request import Request
-from bot.message import Block, Message, Span
+from bot.messages.message import Block, Message, Span
 from pipeline.briefing.entry import Entry, Role
-from pipeline.briefing.recap import WEEK, Recap, compose_recap
+from pipeline.briefing.recap import WEEK, Recap
 
 
 def recap(request: Request) -> Message:
     chat, now, suffix = request.chat, request.now, format_of(request)
-    with open_desk(request) as desk:
-        tag = tag_named(desk, request.text)
-    week = compose_recap(request.room, chat, now, tag, request.progress)
+    with open_news(request) as chat_news:
+        tag = tag_named(chat_news, request.text)
+    week = request.app.recap(chat, now, tag, request.progress)
     layout = Layout(chat, for_page=bool(suffix))
     message = recap_message(layout, week, now, tag)
     name = f"recap-{layout.date(now, 'file')}.{suffix}"

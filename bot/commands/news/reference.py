@@ -6,21 +6,21 @@ from contextlib import contextmanager
 from hashlib import sha256
 from unicodedata import normalize
 
-from bot import sent
 from bot.commands.request import Request
+from bot.delivery import receipts
 from config.errors import DaybriefError
-from pipeline.briefing.desk import Desk
+from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.entry import story_label
-from storage import listings, stories
+from storage.queries.reader import listings, stories
 
 MOST_SUGGESTED = 25
 _REFERENCE = re.compile(r"#?(?:(s)|第|no\.? ?)?([0-9]{1,9})[.条个]?")
 
 
 @contextmanager
-def open_desk(request: Request) -> Iterator[Desk]:
-    with request.room.db.read() as session:
-        yield Desk(session, request.chat, request.now)
+def open_news(request: Request) -> Iterator[ChatNews]:
+    with request.app.db.read() as session:
+        yield ChatNews(session, request.chat, request.now)
 
 
 def story_named(request: Request, typed: str) -> int:
@@ -32,7 +32,7 @@ def story_named(request: Request, typed: str) -> int:
     found = _REFERENCE.fullmatch(normalize("NFKC", typed).strip().lower())
     if not found and (typed.strip() or len({subject.story_id for subject in replied}) != 1):
         raise DaybriefError("news.which_story")
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         if found and found[1]:
             story_id = stories.current_id(session, request.chat.id, int(found[2]))
         else:
@@ -40,7 +40,7 @@ def story_named(request: Request, typed: str) -> int:
             if found:
                 number = int(found[2])
                 numbered = [s for s in replied if s.number == number] or [
-                    s for s in sent.latest_numbered(session, request.chat.id) if s.number == number
+                    s for s in receipts.latest_numbered(session, request.chat.id) if s.number == number
                 ]
                 if not numbered:
                     raise DaybriefError("news.no_such_number", number=number)
@@ -58,10 +58,10 @@ def words_of(text: str) -> list[str]:
     return [word for word in re.split(r"[\s,;、+&]+|\band\b|[和与]", normalize("NFKC", text)) if word]
 
 
-def tag_named(desk: Desk, typed: str) -> str:
+def tag_named(chat_news: ChatNews, typed: str) -> str:
     """The chat's own spelling of a tag; nothing if none is typed."""
     wanted = _plain(typed)
-    tags = desk.tastes.tags()
+    tags = chat_news.preferences.tags()
     if not wanted:
         return ""
     if found := next((tag for tag in tags if wanted in (_plain(tag), tag_token(tag))), None):
@@ -82,22 +82,22 @@ def _plain(tag: str) -> str:
 
 
 def suggest_tags(request: Request) -> list[tuple[str, str]]:
-    with open_desk(request) as desk:
-        return [(tag, tag) for tag in desk.tastes.tags() if _plain(request.text) in _plain(tag)]
+    with open_news(request) as chat_news:
+        return [(tag, tag) for tag in chat_news.preferences.tags() if _plain(request.text) in _plain(tag)]
 
 
 def suggest_stories(request: Request) -> list[tuple[str, str]]:
     """The last briefing's stories, then the newest. A story already named, as for /merge, is kept."""
     named, typed = re.findall(r"^(s\d+ +)?(.*)", request.text.lstrip(), re.DOTALL)[0]
     typed = typed.strip()
-    with open_desk(request) as desk:
+    with open_news(request) as chat_news:
         ids = [
             subject.story_id
-            for subject in sent.latest_numbered(desk.session, desk.chat.id)
+            for subject in receipts.latest_numbered(chat_news.session, chat_news.chat.id)
             if subject.story_id
             and (typed.casefold() in subject.title.casefold() or typed == str(subject.number))
         ]
-        ids += desk.stories_titled(typed, MOST_SUGGESTED * 2)
+        ids += chat_news.stories_titled(typed, MOST_SUGGESTED * 2)
         ids = list(dict.fromkeys(ids))[:MOST_SUGGESTED]
-        found = desk.stories(ids)
-        return [(desk.headline(i, found[i]).title, named + story_label(i)) for i in ids if i in found]
+        found = chat_news.stories(ids)
+        return [(chat_news.headline(i, found[i]).title, named + story_label(i)) for i in ids if i in found]

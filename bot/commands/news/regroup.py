@@ -3,21 +3,21 @@
 import re
 from collections.abc import Sequence
 
-from bot import sent
 from bot.commands.news.layout import Layout
-from bot.commands.news.reference import open_desk, story_named, words_of
+from bot.commands.news.reference import open_news, story_named, words_of
 from bot.commands.news.story import in_order, report_line
 from bot.commands.request import Request, whole_number
-from bot.drawing import label
-from bot.message import Block, Button, Line, Message, Span
+from bot.delivery import receipts
+from bot.messages.message import Block, Button, Line, Message, Span
+from bot.messages.rendering import label
 from config.errors import DaybriefError
-from pipeline.briefing.desk import Desk
+from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.entry import Entry, Report, story_label
-from pipeline.collect.identity import identity_of
-from pipeline.collect.urls import clean_link, typed_url
-from pipeline.stories import corrections
-from storage import articles, listings
-from storage import corrections as stored
+from pipeline.http.urls import clean_link, typed_url
+from pipeline.ingest.identity import identity_of
+from storage.queries.ingest import articles
+from storage.queries.reader import corrections as stored
+from storage.queries.reader import listings
 from storage.tables.stories import Correction
 
 MOST_OFFERED = 8
@@ -32,16 +32,16 @@ def split(request: Request) -> Message:
     story_id, named = (
         (_story_at(request, first), words) if "/" in first else (story_named(request, first), rest)
     )
-    with open_desk(request) as desk:
-        story = desk.story(story_id)
-        entry = desk.headline(story_id, story)
+    with open_news(request) as chat_news:
+        story = chat_news.story(story_id)
+        entry = chat_news.headline(story_id, story)
     if len(entry.reports) < 2:
         raise DaybriefError("news.split_alone")
     if not named:
         return _offer_reports(request, entry)
     leaving = {_report_named(entry, word).identity for word in named}
     moved = [listing.id for listing in story if listing.identity in leaving]
-    return _done(request, "news.split_done", corrections.split(request.room, request.chat.id, moved))
+    return _done(request, "news.split_done", request.app.corrections.split(request.chat.id, moved))
 
 
 def merge(request: Request) -> Message:
@@ -53,16 +53,14 @@ def merge(request: Request) -> Message:
     first, *second = (story_named(request, word) for word in words or [""])
     if not second:
         return _offer_stories(request, first)
-    return _done(
-        request, "news.merge_done", corrections.merge(request.room, request.chat.id, first, second[0])
-    )
+    return _done(request, "news.merge_done", request.app.corrections.merge(request.chat.id, first, second[0]))
 
 
 def _story_at(request: Request, typed: str) -> int:
     url = clean_link(typed_url(typed))
-    with open_desk(request) as desk:
-        copies = articles.seen_by(desk.session, desk.chat.id, identity_of(url), url)
-        if story := copies and desk.story_with(copies[-1].id):
+    with open_news(request) as chat_news:
+        copies = articles.seen_by(chat_news.session, chat_news.chat.id, identity_of(url), url)
+        if story := copies and chat_news.story_with(copies[-1].id):
             return story[0].story_id
     raise DaybriefError("why.never")
 
@@ -88,14 +86,17 @@ def _offer_reports(request: Request, entry: Entry) -> Message:
 
 def _offer_stories(request: Request, story_id: int) -> Message:
     """The last briefing's stories and the newest, those that share most keywords first."""
-    with open_desk(request) as desk:
-        ids = [subject.story_id or 0 for subject in sent.latest_numbered(desk.session, desk.chat.id)[:50]]
-        ids += desk.stories_titled("", 100)
-        stories = desk.stories([story_id, *ids])
+    with open_news(request) as chat_news:
+        ids = [
+            subject.story_id or 0
+            for subject in receipts.latest_numbered(chat_news.session, chat_news.chat.id)[:50]
+        ]
+        ids += chat_news.stories_titled("", 100)
+        stories = chat_news.stories([story_id, *ids])
         words = {i: {word.casefold() for a in story for word in a.keywords} for i, story in stories.items()}
         others = [i for i in dict.fromkeys(ids) if i != story_id and i in stories]
         others.sort(key=lambda i: -len(words[i] & words.get(story_id, set())))
-        offered = [desk.headline(i, stories[i]) for i in others[:MOST_OFFERED]]
+        offered = [chat_news.headline(i, stories[i]) for i in others[:MOST_OFFERED]]
     command = f"merge {story_label(story_id)}"
     asking = Block([[Span(request.say("news.merge_which")), Span("/merge 1 4", style="code")]])
     choices = [
@@ -109,8 +110,8 @@ def _offer_stories(request: Request, story_id: int) -> Message:
 
 
 def _done(request: Request, key: str, correction: Correction) -> Message:
-    with open_desk(request) as desk:
-        entry = desk.headline(correction.story_id, desk.story(correction.story_id))
+    with open_news(request) as chat_news:
+        entry = chat_news.headline(correction.story_id, chat_news.story(correction.story_id))
     story = story_label(entry.story_id)
     buttons = [
         Button(request.say("news.button_open"), f"story {story}"),
@@ -128,17 +129,20 @@ def _done(request: Request, key: str, correction: Correction) -> Message:
 
 def _undo(request: Request) -> Message:
     typed = re.sub(r"^[#＃]", "", request.text.strip())
-    undone = corrections.undo(request.room, request.chat.id, whole_number(typed, 1, 2**31) if typed else None)
-    with open_desk(request) as desk:
-        return Message.of(request.say("news.undone") + _described(request, desk, undone))
+    undone = request.app.corrections.undo(request.chat.id, whole_number(typed, 1, 2**31) if typed else None)
+    with open_news(request) as chat_news:
+        return Message.of(request.say("news.undone") + _described(request, chat_news, undone))
 
 
 def _list(request: Request, example: str) -> Message:
     def hint(key: str, command: str) -> Line:
         return [Span(request.say(key), style="italic"), Span(command, style="code")]
 
-    with open_desk(request) as desk:
-        made = [(c, _described(request, desk, c)) for c in stored.of_chat(desk.session, desk.chat.id)]
+    with open_news(request) as chat_news:
+        made = [
+            (c, _described(request, chat_news, c))
+            for c in stored.of_chat(chat_news.session, chat_news.chat.id)
+        ]
     head = Block(
         [] if made else [[Span(request.say("news.no_corrections"))]], [Span(request.say("news.corrections"))]
     )
@@ -153,9 +157,9 @@ def _list(request: Request, example: str) -> Message:
     return Message([head, *blocks, Block(hints)], data=data)
 
 
-def _described(request: Request, desk: Desk, correction: Correction) -> str:
+def _described(request: Request, chat_news: ChatNews, correction: Correction) -> str:
     def title(ids: Sequence[int]) -> str:
-        found = listings.with_ids(desk.session, desk.chat.id, ids)
+        found = listings.with_ids(chat_news.session, chat_news.chat.id, ids)
         return found[0].title if found else request.say("news.gone_article")
 
     moved, stayed = title(correction.moved), title(correction.stayed)

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
-from bot.commands.news.reference import open_desk, tag_named
+from bot.commands.news.reference import open_news, tag_named
 from bot.commands.request import Request, whole_number
 from bot.commands.spec import Role
-from bot.drawing import label
-from bot.message import Block, Button, Message, Span
+from bot.messages.message import Block, Button, Message, Span
+from bot.messages.rendering import label
 from config.errors import DaybriefError
-from pipeline.briefing.filters import describe, read_filters
+from pipeline.briefing.preferences.filters import describe, read_filters
 from pipeline.text.terms import simplified
-from storage import chats, rules
+from storage.queries.messaging import chats
+from storage.queries.reader import rules
 from storage.tables.briefings import Rule, RuleKind
 
 MOST_RULES = 200
@@ -49,7 +50,7 @@ def filter_command(request: Request) -> Message:
 
 
 def unrule(request: Request) -> Message:
-    with request.room.db.write() as session:
+    with request.app.db.write() as session:
         rule = _with_id(rules.of_chat(session, request.chat.id), request.text)
         rules.remove(session, [rule])
     return replace(_list(request, rule.kind, _told(request, "rules.removed", [rule])), replaces=True)
@@ -57,7 +58,7 @@ def unrule(request: Request) -> Message:
 
 def alerts(request: Request) -> Message:
     """Switches a followed subject's alerts on or off."""
-    with request.room.db.write() as session:
+    with request.app.db.write() as session:
         rule = _with_id(rules.of_chat(session, request.chat.id, RuleKind.FOLLOW), request.text)
         rule.alerts, rule.created_at = not rule.alerts, request.now
     return replace(_list(request, RuleKind.FOLLOW), replaces=True)
@@ -101,8 +102,8 @@ def _plain(words: str) -> str:
 
 
 def _tag(request: Request) -> str:
-    with open_desk(request) as desk:
-        return tag_named(desk, request.option("tag"))
+    with open_news(request) as chat_news:
+        return tag_named(chat_news, request.option("tag"))
 
 
 def _add(request: Request, kind: RuleKind, new: Sequence[Rule]) -> Message:
@@ -112,7 +113,7 @@ def _add(request: Request, kind: RuleKind, new: Sequence[Rule]) -> Message:
         return rule.tag, _plain(rule.words), rule.article_kind
 
     targets = set(map(about, new))
-    with request.room.db.write() as session:
+    with request.app.db.write() as session:
         own = rules.of_chat(session, request.chat.id)
         replaced = [rule for rule in own if about(rule) in targets]
         if len(own) - len(replaced) + len(new) > MOST_RULES:
@@ -125,7 +126,7 @@ def _add(request: Request, kind: RuleKind, new: Sequence[Rule]) -> Message:
 def _remove(request: Request, kind: RuleKind) -> Message:
     """By its words, or by its number in the list."""
     request.require(Role.ADMIN)
-    with request.room.db.write() as session:
+    with request.app.db.write() as session:
         own = rules.of_chat(session, request.chat.id, kind)
         gone = []
         for typed in _phrases(request.text):
@@ -144,7 +145,7 @@ def _set_interests(request: Request, typed: str) -> Message:
     request.require(Role.ADMIN)
     if len(typed) > 5 * LONGEST_SUBJECT:
         raise DaybriefError("rules.too_long", most=5 * LONGEST_SUBJECT)
-    with request.room.db.write() as session:
+    with request.app.db.write() as session:
         chats.change(
             session, request.chat, interests="" if request.flag("remove") else " ".join(typed.split())
         )
@@ -158,7 +159,7 @@ def _told(request: Request, key: str, changed: Sequence[Rule]) -> str:
 
 def _list(request: Request, kind: RuleKind, news: str = "") -> Message:
     chat, say = request.chat, request.say
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         own = rules.of_chat(session, chat.id, kind)
     listing = Block(title=[Span(say(f"rules.title_{kind}"))])
     choices = []

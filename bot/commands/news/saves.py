@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from bot.commands.news.layout import DOT, Layout
-from bot.commands.news.reference import open_desk, story_named, words_of
+from bot.commands.news.reference import open_news, story_named, words_of
 from bot.commands.request import Request, whole_number
-from bot.drawing import label
-from bot.message import Block, Button, File, Message, Span
-from bot.pages.documents import as_markdown
+from bot.messages.documents import as_markdown
+from bot.messages.message import Block, Button, File, Message, Span
+from bot.messages.rendering import label
 from config.errors import DaybriefError
 from pipeline.briefing.entry import story_label
-from pipeline.collect.urls import host_of
-from storage import listings, marks, saved_reports
+from pipeline.http.urls import host_of
+from storage.queries.reader import listings, marks, saved_reports
 from storage.tables.briefings import SavedStory
 
 PAGE = 10
@@ -25,9 +25,9 @@ def save(request: Request) -> Message:
     ):
         return _list(request, request.number("page") or 1)
     story_ids = dict.fromkeys(story_named(request, word) for word in words_of(request.text) or [""])
-    with open_desk(request) as desk:
-        entries = [desk.headline(story_id, desk.story(story_id)) for story_id in story_ids]
-    with request.room.db.write() as session:
+    with open_news(request) as chat_news:
+        entries = [chat_news.headline(story_id, chat_news.story(story_id)) for story_id in story_ids]
+    with request.app.db.write() as session:
         mine = marks.saved(session, request.chat.id, request.person)
         if request.flag("remove"):
             marks.unsave(session, _some([row for row, story_id in mine if story_id in story_ids]))
@@ -53,7 +53,7 @@ def save(request: Request) -> Message:
 def unsave(request: Request) -> Message:
     """By the save's own id, since its story may be gone."""
     wanted = whole_number(request.text, 1, 2**31)
-    with request.room.db.write() as session:
+    with request.app.db.write() as session:
         mine = marks.saved(session, request.chat.id, request.person)
         marks.unsave(session, _some([row for row, _ in mine if row.id == wanted]))
     return _list(request, 1, replaces=True)
@@ -67,7 +67,7 @@ def _some(saves: Sequence[SavedStory]) -> Sequence[SavedStory]:
 
 def _open(request: Request, number: int) -> Message:
     """A save's links, with its texts as a file."""
-    with request.room.db.write() as session:
+    with request.app.db.write() as session:
         mine = [
             pair for pair in marks.saved(session, request.chat.id, request.person) if pair[0].id == number
         ]
@@ -95,7 +95,7 @@ def _open(request: Request, number: int) -> Message:
 
 
 def _list(request: Request, page: int, replaces: bool = False) -> Message:
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         saves = marks.saved(session, request.chat.id, request.person)
         links = saved_reports.links(session, request.chat.id, request.person)
         followed = listings.outlets(session, request.chat.id)

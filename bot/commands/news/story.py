@@ -1,24 +1,23 @@
 """/story, which shows all of one story's reports, and `stories`, which lists every story."""
 
 from bot.commands.news.layout import DOT, Layout, data_of, subject_of
-from bot.commands.news.reference import open_desk, story_named
+from bot.commands.news.reference import open_news, story_named
 from bot.commands.request import Request
 from bot.commands.spec import Role
-from bot.message import Block, Button, Line, Message, Span
-from pipeline.briefing.entry import Briefing, Entry, Report, story_label
-from pipeline.llm.writing import write
-from storage import listings, marks
+from bot.messages.message import Block, Button, Line, Message, Span
+from pipeline.briefing.entry import Entry, Report, story_label
+from storage.queries.reader import listings, marks
 
 
 def story(request: Request) -> Message:
     chat, say = request.chat, request.say
     story_id = story_named(request, request.text)
-    with open_desk(request) as desk:
-        found = desk.story(story_id)
-        entry = desk.entry(story_id, found)
-    with request.room.db.write() as session:
+    with open_news(request) as chat_news:
+        found = chat_news.story(story_id)
+        entry = chat_news.entry(story_id, found)
+    with request.app.db.write() as session:
         marks.set_read(session, chat.id, request.person, [listing.id for listing in found], read=True)
-    [entry] = write(request.room, chat, Briefing(chat.language, (entry,)), overview=False).entries
+    [entry] = request.app.rewrite(chat, [entry])
     label, layout = story_label(story_id), Layout(chat)
     notes = [say("news.reports", count=len(entry.reports)), label]
     notes += [say("news.excerpt_only")] if entry.from_excerpt and entry.sentences else []
@@ -55,9 +54,9 @@ def report_line(layout: Layout, number: int, report: Report) -> Line:
 
 
 def stories(request: Request) -> Message:
-    with open_desk(request) as desk:
-        found = desk.by_story(listings.everything(desk.session, desk.chat.id))
-        entries = [desk.headline(story_id, story) for story_id, story in reversed(found.items())]
+    with open_news(request) as chat_news:
+        found = chat_news.by_story(listings.everything(chat_news.session, chat_news.chat.id))
+        entries = [chat_news.headline(story_id, story) for story_id, story in reversed(found.items())]
     data = [
         {
             "id": story_label(entry.story_id),

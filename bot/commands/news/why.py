@@ -3,25 +3,25 @@
 from datetime import datetime
 
 from bot.commands.news.layout import Layout
-from bot.commands.news.reference import open_desk, story_named
+from bot.commands.news.reference import open_news, story_named
 from bot.commands.request import Request
-from bot.message import Block, Button, Message, Span
+from bot.messages.message import Block, Button, Message, Span
 from config.errors import DaybriefError
+from pipeline.briefing.article_status import ArticleStatus, trace
 from pipeline.briefing.entry import story_label
-from pipeline.briefing.filters import describe
-from pipeline.briefing.trace import Finding, trace
-from pipeline.collect.identity import identity_of
-from pipeline.collect.urls import clean_link, typed_url
-from storage import articles
+from pipeline.briefing.preferences.filters import describe
+from pipeline.http.urls import clean_link, typed_url
+from pipeline.ingest.identity import identity_of
+from storage.queries.ingest import articles
 
 
 def why(request: Request) -> Message:
     url = _url(request)
-    with open_desk(request) as desk:
-        copies = articles.seen_by(desk.session, desk.chat.id, identity_of(url), url)
+    with open_news(request) as chat_news:
+        copies = articles.seen_by(chat_news.session, chat_news.chat.id, identity_of(url), url)
         # Entries of a changelog share one link: the newest answers for them.
         same = [article for article in copies if article.identity == copies[-1].identity]
-        findings = trace(desk, identity_of(url), same, request.room.settings.story_open_days)
+        findings = trace(chat_news, identity_of(url), same, request.app.settings.story_open_days)
     layout = Layout(request.chat)
     lines = [[Span(_worded(layout, finding), finding.values.get("url", ""))] for finding in findings]
     title = [Span(same[0].title, same[0].url)] if same else []
@@ -45,11 +45,11 @@ def _url(request: Request) -> str:
     if not (typed or request.is_reply):
         raise DaybriefError("why.needs_url")
     story_id = story_named(request, typed)
-    with open_desk(request) as desk:
-        return desk.headline(story_id, desk.story(story_id)).lead.url
+    with open_news(request) as chat_news:
+        return chat_news.headline(story_id, chat_news.story(story_id)).lead.url
 
 
-def _worded(layout: Layout, finding: Finding) -> str:
+def _worded(layout: Layout, finding: ArticleStatus) -> str:
     values = {
         name: layout.date(value, "year_time") if isinstance(value, datetime) else value
         for name, value in finding.values.items()

@@ -1,3 +1,5 @@
+"""Questions and searches."""
+
 from bot.commands.spec import Command, Option, Role, Where
 
 _STORY = Option("story", suggest="bot.commands.news.reference:suggest_stories")

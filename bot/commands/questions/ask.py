@@ -5,22 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from bot import sent
 from bot.commands.news.reference import story_named
 from bot.commands.questions.layout import WAITING, answer_message, choice_message
 from bot.commands.request import Request
-from bot.message import Message, Subject
+from bot.delivery import receipts
+from bot.messages.message import Message, Subject
 from config.errors import DaybriefError
 from pipeline.answers import intent
-from pipeline.answers.asking import Asked, Unclear, answer
-from pipeline.answers.narrowing import read_narrowing
-from pipeline.answers.question import read_question
-from pipeline.answers.reranker import Reranker
+from pipeline.answers.answerer import Asked, Unclear
+from pipeline.answers.quote_matching import Shown, trace
+from pipeline.answers.scope import read_scope
 from pipeline.answers.spelling import respelled
-from pipeline.answers.tracing import Shown, letters, trace
-from pipeline.text.terms import terms
-from storage import archive
-from storage.archive import Bounds
+from pipeline.search.question import read_question
+from pipeline.text.terms import letters, terms
+from storage.queries.reader import archive
+from storage.queries.reader.archive import Bounds
 
 LONGEST_QUESTION = 2000
 _PASTED_TERMS = 10
@@ -47,8 +46,8 @@ def ask(request: Request) -> Message:
     text, quote = request.text.strip(), request.option("quote") or request.quote
     if max(len(text), len(quote)) > LONGEST_QUESTION:
         raise DaybriefError("questions.too_long", most=LONGEST_QUESTION)
-    with request.room.db.read() as session:
-        on_screen = [*request.subjects, *sent.latest_numbered(session, request.chat.id)]
+    with request.app.db.read() as session:
+        on_screen = [*request.subjects, *receipts.latest_numbered(session, request.chat.id)]
     text, chosen = _named_subject(request, intent.without_courtesies(text), on_screen)
     if chosen and not text:
         text = next((subject.question for subject in request.subjects if subject.title == WAITING), "")
@@ -58,7 +57,7 @@ def ask(request: Request) -> Message:
         return Message.of(request.say("questions.ask_what"), awaits="ask")
     if not quote:
         text, quote = _pasted_quote(request, text)
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         spelled = respelled(session, request.chat.id, text)
 
     nearby = [subject for subject in request.subjects if subject.story_id or subject.article_ids]
@@ -75,10 +74,10 @@ def ask(request: Request) -> Message:
         " ".join(subject.text for subject in on_screen) if about else "",
     )
     try:
-        found = answer(request.room, request.chat, asked, request.progress)
+        found = request.app.ask(request.chat, asked, request.progress)
     except Unclear:
         return choice_message(request, text, about)
-    if request.command_line and not found.found and request.room.part(Reranker).is_missing:
+    if request.command_line and not found.found and request.app.reranker.is_missing:
         found = replace(found, notes=(*found.notes, "questions.run_index"))
     return answer_message(request, found, text, about[0] if len(about) == 1 else None)
 
@@ -87,10 +86,8 @@ def _named_subject(request: Request, text: str, on_screen: Sequence[Subject]) ->
     """The link or the story that it names, and the question without it."""
     url, rest = intent.link_in(text)
     if url:
-        from pipeline.collect.links import read_link
-
         request.progress("questions.reading", 0, 1)
-        article = read_link(request.room, request.chat, url)
+        article = request.app.links.read_link(request.chat, url)
         return rest, Subject(title=article.title, article_ids=[article.id])
     if typed := request.option("story"):
         return text, _story(request, typed, on_screen)
@@ -109,7 +106,7 @@ def _named_subject(request: Request, text: str, on_screen: Sequence[Subject]) ->
 def _story(request: Request, typed: str, on_screen: Sequence[Subject]) -> Subject:
     """As it was shown, if it was."""
     story_id = story_named(request, typed)
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         ids = archive.newest(session, Bounds(request.chat.id, story_ids=(story_id,)), 1)
         titles = [document.title for document in archive.documents(session, request.chat.id, ids)]
     unshown = Subject(story_id, title="".join(titles), article_ids=ids)
@@ -126,14 +123,14 @@ def _pasted_quote(request: Request, text: str) -> tuple[str, str]:
     is_ended = text.endswith((".", "。", "”", '"'))
     if len(terms(text)) < _PASTED_TERMS or "?" in text or intent.asks(text[:12] if is_ended else text):
         return text, ""
-    traced = "".join(passage.text for passage in trace(request.room, request.chat.id, text))
+    traced = "".join(passage.text for passage in trace(request.app.db, request.chat.id, text))
     # With no full stop it may be a search in the article's own words, so all of it must match.
     return ("", text) if traced and (is_ended or letters(text) in letters(traced)) else (text, "")
 
 
 def _goes_on(text: str, now: datetime) -> bool:
     """Whether plain text carries on from the last briefing or answer."""
-    undated = read_narrowing(text, now, {}, dates=False).rest
+    undated = read_scope(text, now, {}, dates=False).rest
     if intent.overview_topic(undated) is not None or intent.term_to_explain(text) is not None:
         return intent.wants_more(text) or intent.term_to_explain(text) == ""
     return intent.leans_on_subject(read_question(text))
@@ -141,7 +138,7 @@ def _goes_on(text: str, now: datetime) -> bool:
 
 def _shown(request: Request, subjects: Sequence[Subject]) -> list[Shown]:
     """A story is where its first article now is, since it may have been merged or split since."""
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         leads = archive.documents(session, request.chat.id, [i for s in subjects for i in s.article_ids[:1]])
     now_in = {lead.id: lead.story_id for lead in leads}
     shown = []

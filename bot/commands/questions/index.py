@@ -1,15 +1,13 @@
 """`daybrief index`."""
 
 from bot.commands.request import Request
-from bot.message import Message, paragraph
-from pipeline.answers.idle import index_idle
-from pipeline.answers.reranker import Reranker
+from bot.messages.message import Message, paragraph
 
 
 def index(request: Request) -> Message:
-    room = request.room
-    done = index_idle(room, request.progress, room.stopping.is_set)
-    reranker = room.part(Reranker)
+    app = request.app
+    done = app.indexes.fill(request.progress, app.stopping.is_set)
+    reranker = app.reranker
     lines = [
         request.say("questions.indexed", count=done) if done else request.say("questions.nothing_to_index")
     ]

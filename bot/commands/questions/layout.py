@@ -7,10 +7,11 @@ from typing import Any
 
 from bot.commands.news.layout import Layout
 from bot.commands.request import Request
-from bot.message import Block, Button, Line, Message, Span, Subject, in_rows
-from pipeline.answers.answer import Answer, Citation, Statement
-from pipeline.answers.fragments import link_to
+from bot.messages.message import Block, Button, Line, Message, Span, Subject, in_rows
+from pipeline.answers.answer import Answer, Statement
+from pipeline.answers.text_fragments import link_to
 from pipeline.briefing.entry import story_label
+from pipeline.search.citation import Citation
 from pipeline.text.excerpt import Excerpt
 
 # As the title of a subject, it marks a question that waits for its story to be chosen.

@@ -2,13 +2,12 @@
 
 from bot.commands.questions.layout import source_line, story_buttons
 from bot.commands.request import Request
-from bot.message import Block, Message, Span, Subject, paragraph
+from bot.messages.message import Block, Message, Span, Subject, paragraph
 from config.errors import DaybriefError
-from pipeline.answers.answer import Citation
-from pipeline.answers.coverage import words_are_indexed
-from pipeline.answers.fragments import link_to
-from pipeline.answers.search import search as search_archive
+from pipeline.answers.text_fragments import link_to
 from pipeline.briefing.entry import story_label
+from pipeline.search.citation import Citation
+from pipeline.search.coverage import words_are_indexed
 from pipeline.text.excerpt import Excerpt
 
 USUAL_LIMIT = 20
@@ -25,10 +24,10 @@ def search(request: Request) -> Message:
             raise DaybriefError("questions.search_for_what")
         return Message.of(request.say("questions.search_for_what"), awaits="search")
     limit = request.number("limit", most=200)
-    hits = search_archive(request.room, request.chat.id, query, limit or USUAL_LIMIT)
+    hits = request.app.search(request.chat, query, limit or USUAL_LIMIT)
     data = [_data(hit) for hit in hits]
     if not hits:
-        is_whole = words_are_indexed(request.room.db, request.chat.id, request.now)
+        is_whole = words_are_indexed(request.app.db, request.chat.id, request.now)
         return Message.of(
             request.say("questions.no_match" if is_whole else "questions.not_searched"), data=data
         )

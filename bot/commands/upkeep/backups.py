@@ -4,15 +4,17 @@ from itertools import count
 from pathlib import Path
 
 from bot.commands.spec import Invocation
-from bot.commands.upkeep.alone import alone_in
-from bot.message import Message
+from bot.commands.upkeep.exclusive import exclusive_access
+from bot.messages.message import Message
 from config.errors import DaybriefError
 from config.home import SETTINGS_FILE, home_folder
 from config.settings import Settings
 from config.settings_file import environment_settings, load_settings
 from config.strings import say
-from storage import restoring
-from storage.backup import backups_folder, draft_folder, engine_for, holds_data, write_backup
+from pipeline.app import App
+from pipeline.upkeep.fulltext_repair import repair_fulltext
+from storage.maintenance.backup import backups_folder, draft_folder, engine_for, holds_data, write_backup
+from storage.maintenance.restore import install, keep_present, no_service_elsewhere, unpack
 from storage.tables.row import utc_now
 
 
@@ -38,12 +40,12 @@ def restore(typed: Invocation) -> Message:
     if not (path := _typed_path(typed)):
         raise DaybriefError("upkeep.restore_what")
     home = home_folder()
-    with alone_in(home), draft_folder(home) as folder:
-        restoring.unpack(path, folder)
+    with exclusive_access(home), draft_folder(home) as folder:
+        unpack(path, folder)
         settings = _usable_settings(home, folder)
-        with restoring.no_service_elsewhere(settings):
-            kept = restoring.keep_present(settings, _unused_name(backups_folder(home), "before-restore"))
-            restoring.install(folder, settings)
+        with no_service_elsewhere(settings):
+            kept = keep_present(settings, _unused_name(backups_folder(home), "before-restore"))
+            install(folder, settings)
         lines = [say("en", "upkeep.restored", path=path), *_install_settings(folder, settings)]
         if kept:
             lines.append(say("en", "upkeep.kept_present", path=kept))
@@ -76,13 +78,9 @@ def _install_settings(unpacked: Path, present: Settings) -> list[str]:
 
 def _refill_indexes(settings: Settings) -> None:
     """Vectors need the model, so they are left to the next fetch."""
-    from pipeline.newsroom import Newsroom
-    from pipeline.stories.vector_index import open_vectors
-    from pipeline.upkeep.repair import repair_fulltext
-
-    with Newsroom(settings) as room:
-        room.part(open_vectors).reset()
-        repair_fulltext(room, thorough=True)
+    with App(settings) as app:
+        app.vectors.reset()
+        repair_fulltext(app.db, app.stopping, thorough=True)
 
 
 def _typed_path(typed: Invocation) -> Path | None:

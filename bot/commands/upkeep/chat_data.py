@@ -7,15 +7,12 @@ from typing import Any
 
 from bot.commands.private_reply import in_private
 from bot.commands.request import Request
-from bot.message import Button, File, Message
-from bot.terminal.drawing import escape_controls
+from bot.messages.message import Button, File, Message
+from bot.messages.rendering import escape_controls
 from config.errors import DaybriefError
-from pipeline.collect.sources import Source
-from pipeline.stories.vector_index import open_vectors
-from pipeline.upkeep.retention import erase_chat
-from storage import chat_data
+from pipeline.sources.feed_address import FeedAddress
+from storage.maintenance import chat_data
 from storage.tables.feeds import Feed
-from storage.vectors import IndexUnavailable
 
 _CONFIRM_WITHIN = timedelta(minutes=10)
 _PACKED_ABOVE = 5_000_000  # Discord takes 10 MB.
@@ -25,7 +22,7 @@ _NOT_FOR_GROUPS = ("outgoing", "modelreply")
 
 def export_data(request: Request) -> Message:
     """A group's admin is not given what other members have read, saved or asked."""
-    with request.room.db.read() as session:
+    with request.app.db.read() as session:
         tables = chat_data.rows(session, request.chat.id)
         feeds = chat_data.feeds(session, request.chat.id)
         if not request.private:
@@ -59,12 +56,7 @@ def erase(request: Request) -> Message:
             Button(request.say("upkeep.erase_it"), f"erase {int(request.now.timestamp())}"),
         ]
         return Message.of(request.say("upkeep.erase_warning"), buttons=[buttons])
-    erase_chat(request.room, request.chat, request.progress)
-    # Chroma only marks a deleted vector, and keeps it in its files. The others are made again in idle time.
-    try:
-        request.room.part(open_vectors).reset()
-    except IndexUnavailable as error:
-        raise DaybriefError("upkeep.vectors_not_erased") from error
+    request.app.retention.erase_chat(request.chat, request.progress)
     return Message.of(request.say("upkeep.erased"), replaces=True)
 
 
@@ -77,5 +69,5 @@ def _is_confirmed(request: Request) -> bool:
 
 
 def _feed(feed: Feed) -> dict[str, Any]:
-    url = Source.of(feed).url_with_login()
+    url = FeedAddress.of(feed).url_with_login()
     return {"id": feed.id, "title": feed.title, "url": url, "kind": feed.kind, "selector": feed.selector}

@@ -7,8 +7,8 @@ import pytest
 
 from pipeline.answers import intent
 from pipeline.answers.disagreement import disagree
-from pipeline.answers.narrowing import read_narrowing
-from pipeline.answers.question import read_question
+from pipeline.answers.scope import read_scope
+from pipeline.search.question import read_question
 
 NOW = datetime(2027, 3, 10, 9, tzinfo=ZoneInfo("Asia/Shanghai"))  # A Wednesday.
 OUTLETS = {1: "BBC News - World", 2: "USA Today", 3: "Apple", 4: "青岚日报", 5: "The Harbour Herald"}
@@ -43,13 +43,13 @@ OUTLETS = {1: "BBC News - World", 2: "USA Today", 3: "Apple", 4: "青岚日报",
     ],
 )
 def test_periods(text, since, until):
-    narrowing = read_narrowing(text, NOW, OUTLETS, dates=True)
-    assert [moment and f"{moment:%F}" for moment in (narrowing.since, narrowing.until)] == [since, until]
+    scope = read_scope(text, NOW, OUTLETS, dates=True)
+    assert [moment and f"{moment:%F}" for moment in (scope.since, scope.until)] == [since, until]
 
 
 @pytest.mark.parametrize("period", ["last Friday", "earlier this week", "a few days ago", "上个星期三"])
 def test_no_word_of_a_period_is_left_to_search_for(period):
-    assert read_narrowing(f"chips {period}", NOW, OUTLETS, dates=True).rest == "chips"
+    assert read_scope(f"chips {period}", NOW, OUTLETS, dates=True).rest == "chips"
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_no_word_of_a_period_is_left_to_search_for(period):
     ],
 )
 def test_an_outlet_narrows_only_as_a_source(text, feed_ids):
-    assert read_narrowing(text, NOW, OUTLETS, dates=False).feed_ids == feed_ids
+    assert read_scope(text, NOW, OUTLETS, dates=False).feed_ids == feed_ids
 
 
 @pytest.mark.parametrize(

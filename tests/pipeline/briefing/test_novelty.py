@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.briefing.novelty import headline_adds, whats_new
-from pipeline.briefing.revisions import material_correction
-from pipeline.briefing.sources import Source
+from pipeline.briefing.summary.source_text import SourceText
+from pipeline.briefing.updates.novelty import headline_adds, whats_new
+from pipeline.briefing.updates.revisions import material_correction
 
 TOLD = [
     "A fire destroyed a battery factory in Leeds on Tuesday, injuring 12 workers.",
@@ -21,7 +21,7 @@ TOLD_ZH = (
 
 
 def added(text, told):
-    return [excerpt.text for excerpt in whats_new([Source(1, "", text)], [told])]
+    return [excerpt.text for excerpt in whats_new([SourceText(1, "", text)], [told])]
 
 
 @pytest.mark.parametrize(
@@ -114,12 +114,12 @@ VOTE = (
     ],
 )
 def test_new_words_for_the_told_headline_are_no_news_but_a_new_day_turn_or_matter_is(title, lead, is_news):
-    assert bool(whats_new([Source(1, title, lead)], [VOTE])) == is_news
+    assert bool(whats_new([SourceText(1, title, lead)], [VOTE])) == is_news
 
 
 def test_two_reports_of_one_development_give_it_once():
     texts = ["Police arrested a former guard for arson.", "A former guard was arrested by police for arson."]
-    assert len(whats_new([Source(n, "", text) for n, text in enumerate(texts)], [TOLD_EN])) == 1
+    assert len(whats_new([SourceText(n, "", text) for n, text in enumerate(texts)], [TOLD_EN])) == 1
 
 
 def test_a_headline_can_add_something():
@@ -131,12 +131,12 @@ def test_a_headline_can_add_something():
 def test_told_sentences_in_any_order_are_no_update_and_no_correction(sentences):
     text = " ".join(sentences)
     assert added(text, TOLD_EN) == []
-    assert material_correction(TOLD_EN, Source(1, "", text)) == []
+    assert material_correction(TOLD_EN, SourceText(1, "", text)) == []
 
 
 def corrected(text, was, now):
     assert was in text
-    return [excerpt.text for excerpt in material_correction(text, Source(1, "", text.replace(was, now)))]
+    return [excerpt.text for excerpt in material_correction(text, SourceText(1, "", text.replace(was, now)))]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.briefing.sources import Source
-from pipeline.briefing.summary import key_sentences, summarise
+from pipeline.briefing.summary.extractive import key_sentences, summarise
+from pipeline.briefing.summary.source_text import SourceText
 
 EVENT = "A fire destroyed a battery factory in Leeds on Tuesday, injuring 12 workers."
 FACTS = [
@@ -18,8 +18,8 @@ CLUTTER = [
     "Read more: the Leeds factory fire in pictures.",
     "Contact Jane Smith at jane@example.com about the fire.",
 ]
-FIRE = Source(1, "Fire destroys Leeds battery factory", "\n\n".join([EVENT, *FACTS]))
-FIRE_ZH = Source(
+FIRE = SourceText(1, "Fire destroys Leeds battery factory", "\n\n".join([EVENT, *FACTS]))
+FIRE_ZH = SourceText(
     2,
     "利兹电池厂发生火灾",
     "新华社伦敦3月4日电（记者李明）英国利兹一家电池厂4日发生火灾，造成12名工人受伤。"
@@ -63,7 +63,7 @@ def test_a_pronoun_appears_only_after_the_sentence_that_explains_it():
 
 def test_a_fact_is_not_told_twice():
     again = "Twelve workers were injured on Tuesday when fire destroyed the Leeds battery factory."
-    other = Source(2, "Leeds blaze", f"{again} {FACTS[3]}")
+    other = SourceText(2, "Leeds blaze", f"{again} {FACTS[3]}")
     summary = said([with_text(EVENT, again, FACTS[0]), other])
     assert summary == [EVENT, FACTS[0], FACTS[3]]
 
@@ -72,16 +72,16 @@ def test_a_look_alike_event_lends_no_sentence():
     other = "Fire destroyed a Quillon factory in Dover, and 30 factory workers fled the battery blaze."
     deaths = "Four people died when the roof of the battery store fell in."
     lead = with_text(EVENT, "Traffic was slow.", "Parking was free.")
-    assert deaths not in said([lead, Source(2, "Dover factory fire", f"{other} {deaths}")])
+    assert deaths not in said([lead, SourceText(2, "Dover factory fire", f"{other} {deaths}")])
     last_week = EVENT.replace("Tuesday", "Friday").replace("12", "30")
-    assert deaths not in said([lead, Source(2, "Leeds factory fire", f"{last_week} {deaths}")])
-    assert deaths in said([lead, Source(2, "Leeds factory fire", f"{EVENT} {deaths}")])
+    assert deaths not in said([lead, SourceText(2, "Leeds factory fire", f"{last_week} {deaths}")])
+    assert deaths in said([lead, SourceText(2, "Leeds factory fire", f"{EVENT} {deaths}")])
 
 
 def test_a_notice_from_the_same_template_lends_no_sentence():
     def notice(number, firm, *more):
         lines = ["今日盘中创上市以来股价新低", "未回应", "已停牌", *more]
-        return Source(number, "股价创新低", "".join(f"{firm}{line}。" for line in lines))
+        return SourceText(number, "股价创新低", "".join(f"{firm}{line}。" for line in lines))
 
     probe = "股价创新低后，控股股东于7月21日宣布增持2亿元股份"
     assert probe not in "".join(said([notice(1, "澜川"), notice(2, "云江", probe)], "zh"))
@@ -111,13 +111,13 @@ def test_the_chats_language_is_preferred_and_never_mixed():
 
 
 def test_a_bare_headline_is_not_summarised():
-    bare = Source(3, "利兹发生火灾", "")
+    bare = SourceText(3, "利兹发生火灾", "")
     assert said([bare], "zh") == []
     assert said([bare, FIRE], "zh")[0] == EVENT
 
 
 def test_a_cut_off_teaser_is_shown_only_when_there_is_nothing_else():
-    teaser = Source(3, "Leeds fire", "Crews were called to a factory in Leeds after…")
+    teaser = SourceText(3, "Leeds fire", "Crews were called to a factory in Leeds after…")
     assert said([teaser]) == [teaser.text]
     assert said([teaser, FIRE])[0] == EVENT
     assert said([with_text(f"{EVENT} Crews were called at…")]) == [EVENT]
@@ -135,7 +135,7 @@ def test_a_tutorial_gives_its_point_and_not_its_preamble():
         "Create the index concurrently so that writes are not blocked.",
         "A partial index stays small because it skips archived rows.",
     ]
-    article = Source(
+    article = SourceText(
         1, "How to speed up slow Postgres queries", " ".join([*preamble, point, *steps]), "tutorial"
     )
     summary = said([article])
@@ -156,7 +156,7 @@ PIECES = [EVENT, *FACTS, *CLUTTER, "He denied it.", "“No”", "…", "火势�
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join), max_size=4))
 def test_a_summary_is_verbatim_short_and_free_of_repeats(texts):
-    summary = summarise([Source(n, "Fire", text) for n, text in enumerate(texts)], "en")
+    summary = summarise([SourceText(n, "Fire", text) for n, text in enumerate(texts)], "en")
     assert len(summary) <= 5
     assert len({e.text for e in summary}) == len(summary)
     assert all(texts[e.article_id][e.start : e.end] == e.text for e in summary)

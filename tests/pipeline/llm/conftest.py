@@ -8,18 +8,19 @@ import time_machine
 from sqlmodel import select
 
 from config.settings import Settings
-from pipeline.answers.answer import Answer, Citation, Statement
+from pipeline.answers.answer import Answer, Statement
+from pipeline.briefing.editor.rewrite import write
 from pipeline.briefing.entry import Briefing, Entry, Report
-from pipeline.briefing.sources import Source
-from pipeline.briefing.summary import summarise
-from pipeline.llm.writing import write
+from pipeline.briefing.summary.extractive import summarise
+from pipeline.briefing.summary.source_text import SourceText
+from pipeline.search.citation import Citation
 from pipeline.text.language import language_of
 from pipeline.text.sentences import sentences
-from storage import chats, notices
+from storage.queries.messaging import chats, notices
 from storage.tables.articles import Article
 from storage.tables.chats import Chat
 from storage.tables.feeds import Feed, Subscription
-from tests.stand_ins.anthropic import Messages
+from tests.support.stand_ins.anthropic import Messages
 
 PUBLISHED = datetime(2031, 5, 6, tzinfo=UTC)
 STORIES = {
@@ -44,11 +45,11 @@ STORIES = {
 
 
 class Bench:
-    def __init__(self, room):
-        self.room = room
+    def __init__(self, app):
+        self.app = app
         self.servers = []
         self._numbers = count(1)
-        with room.db.read() as session:
+        with app.db.read() as session:
             self.chat = chats.terminal(session)
 
     def serve(self, flavour="cloud", context=4096, **settings):
@@ -58,10 +59,10 @@ class Bench:
         return api
 
     def set(self, **settings):
-        self.room.settings = Settings(**dict(self.room.settings) | settings)
+        self.app.settings = Settings(**dict(self.app.settings) | settings)
 
     def new_chat(self):
-        with self.room.db.write() as session:
+        with self.app.db.write() as session:
             session.add(chat := Chat(platform="telegram", address=str(next(self._numbers))))
         return chat
 
@@ -69,7 +70,7 @@ class Bench:
         title, text = STORIES[title] if text is None else (title, text)
         number, language = next(self._numbers), language_of(title)
         url = f"https://courier.example/{number}"
-        with self.room.db.write() as session:
+        with self.app.db.write() as session:
             session.add(feed := Feed(key=str(number), url=url))
             session.flush()
             session.add(Subscription(chat_id=(chat or self.chat).id, feed_id=feed.id, local_only=local_only))
@@ -85,11 +86,11 @@ class Bench:
             is_starred=starred,
             **fields,
         )
-        excerpts = tuple(summarise([Source(article.id, title, text)], language))
+        excerpts = tuple(summarise([SourceText(article.id, title, text)], language))
         return Entry(number, title, (report,), tuple(e.text for e in excerpts), excerpts)
 
     def write(self, *entries, language="en", chat=None):
-        return write(self.room, chat or self.chat, Briefing(language, entries))
+        return write(self.app.llm, chat or self.chat, Briefing(language, entries))
 
     def answer(self, *entries):
         """What retrieval would hand over: each sentence as evidence, and the first as the answer."""
@@ -101,14 +102,14 @@ class Bench:
         return Answer((Statement(evidence[0].quote, evidence[:1]),), evidence)
 
     def told(self):
-        with self.room.db.read() as session:
+        with self.app.db.read() as session:
             assert all(notice.chat_id is None for notice in session.exec(select(notices.Notice)))
             return [notice.key for notice in notices.untold(session)]
 
 
 @pytest.fixture
-def bench(room, caplog):
-    made = Bench(room)
+def bench(app, caplog):
+    made = Bench(app)
     # The budget and the notices start again at midnight.
     with time_machine.travel(datetime.now(UTC).replace(hour=12)):
         yield made

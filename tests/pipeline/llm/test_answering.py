@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from pipeline.answers.answer import REPORTS_DIFFER, Answer, Statement
-from pipeline.llm.answering import compose, rewrite
+from pipeline.answers.generative import compose, rewrite
 
 
 def ask(bench, question, answer, **options):
-    return compose(bench.room, bench.chat, question, answer, **options)
+    return compose(bench.app.llm, bench.chat, question, answer, **options)
 
 
 @pytest.mark.parametrize("flavour", ["cloud", "ollama", "llama.cpp"])
@@ -84,9 +84,9 @@ def test_background_is_kept_apart_and_says_nothing_of_the_event(bench, claim):
 
 
 def test_a_query_is_rewritten_only_with_a_model(bench):
-    assert rewrite(bench.room, bench.chat, "boat mishap?") == []
+    assert rewrite(bench.app.llm, bench.chat, "boat mishap?") == []
     bench.serve().lines["rewrite"] = "EN: ferry aground\nZH：渡轮搁浅"
-    assert rewrite(bench.room, bench.chat, "boat mishap?") == ["ferry aground", "渡轮搁浅"]
+    assert rewrite(bench.app.llm, bench.chat, "boat mishap?") == ["ferry aground", "渡轮搁浅"]
 
 
 def differing(bench):
@@ -99,12 +99,12 @@ def differing(bench):
 def test_a_differing_figure_that_the_model_leaves_out_is_still_shown(bench):
     bench.serve().lines["answer"] = "On the ferry, 14 people were hurt. [1]"
     built = differing(bench)
-    written, quoted = compose(bench.room, bench.chat, "How many were hurt?", built).statements
+    written, quoted = compose(bench.app.llm, bench.chat, "How many were hurt?", built).statements
     assert (written.text, quoted) == ("On the ferry, 14 people were hurt.", built.statements[1])
 
 
 def test_a_withdrawn_answer_offers_its_stories_instead(bench):
     bench.serve().lines["answer"] = "NOT FOUND"
     built = differing(bench)
-    answer = compose(bench.room, bench.chat, "How many drowned?", built)
+    answer = compose(bench.app.llm, bench.chat, "How many drowned?", built)
     assert (answer.found, answer.notes, set(answer.related)) == (False, (), set(built.citations))

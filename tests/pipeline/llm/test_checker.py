@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.llm.checker import objection
-from pipeline.llm.claims import may_show, read_claims
+from pipeline.llm.checker.citations import may_show, read_cited
+from pipeline.llm.checker.sentence import objection
 
 ENGLISH = (
     "Nvidia will spend $1.2 billion on a plant in Austria, manager Petra Kowalski said on Tuesday, March 4. "
@@ -131,7 +131,7 @@ def test_everyday_punctuation_is_no_link():
     ],
 )
 def test_citations_are_read_as_models_write_them(reply):
-    assert read_claims(reply) == [("It sank.", (0,)), ("All swam.", (1, 2))]
+    assert read_cited(reply) == [("It sank.", (0,)), ("All swam.", (1, 2))]
 
 
 PIECES = st.sampled_from([*ENGLISH.split(), *CHINESE, *"[]1.,-\n 万亿点分之零·"])
@@ -139,7 +139,7 @@ PIECES = st.sampled_from([*ENGLISH.split(), *CHINESE, *"[]1.,-\n 万亿点分之
 
 @given(st.lists(PIECES, max_size=30).map("".join) | st.text(max_size=60))
 def test_any_text_is_judged_and_has_its_own_facts(text):
-    read_claims(text)
+    read_cited(text)
     objection(text, CHINESE)
     found = objection(text, text)
     assert found is None or found.kind == "ungrounded"

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from tests.pipeline.llm.conftest import STORIES
-from tests.stand_ins.anthropic import Messages
-from tests.stand_ins.sites import Post
+from tests.support.stand_ins.anthropic import Messages
+from tests.support.stand_ins.sites import Post
 
 SUMMARY = "A ferry carrying 212 passengers ran aground near Port Maren on Tuesday."
 

@@ -7,12 +7,11 @@ import pytest
 import time_machine
 
 from config.strings import say
-from pipeline.llm.answering import compose
+from pipeline.answers.generative import compose
+from pipeline.app import App
+from pipeline.llm.call_queue import background
 from pipeline.llm.status import check_models, status_lines
-from pipeline.llm.switchboard import Switchboard
-from pipeline.llm.turns import background
-from pipeline.newsroom import Newsroom
-from tests.stand_ins.anthropic import FAILURES
+from tests.support.stand_ins.anthropic import FAILURES
 
 TOLD = {
     "bad_key": "key",
@@ -50,10 +49,13 @@ def test_on_any_failure_the_built_in_result_goes_out_and_the_owner_is_told_once(
 
     briefing = bench.write(*entries)
     assert (briefing.entries, briefing.overview) == (entries, ())
-    assert compose(bench.room, bench.chat, "Who was hurt?", built) == built
+    assert compose(bench.app.llm, bench.chat, "Who was hurt?", built) == built
     assert bench.told() == [key := f"models.{TOLD.get(failure, 'malformed')}"]
     for language in ("en", "zh"):
-        assert say(language, key, model="", place="")[-8:] in status_lines(bench.room, language)[-1]
+        assert (
+            say(language, key, model="", place="")[-8:]
+            in status_lines(bench.app.db, bench.app.settings, language)[-1]
+        )
 
 
 def test_a_passing_overload_is_retried(bench):
@@ -82,7 +84,7 @@ def test_shutting_down_ends_a_call(bench):
     api = bench.serve("ollama", local_timeout_seconds=10_000, briefing_wait_seconds=10_000)
     api.failure = "hang"
     entry = bench.entry("ferry")
-    threading.Thread(target=lambda: (until(lambda: api.calls), bench.room.stopping.set())).start()
+    threading.Thread(target=lambda: (until(lambda: api.calls), bench.app.stopping.set())).start()
     assert bench.write(entry).entries == (entry,)
     assert not bench.told()
 
@@ -99,7 +101,7 @@ def test_local_calls_go_one_at_a_time_with_people_first(bench):
     api = bench.serve("llama.cpp")
     api.gate.clear()
     entries, built = harbours(bench, 3), bench.answer(bench.entry("ferry"))
-    waiting = bench.room.part(Switchboard)._turns["local"]._waiting
+    waiting = bench.app.llm._queues["local"]._waiting
 
     def scheduled(entry):
         with background():
@@ -108,7 +110,7 @@ def test_local_calls_go_one_at_a_time_with_people_first(bench):
     with ThreadPoolExecutor(4) as pool:
         work = [pool.submit(scheduled, entry) for entry in entries]
         until(lambda: api.calls and len(waiting) == 2)
-        work.append(pool.submit(compose, bench.room, bench.chat, "Who was hurt?", built))
+        work.append(pool.submit(compose, bench.app.llm, bench.chat, "Who was hurt?", built))
         until(lambda: len(waiting) == 3)
         api.gate.set()
     assert [call.task for call in api.calls] == ["summary", "answer", "summary", "summary"]
@@ -127,7 +129,7 @@ def test_chats_that_are_due_together_wait_for_one_call(bench):
 def test_the_budget_holds_for_two_processes_at_once_and_for_an_unknown_price(bench, model, budget):
     api = bench.serve(cloud_model=model, daily_budget_usd=budget)
     entries = harbours(bench, 40)
-    with Newsroom(bench.room.settings) as other, ThreadPoolExecutor(8) as pool:
+    with App(bench.app.settings) as other, ThreadPoolExecutor(8) as pool:
         benches = [bench, type(bench)(other)]
         list(pool.map(lambda n: benches[n % 2].write(entries[n]), range(40)))
     assert 0 < api.billed_usd <= budget
@@ -142,7 +144,7 @@ def test_status_shows_what_was_billed_and_the_budget_returns_the_next_day(bench)
         bench.write(entry)
     calls = len(api.calls)
     assert 0 < calls < 8
-    assert f"${api.billed_usd:.4f} of $0.03" in status_lines(bench.room, "en")[0]
+    assert f"${api.billed_usd:.4f} of $0.03" in status_lines(bench.app.db, bench.app.settings, "en")[0]
     with time_machine.travel(datetime.now(UTC) + timedelta(days=1)):
         bench.write(entries[-1])
     assert len(api.calls) == calls + 1
@@ -152,13 +154,13 @@ def test_status_shows_what_was_billed_and_the_budget_returns_the_next_day(bench)
 def test_a_call_whose_outcome_is_unknown_counts_against_the_budget(bench, failure, charged):
     bench.serve(cloud_timeout_seconds=0.5 if failure == "hang" else 60).failure = failure
     bench.write(bench.entry("ferry"))
-    assert ("$0.0000 of" not in status_lines(bench.room, "en")[0]) == charged
+    assert ("$0.0000 of" not in status_lines(bench.app.db, bench.app.settings, "en")[0]) == charged
 
 
 def test_a_budget_of_nothing_stops_the_cloud_but_not_the_local_model(bench):
     cloud, local = bench.serve(daily_budget_usd=0), bench.serve("ollama")
     entry = bench.entry("ferry")
-    compose(bench.room, bench.chat, "Who was hurt?", bench.answer(entry))
+    compose(bench.app.llm, bench.chat, "Who was hurt?", bench.answer(entry))
     bench.write(entry)
     assert (len(cloud.calls), len(local.calls)) == (0, 1)
 
@@ -166,7 +168,7 @@ def test_a_budget_of_nothing_stops_the_cloud_but_not_the_local_model(bench):
 def test_each_model_is_checked_for_free(bench):
     cloud = bench.serve(cloud_better_model="claude-mistyped")
     bench.serve("ollama", local_better_model="not-pulled")
-    problems = {c.model: c.problem and c.problem.problem for c in check_models(bench.room.settings)}
+    problems = {c.model: c.problem and c.problem.problem for c in check_models(bench.app.settings)}
     assert problems == {
         "small": None,
         "not-pulled": "missing",
@@ -175,4 +177,4 @@ def test_each_model_is_checked_for_free(bench):
     }
     assert not cloud.calls
     bench.set(cloud_api_key="wrong")
-    assert "cloud_api_key" in str(check_models(bench.room.settings)[-1].problem)
+    assert "cloud_api_key" in str(check_models(bench.app.settings)[-1].problem)

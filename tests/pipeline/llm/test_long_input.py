@@ -1,14 +1,14 @@
 """Nothing that a reader sends is cut without a word."""
 
-from pipeline.llm.answering import compose, rewrite
+from pipeline.answers.generative import compose, rewrite
 
 QUESTION = "I have been following this for a while. " * 30 + "Who was hurt?"
 
 
 def test_a_model_reads_a_long_question_to_its_end(bench):
     local = bench.serve("ollama")
-    compose(bench.room, bench.chat, QUESTION, bench.answer(bench.entry("ferry")))
-    rewrite(bench.room, bench.chat, QUESTION)
+    compose(bench.app.llm, bench.chat, QUESTION, bench.answer(bench.entry("ferry")))
+    rewrite(bench.app.llm, bench.chat, QUESTION)
     assert ["Who was hurt?" in call.text for call in local.calls] == [True, True]
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from config.model_settings import ModelSettings
-from pipeline.llm.answering import compose
-from pipeline.llm.review import review
+from pipeline.answers.generative import compose
+from pipeline.briefing.editor.review import review
 from pipeline.llm.routing import choose
 
 BOTH = {"cloud_api_key": "k", "local_url": "models.example:1"}
@@ -53,11 +53,11 @@ def test_a_local_only_feed_reaches_the_cloud_in_no_task(bench, with_local):
     mixed = replace(ferry, reports=ferry.reports + secret.reports)
     bench.chat.interests = "banks"
 
-    review(bench.room, bench.chat, [secret, mixed, chips], 3, time.monotonic() + 60)
+    review(bench.app.llm, bench.app.similarity, bench.chat, [secret, mixed, chips], 3, time.monotonic() + 60)
     bench.write(secret, mixed, chips, language="zh")
-    compose(bench.room, bench.chat, "Who merges?", bench.answer(secret, ferry))
-    compose(bench.room, bench.chat, "Who was hurt?", bench.answer(ferry, secret))
-    compose(bench.room, bench.chat, "Why?", bench.answer(ferry), quote=secret.sentences[0])
+    compose(bench.app.llm, bench.chat, "Who merges?", bench.answer(secret, ferry))
+    compose(bench.app.llm, bench.chat, "Who was hurt?", bench.answer(ferry, secret))
+    compose(bench.app.llm, bench.chat, "Why?", bench.answer(ferry), quote=secret.sentences[0])
 
     assert "Port Maren" in cloud.received
     assert not any(word in cloud.received for word in ("Halden", "Osprey", "lender", "board"))

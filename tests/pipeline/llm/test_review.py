@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from pipeline.llm.review import review
+from pipeline.briefing.editor.review import review
 
 ALIKE = [
     "Lanxin芯片主管Ada Quill跳槽至Norrtek",
@@ -16,7 +16,9 @@ def for_each(verdict):
 
 
 def reviewed(bench, entries):
-    return review(bench.room, bench.chat, entries, len(entries), time.monotonic() + 60)
+    return review(
+        bench.app.llm, bench.app.similarity, bench.chat, entries, len(entries), time.monotonic() + 60
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """A local model that cannot be told not to think."""
 
 from config.settings_file import load_settings
-from tests.stand_ins.anthropic import ALWAYS_THINKS
+from tests.support.stand_ins.anthropic import ALWAYS_THINKS
 
 
 def test_its_replies_are_cut_off_and_doctor_says_why(bench, daybrief, monkeypatch):

@@ -4,12 +4,12 @@ import os
 import subprocess
 import sys
 
-from tests.stand_ins.hub import Hub
+from tests.support.stand_ins.hub import Hub
 
 TRIES = """
 from contextlib import suppress
 from pipeline.stories import model_files
-from pipeline.stories.checkpoint import ModelError
+from pipeline.models.checkpoint import ModelError
 for model_files.RETRY_SECONDS in (300, 300, 300, 0):
     with suppress(ModelError):
         model_files.prepare_model("maker/tiny")

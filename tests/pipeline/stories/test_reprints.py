@@ -1,9 +1,9 @@
 import pytest
 
 from pipeline.stories.reprints import is_reprint
-from storage import stories
+from storage.queries.reader import stories
 from storage.tables.articles import Extent
-from tests.pipeline.stories.reports import BAKERY, FERRY, RATES, file
+from tests.support.reports import BAKERY, FERRY, RATES, file
 
 TITLE, TEXT = FERRY[0]
 LONG = f"{TEXT}\n\n{BAKERY[1]}\n\n{RATES[0][1]}"
@@ -55,70 +55,70 @@ def test_an_old_report_topped_with_news_is_no_reprint(report, title, lead, is_ne
     assert is_reprint((title, report[0]), (f"{lead}\n\n{report[1]}", report[1])) != is_news
 
 
-def test_reprints_share_a_group_and_a_story_in_one_poll_or_many(desk):
+def test_reprints_share_a_group_and_a_story_in_one_poll_or_many(seeder):
     first, exact, edited, independent = file(
-        desk, [FERRY[0], FERRY[0], ("Ferry drama", f"(Wire) {TEXT}"), FERRY[1]]
+        seeder, [FERRY[0], FERRY[0], ("Ferry drama", f"(Wire) {TEXT}"), FERRY[1]]
     )
-    desk.fold()
-    late = desk.file("Late", TITLE, f"{TEXT}\n\nCopyright Harbour Wire.")
-    desk.fold()
-    assert [desk.article(a).original_id for a in (first, exact, edited, late)] == [first] * 4
-    assert desk.article(independent).original_id == independent
-    assert len(desk.groups()) == 1
+    seeder.fold()
+    late = seeder.file("Late", TITLE, f"{TEXT}\n\nCopyright Harbour Wire.")
+    seeder.fold()
+    assert [seeder.article(a).original_id for a in (first, exact, edited, late)] == [first] * 4
+    assert seeder.article(independent).original_id == independent
+    assert len(seeder.groups()) == 1
 
 
-def test_a_reprint_is_no_surer_of_its_story_than_its_original(desk):
-    first = desk.file("One", *FERRY[0], story_id=7, story_confidence=0.2)
-    desk.fold()
-    second = desk.file("Two", *FERRY[0])
-    desk.fold()
-    assert desk.article(second).story_confidence == desk.article(first).story_confidence == 0.2
+def test_a_reprint_is_no_surer_of_its_story_than_its_original(seeder):
+    first = seeder.file("One", *FERRY[0], story_id=7, story_confidence=0.2)
+    seeder.fold()
+    second = seeder.file("Two", *FERRY[0])
+    seeder.fold()
+    assert seeder.article(second).story_confidence == seeder.article(first).story_confidence == 0.2
 
 
-def test_many_reprints_do_not_hide_the_story_from_their_original(desk):
-    desk.file("Local", *FERRY[1])
-    desk.fold()
-    file(desk, [(TITLE, f"{TEXT}\n\nFrom desk {letter * 3}.") for letter in "abcdefghijklmn"])
-    desk.fold()
-    assert len(desk.groups()) == 1
+def test_many_reprints_do_not_hide_the_story_from_their_original(seeder):
+    seeder.file("Local", *FERRY[1])
+    seeder.fold()
+    file(seeder, [(TITLE, f"{TEXT}\n\nFrom desk {letter * 3}.") for letter in "abcdefghijklmn"])
+    seeder.fold()
+    assert len(seeder.groups()) == 1
 
 
-def test_the_very_same_text_is_a_reprint_even_of_a_closed_story(desk):
-    old = desk.file("One", *FERRY[0], days_ago=30)
-    desk.fold()
-    new = desk.file("Two", *FERRY[0])
-    desk.fold()
-    assert desk.article(new).original_id == old
+def test_the_very_same_text_is_a_reprint_even_of_a_closed_story(seeder):
+    old = seeder.file("One", *FERRY[0], days_ago=30)
+    seeder.fold()
+    new = seeder.file("Two", *FERRY[0])
+    seeder.fold()
+    assert seeder.article(new).original_id == old
 
 
 @pytest.mark.parametrize(
     ("text", "extent"), [("", Extent.HEADLINE), (TEXT, Extent.SUSPECT), ("Comments", Extent.FULL)]
 )
-def test_sharing_an_empty_or_suspect_text_makes_no_reprint(desk, text, extent):
-    articles = [desk.file(outlet, "Live updates", text, extent=extent) for outlet in ("One", "Two")]
-    desk.fold()
-    assert [desk.article(article).original_id for article in articles] == articles
+def test_sharing_an_empty_or_suspect_text_makes_no_reprint(seeder, text, extent):
+    articles = [seeder.file(outlet, "Live updates", text, extent=extent) for outlet in ("One", "Two")]
+    seeder.fold()
+    assert [seeder.article(article).original_id for article in articles] == articles
 
 
-def test_a_reprint_that_is_rewritten_is_a_reprint_no_more(desk):
-    first, second = file(desk, [FERRY[0], FERRY[0]])
-    desk.fold()
-    desk.revise(second, *FERRY[1])
-    desk.fold()
-    assert desk.article(second).original_id == second
-    assert desk.groups() == [[first, second]]
+def test_a_reprint_that_is_rewritten_is_a_reprint_no_more(seeder):
+    first, second = file(seeder, [FERRY[0], FERRY[0]])
+    seeder.fold()
+    seeder.revise(second, *FERRY[1])
+    seeder.fold()
+    assert seeder.article(second).original_id == second
+    assert seeder.groups() == [[first, second]]
 
 
-def test_a_chat_that_follows_only_the_reprint_is_briefed_on_it_and_sees_no_other(desk, room):
+def test_a_chat_that_follows_only_the_reprint_is_briefed_on_it_and_sees_no_other(seeder, app):
     from bot.commands.news.scheduled import briefing
-    from storage import chats
+    from storage.queries.messaging import chats
 
-    chat = desk.chat("Outlet 1")
-    _, reprint = file(desk, [FERRY[0], ("Ferry drama", TEXT)])
-    desk.fold()
-    with room.db.read() as session:
-        seen = stories.articles(session, chat, desk.stories()[reprint])
-        shown = briefing(room, chats.get(session, chat)).text()
+    chat = seeder.chat("Outlet 1")
+    _, reprint = file(seeder, [FERRY[0], ("Ferry drama", TEXT)])
+    seeder.fold()
+    with app.db.read() as session:
+        seen = stories.articles(session, chat, seeder.stories()[reprint])
+        shown = briefing(app, chats.get(session, chat)).text()
     assert [article.id for article in seen] == [reprint]
     assert "Ferry drama" in shown
     assert TITLE not in shown and "Outlet 0" not in shown

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.text.facts import facts_of
-from pipeline.text.sounds import sounds_like
+from pipeline.text.transliteration import sounds_like
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Discord, translated to and from the neutral message."""

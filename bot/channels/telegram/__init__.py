@@ -1,0 +1,1 @@
+"""Telegram, translated to and from the neutral message."""

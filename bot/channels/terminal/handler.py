@@ -1,0 +1,84 @@
+"""Answers a terminal's call, inside the process that has the home open."""
+
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bot import logs
+from bot.channels.terminal.protocol import Call, Output, Screen
+from bot.channels.terminal.rendering import as_json, draw, draw_with_keys, plain
+from bot.commands.spec import Role
+from bot.conversation import dispatch, input_parser
+from bot.conversation.access import ensure_terminal
+from bot.delivery import receipts
+from bot.delivery.enqueue import for_asker
+from bot.messages.connected import ConnectedPlatforms
+from bot.messages.message import Message
+from bot.messages.platform import Sent
+from config.settings import Settings
+from config.settings_file import load_settings
+from config.strings import say
+from pipeline.app import App
+from pipeline.upkeep.stored_secrets import scrub_stored
+from storage.queries.messaging import chats
+from storage.tables.chats import Chat
+
+
+class TerminalHandler:
+    def __init__(self, app: App, connected: ConnectedPlatforms) -> None:
+        self.connected = connected
+        self.app = app
+        self._delivering = threading.Lock()
+
+    def serve(self, call: Call, screen: Screen) -> None:
+        app = self.app
+        with app.db.read() as session:
+            chat = chats.terminal(session)
+        if input_parser.is_only_courtesy(call.incoming) and not dispatch.awaits(app.db, call.incoming):
+            return
+
+        def progress(key: str, done: int, total: int) -> None:
+            screen.progress(say(chat.language, key), done, total)
+
+        reply = dispatch.respond(
+            app, chat, call.incoming, Role.OWNER, progress, call.command_line, self.connected
+        )
+        if not receipts.has_receipts(reply.message):
+            self._deliver(chat, reply.message, call, screen)
+            return
+        with self._delivering:
+            with app.db.write() as session:
+                message = for_asker(self.connected, session, reply, chat)
+            self._deliver(chat, message, call, screen)
+
+    def _deliver(self, chat: Chat, message: Message, call: Call, screen: Screen) -> None:
+        shown_as = secrets.token_hex(8)
+        screen.show(_output(message, call, shown_as))
+        if receipts.has_receipts(message) or receipts.has_subjects(message):
+            with self.app.db.write() as session:
+                [row] = receipts.queue(session, chat.id, [message], {})
+                receipts.accepted(session, row, message, Sent(shown_as))
+
+
+@contextmanager
+def open_handler(home: Path, settings: Settings | None, *, service: bool) -> Iterator[TerminalHandler]:
+    """The caller holds the home's lock."""
+    settings = settings or load_settings(home)
+    logs.start_logging(settings, service=service)
+    with App(settings) as app:
+        ensure_terminal(app.db)
+        scrub_stored(app.db, settings.publish_folder)
+        yield TerminalHandler(app, ConnectedPlatforms())
+
+
+def _output(message: Message, call: Call, shown_as: str) -> Output:
+    if message.failed and (message.data is None or not call.json):
+        return Output(plain(message.text()), failed=True)
+    if call.json:
+        return Output(as_json(message), failed=message.failed)
+    if call.command_line:
+        return Output(draw(message, styled=call.styled, command_prefix="daybrief "), message.file)
+    text, keys = draw_with_keys(message, styled=call.styled)
+    return Output(text, message.file, keys=keys, id=shown_as)

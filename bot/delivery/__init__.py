@@ -1,0 +1,1 @@
+"""From a reply to its receipt: splitting, the outbox and pacing."""

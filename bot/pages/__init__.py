@@ -1,1 +1,0 @@
-"""Briefings as documents: Markdown, web pages, and a published folder of them."""

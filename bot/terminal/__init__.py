@@ -1,1 +1,0 @@
-"""The terminal as a chat platform."""

@@ -1,0 +1,173 @@
+"""One chat's view of the news, and the entries made from it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import cached_property, lru_cache
+from itertools import islice
+
+from sqlmodel import Session
+
+from pipeline.briefing.entry import Entry, Report
+from pipeline.briefing.preferences.chat_preferences import Preferences
+from pipeline.briefing.summary.extractive import MOST_REPORTS, summarise
+from pipeline.briefing.summary.source_text import SourceText
+from pipeline.http.urls import host_of
+from pipeline.text.excerpt import Excerpt
+from storage.queries.reader import ledger, listings, marks, rules
+from storage.queries.reader.listings import Listing
+from storage.tables.articles import Extent
+from storage.tables.briefings import Rule
+from storage.tables.chats import Chat
+
+SUMMARISED = 4  # Reports read for one summary. Reading them is most of what a briefing costs.
+TOLL = re.compile(
+    r"(?=.*\d).*(?:\b(?:toll|dead|deaths?|die[sd]?|kill|injur|missing)|死|遇[难難]|[伤傷]|失[联聯踪蹤])", re.I
+)
+_LARGEST_BATCH = 500
+_FULLEST_FIRST = (Extent.FULL, Extent.EXCERPT, Extent.HEADLINE, Extent.SUSPECT)
+
+
+class ChatNews:
+    """Everything that it hands out comes from the chat's own feeds."""
+
+    def __init__(self, session: Session, chat: Chat, now: datetime) -> None:
+        self.session, self.chat, self.now = session, chat, now
+        self.outlets = listings.outlets(session, chat.id)
+        self.preferences = Preferences(
+            self.outlets, rules.of_chat(session, chat.id), chat.article_languages, now
+        )
+
+    def by_story(self, found: Iterable[Listing]) -> dict[int, list[Listing]]:
+        """One article that came through two feeds stays in one story, even if their texts differ."""
+        stories: dict[int, list[Listing]] = defaultdict(list)
+        home: dict[str, int] = {}
+        for listing in found:
+            if listing.feed_id in self.outlets:  # PostgreSQL may show a feed that was added just now.
+                stories[home.setdefault(listing.identity, listing.story_id)].append(listing)
+        return dict(stories)
+
+    def stories(self, story_ids: Sequence[int]) -> dict[int, list[Listing]]:
+        return self.by_story(listings.of_stories(self.session, self.chat.id, story_ids))
+
+    def admitted(
+        self, story_ids: Iterable[int], feed_ids: Collection[int], batch: int
+    ) -> Iterator[tuple[int, list[Listing]]]:
+        """Each story's reports in these feeds that pass the chat's rules, loaded only as far as is read."""
+        waiting = iter(story_ids)
+        while ids := list(islice(waiting, min(batch, _LARGEST_BATCH))):
+            batch *= 2
+            stories = self.stories(ids)
+            for story_id in ids:
+                if story := self.preferences.admit(
+                    [a for a in stories.get(story_id, ()) if a.feed_id in feed_ids]
+                ):
+                    yield story_id, story
+
+    def story(self, story_id: int) -> list[Listing]:
+        return listings.of_stories(self.session, self.chat.id, [story_id])
+
+    def story_with(self, article_id: int) -> list[Listing]:
+        found = listings.with_ids(self.session, self.chat.id, [article_id])
+        return self.story(found[0].story_id) if found else []
+
+    def stories_titled(self, words: str, most: int) -> list[int]:
+        return listings.stories_titled(self.session, self.chat.id, words, self.now - timedelta(days=30), most)
+
+    def headline(self, story_id: int, story: Sequence[Listing]) -> Entry:
+        """An entry with no summary, for which no text is read."""
+        reports = self._reports(story)
+        return Entry(story_id, reports[0].title, reports)
+
+    def with_texts(self, entry: Entry, story: Sequence[Listing], most: int = MOST_REPORTS) -> Entry:
+        readable = {a.id for a in story if a.extent in (Extent.FULL, Extent.EXCERPT)}
+        wanted = [report.id for report in entry.reports if report.id in readable and not report.is_reprint]
+        texts = listings.texts(self.session, wanted[:most])
+        reports = tuple(replace(r, text=texts[r.id]) if r.id in texts else r for r in entry.reports)
+        return replace(entry, reports=reports, is_saved=entry.story_id in self._saved)
+
+    def entry(self, story_id: int, story: Sequence[Listing]) -> Entry:
+        return summarised(
+            self.with_texts(self.headline(story_id, story), story, SUMMARISED), self.chat.language
+        )
+
+    def mute_in(self, entry: Entry) -> Rule | None:
+        """A muted subject that only the summary shows."""
+        return self.preferences.mute_in(entry.summary, entry.lead.feed_id)
+
+    @cached_property
+    def _saved(self) -> set[int | None]:
+        return {story_id for _, story_id in marks.saved(self.session, self.chat.id, None)}
+
+    def _reports(self, story: Sequence[Listing]) -> tuple[Report, ...]:
+        """The best report first, and reprints last. Of one text, the weightier or earlier source leads."""
+        copies: dict[str, list[Listing]] = defaultdict(list)
+        for listing in sorted(story, key=self._priority):
+            copies[listing.identity].append(listing)
+        firsts = [same[0] for same in copies.values()]
+        originals = {listing.original_id: listing.id for listing in reversed(firsts)}
+        own = {listing.id for listing in firsts if originals[listing.original_id] == listing.id}
+        words = {a.id: [word.casefold() for word in a.keywords] for a in firsts}
+        shared = Counter(word for article_id in own for word in words[article_id])
+        # Tolls rise, so a headline that gives one is outdated by a later one that does.
+        tolls = [a for a in firsts if a.id in own and TOLL.match(a.title)] if len(own) > 1 else []
+        outdated = {a.id for a in sorted(tolls, key=lambda a: a.fresh_at)[:-1]}
+
+        def merit(a: Listing) -> tuple[bool, bool, bool, float]:
+            # Its keywords say how near it is to what the others report.
+            typical = sum(shared[word] for word in words[a.id]) / (len(words[a.id]) or 1) / len(own)
+            worth = self.outlets[a.feed_id].weight * (0.5 + a.quality) * (0.5 + typical)
+            worth *= (1 if a.extent == Extent.FULL else 0.6) * (1 if a.kind == "news" else 0.7)
+            worth *= 0.5 if a.id in outdated else 1
+            is_readable = a.extent in (Extent.FULL, Extent.EXCERPT)
+            return a.id in own, a.language == self.chat.language, is_readable, worth * (0.5 + a.confidence)
+
+        ordered = sorted(firsts, key=merit, reverse=True)
+        return tuple(self._report(copies[a.identity], is_reprint=a.id not in own) for a in ordered)
+
+    def _priority(self, listing: Listing) -> tuple[int, float, datetime]:
+        return _FULLEST_FIRST.index(listing.extent), -self.outlets[listing.feed_id].weight, listing.published
+
+    def _report(self, copies: Sequence[Listing], is_reprint: bool) -> Report:
+        best, outlet = copies[0], self.outlets[copies[0].feed_id]
+        names = (ledger.digests(a.identity, a.content_hash, a.extent, a.original_id) for a in copies)
+        return Report(
+            id=best.id,
+            feed_id=best.feed_id,
+            outlet=outlet.name if outlet.is_feed else host_of(best.url),
+            url=best.url,
+            title=best.title,
+            published=best.published,
+            language=best.language,
+            kind=best.kind,
+            quality=best.quality,
+            keywords=tuple(best.keywords),
+            version=best.version,
+            identity=best.identity,
+            digests=tuple(dict.fromkeys(digest for digests in names for digest in digests)),
+            is_excerpt=best.extent in (Extent.EXCERPT, Extent.SUSPECT),
+            is_reprint=is_reprint,
+            is_starred=any(self.outlets[a.feed_id].starred for a in copies),
+        )
+
+
+def sources_of(entry: Entry) -> tuple[SourceText, ...]:
+    return tuple(
+        SourceText(r.id, r.title, r.text, r.kind, entry.said_before) for r in entry.reports if r.text
+    )
+
+
+def quoting(entry: Entry, excerpts: Sequence[Excerpt]) -> Entry:
+    sentences = tuple(" ".join(excerpt.text.split()) for excerpt in excerpts)
+    return replace(entry, excerpts=tuple(excerpts), sentences=sentences)
+
+
+def summarised(entry: Entry, language: str) -> Entry:
+    return quoting(entry, _summary(sources_of(entry), language))
+
+
+@lru_cache(maxsize=256)  # Chats that are due together mostly get the same stories.
+def _summary(sources: tuple[SourceText, ...], language: str) -> list[Excerpt]:
+    return summarise(sources, language)

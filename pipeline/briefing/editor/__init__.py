@@ -1,0 +1,1 @@
+"""What a language model does for a briefing, where one is set up."""

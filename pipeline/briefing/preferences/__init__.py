@@ -1,0 +1,1 @@
+"""What a chat wants more and less of."""

@@ -1,0 +1,1 @@
+"""Summarises a story in its reports' own sentences."""

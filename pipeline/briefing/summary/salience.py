@@ -1,0 +1,122 @@
+"""How much of each sentence of an article belongs in its summary."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from json import loads
+
+from pipeline.briefing.summary import tutorials
+from pipeline.briefing.summary.source_text import SourceText
+from pipeline.briefing.summary.standalone import leans_back, quoted_share, surnames
+from pipeline.text.excerpt import Excerpt
+from pipeline.text.language import language_of
+from pipeline.text.prose import is_whole, prose_spans
+from pipeline.text.terms import terms
+
+LONGEST_READ = 100_000  # Characters; a book-length page costs no more than this.
+_MOST_SENTENCES = 1500
+_FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur|[Yy]our)\b|我(?![国國省市])|[你您]")
+_DATED = re.compile(
+    r"\d\s?[日号]|近日|日前|[今昨][天日]|\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun|[Yy]ester|[Tt]o)day"
+    r"|this week)\b"
+)
+_ATTRIBUTED = re.compile(r"\b(?:said|says|told|added)\b|表示|[说說]|介绍|认为|告诉")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    excerpt: Excerpt
+    language: str
+    place: int  # Among the article's prose sentences.
+    terms: frozenset[str]
+    length: int  # In words, or in Chinese characters.
+    leans: bool  # It may only follow the sentence before it.
+    introduces: frozenset[str]
+    assumes: frozenset[str]  # Surnames that an earlier sentence gave in full.
+    features: dict[str, float]
+    worth: float  # The share of its wording that a writer's summary is expected to hold.
+
+    @property
+    def weight(self) -> float:
+        """Its worth to a reader, who has no use for a question and little for a far-off detail."""
+        return self.worth * math.pow(self.features["early"], 0.15) * (0.3 if self.features["question"] else 1)
+
+    def follows(self, other: "Sentence") -> bool:
+        return other.excerpt.article_id == self.excerpt.article_id and other.place == self.place - 1
+
+
+def read(article: SourceText) -> list[Sentence]:
+    """The article's whole prose sentences, weighed; its fragments if it has nothing else."""
+    text, language = article.text[:LONGEST_READ], language_of(article.text)
+    prose = prose_spans(text, article.title)[:_MOST_SENTENCES]
+    spans = [(start, end, terms(text[start:end])) for start, end in prose]
+    spans = [span for span in spans if span[2]]
+    places = [n for n, (start, end, _) in enumerate(spans) if is_whole(text[start:end])] or range(len(spans))
+    is_tutorial = article.kind == "tutorial"
+    if is_tutorial:
+        places = [n for n in places if not tutorials.is_preamble(text[spans[n][0] : spans[n][1]])] or places
+    counts = Counter(term for place in places for term in set(spans[place][2]))
+    title, seen, known = set(terms(article.title)), set[str](), set[str]()
+    lead = set(spans[places[0]][2]) if places else set()
+    sentences = []
+    is_old = False
+    for rank, place in enumerate(places):
+        start, end, found = spans[place]
+        said, own = text[start:end], frozenset(found)
+        length = len(said.split()) if language == "en" else len(said) - said.count(" ")
+        leans = leans_back(said) and start > 0
+        repeats = [counts[term] - 1 for term in own]
+        features = _wording(said) | {
+            "constant": 1.0,
+            "first": rank == 0,
+            "early": 1 / math.sqrt(rank + 1),
+            "top": math.exp(-rank / 4),
+            "depth": rank / len(places),
+            "long_article": math.log(len(places)) / 3,
+            "opens_paragraph": text[start - 1 : start] == "\n",
+            "length": math.log(length) / 3,
+            "in_title": len(own & title) / len(own),
+            "covers_title": len(own & title) / (len(title) or 1),
+            "in_lead": len(own & lead) / len(own) if rank else 0.0,
+            "recurs": sum(map(bool, repeats)) / len(own),
+            "central": sum(map(math.log1p, repeats)) / len(own),
+            "sets_up": sum(counts[term] > 1 for term in own - seen) / len(own),
+            "leans": leans,
+        }
+        full, bare = surnames(said)
+        boost = tutorials.boost(said, features) if is_tutorial else 0.0
+        if is_tutorial:
+            features |= tutorials.unlike_news(features)
+        score = boost + sum(weight * features[name] for name, weight in weights()[language].items())
+        worth = 1 / (1 + math.exp(-score))
+        excerpt = Excerpt(article.id, start, end, said)
+        assumes = frozenset(bare & known - full)
+        sentence = Sentence(
+            excerpt, language, place, own, length, leans, frozenset(full), assumes, features, worth
+        )
+        if not (is_old := " ".join(said.split()) in article.said_before or (is_old and leans)):
+            sentences.append(sentence)
+        seen |= own
+        known |= full
+    return sentences
+
+
+def _wording(sentence: str) -> dict[str, float]:
+    return {
+        "quoted": quoted_share(sentence),
+        "personal": bool(_FIRST_PERSON.search(sentence)),
+        "question": sentence.endswith(("?", "？")),
+        "figures": any(map(str.isdigit, sentence)),
+        "dated": bool(_DATED.search(sentence)),
+        "attributed": bool(_ATTRIBUTED.search(sentence)),
+    }
+
+
+@cache
+def weights() -> dict[str, dict[str, float]]:
+    """By language; tests/training/fit_summaries.py writes them."""
+    fitted: dict[str, dict[str, float]] = loads(files(__package__).joinpath("salience.json").read_bytes())
+    return fitted

@@ -1,0 +1,1 @@
+"""What is new in a story that a chat has been sent."""

@@ -1,0 +1,175 @@
+"""How new reports stand to the stories that a chat has been sent."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import cached_property, lru_cache
+
+from pipeline.briefing.chat_news import SUMMARISED, TOLL, ChatNews, quoting, sources_of, summarised
+from pipeline.briefing.entry import Entry, Role
+from pipeline.briefing.ranking import Candidate
+from pipeline.briefing.summary.extractive import MOST_REPORTS
+from pipeline.briefing.summary.source_text import SourceText
+from pipeline.briefing.updates.novelty import headline_adds, whats_new
+from pipeline.briefing.updates.revisions import material_correction
+from pipeline.text.event_types import CASUALTIES, event_types_in
+from pipeline.text.excerpt import Excerpt
+from pipeline.text.facts import facts_of
+from pipeline.text.sentences import sentences
+from storage.queries.reader import ledger, listings
+from storage.queries.reader.ledger import Sent
+from storage.queries.reader.listings import Listing
+from storage.queries.reader.stories import DOUBTFUL
+from storage.tables.articles import Extent
+
+_REMEMBERED = timedelta(days=14)  # At the least, beyond the days that a story is open.
+STANDS_ALONE = ("opinion", "tutorial", "discussion")
+TEXTS_COMPARED = 8
+
+
+class History:
+    """What the chat was sent, as far back as any report that is still eligible could be news on."""
+
+    def __init__(self, chat_news: ChatNews, open_days: int, oldest: datetime | None = None) -> None:
+        """`oldest` is the date of the earliest report that will be asked about."""
+        self.chat_news, self._open_for = chat_news, timedelta(days=open_days)
+        start = min(chat_news.now - _REMEMBERED, oldest or chat_news.now)
+        self.sent = ledger.sent_since(chat_news.session, chat_news.chat.id, start - self._open_for)
+        self._reprint_groups = {row.reprint_group for row in self.sent}
+        self._headlines = {(row.story_id, row.headline): row.sent_at for row in self.sent if row.told}
+        stories: dict[int, list[Sent]] = defaultdict(list)
+        for row in self.sent:
+            # A bare link told the reader nothing, so the story is still news.
+            if row.role not in (Role.HEADLINE, Role.COVERAGE):
+                stories[row.story_id].append(row)
+        # So is one that the chat split from the reports that were quoted.
+        self._stories = {
+            s: rows for s, rows in stories.items() if any(r.quoted or not r.is_placed for r in rows)
+        }
+
+    @cached_property
+    def said(self) -> set[str]:
+        return {sentence for row in self.sent for sentence in sentences(row.told)}
+
+    def is_open(self, story_id: int, at: datetime) -> bool:
+        return story_id in self._stories and at - self._stories[story_id][-1].sent_at <= self._open_for
+
+    def has_had(self, listing: Listing) -> bool:
+        """Whether it is a reprint of what was sent, or a sent item with little text that has a new link."""
+        if listing.original_id in self._reprint_groups:
+            return True
+        sent_at = listing.extent != Extent.FULL and self._headlines.get((listing.story_id, listing.title))
+        return bool(sent_at and listing.published < sent_at)
+
+    def candidates(self, story_id: int, story: list[Listing]) -> Iterator[Candidate]:
+        """A sent story may yield an update, a follow-up, and news that only looks like it."""
+        is_open = self.is_open(story_id, story[0].fresh_at)
+        # Only the first to arrive was compared with the sent reports alone. The others may resemble just it.
+        if not is_open or min(story, key=lambda a: a.id).confidence < DOUBTFUL:
+            yield Candidate(story_id, story)
+            return
+        parts: dict[Role, list[Listing]] = defaultdict(list)
+        of_text: dict[object, Role] = {}
+        for listing in story:
+            role = of_text.get(listing.identity) or of_text.get(listing.original_id)
+            role = role or _role_of(listing, self._stories[story_id])
+            of_text[listing.identity] = of_text[listing.original_id] = role
+            parts[role].append(listing)
+        for role, part in parts.items():
+            yield Candidate(story_id, part, role)
+
+    def entry(self, candidate: Candidate) -> Entry:
+        """It has no sentence that was said before, in whatever story."""
+        chat_news, story, role = self.chat_news, candidate.listings, candidate.role
+        most = MOST_REPORTS if role == Role.UPDATE else SUMMARISED
+        bare = chat_news.with_texts(chat_news.headline(candidate.story_id, story), story, most)
+        bare = bare if role == Role.NEW else self._marked(bare, role)
+        while repeated := self.said.intersection((entry := self._written(bare)).sentences):
+            bare = replace(bare, said_before=bare.said_before | repeated)
+        return entry
+
+    def _written(self, entry: Entry) -> Entry:
+        """An update that adds nothing comes back as coverage."""
+        language = self.chat_news.chat.language
+        if entry.role == Role.UPDATE:
+            return news_in(entry, self._known(entry.story_id), language) or replace(entry, role=Role.COVERAGE)
+        return entry if entry.role == Role.COVERAGE else summarised(entry, language)
+
+    def corrections(self, feed_ids: set[int], since: datetime) -> Iterator[Entry]:
+        """One for each story, open at `since`, in which a quoted article now says something else."""
+        for story_id, rows in self._stories.items():
+            if not self.is_open(story_id, since):
+                continue
+            # An article that came through two feeds has a row for each copy.
+            latest = {row.sent_id: row for row in rows if row.article_id == row.sent_id}.values()
+            changed = (r for r in latest if r.quoted and r.version != r.sent_version)
+            if entry := next(filter(None, (self._correction(story_id, r, feed_ids) for r in changed)), None):
+                yield entry
+
+    def _correction(self, story_id: int, row: Sent, feed_ids: set[int]) -> Entry | None:
+        chat_news = self.chat_news
+        story = [
+            a
+            for a in listings.with_ids(chat_news.session, chat_news.chat.id, [row.sent_id])
+            if a.feed_id in feed_ids
+        ]
+        old_text = listings.earlier_text(chat_news.session, row.sent_id, row.sent_version)
+        if not (story and old_text):
+            return None
+        entry = chat_news.with_texts(chat_news.headline(story_id, story), story)
+        excerpts = [found for source in sources_of(entry) for found in material_correction(old_text, source)]
+        return self._marked(quoting(entry, excerpts), Role.CORRECTION) if excerpts else None
+
+    def _marked(self, entry: Entry, role: Role) -> Entry:
+        rows = self._stories[entry.story_id]
+        told = tuple(dict.fromkeys(row.told for row in rows if row.told))
+        return replace(
+            entry, role=role, told=told, earlier_at=rows[-1].sent_at, earlier_url=rows[-1].message_url
+        )
+
+    def _known(self, story_id: int) -> tuple[str, ...]:
+        """What the chat was shown, and the articles that it was shown from."""
+        rows, chat_news = self._stories[story_id], self.chat_news
+        ids = [
+            row.article_id
+            for row in sorted(rows, key=lambda row: (row.quoted, row.sent_at), reverse=True)
+            if row.article_id
+        ]
+        sent = listings.with_ids(chat_news.session, chat_news.chat.id, ids[:TEXTS_COMPARED])
+        texts = listings.texts(chat_news.session, [a.id for a in sent if a.extent != Extent.SUSPECT])
+        return *(row.told for row in rows if row.told), *(f"{a.title}\n\n{texts.get(a.id, '')}" for a in sent)
+
+
+def news_in(entry: Entry, known: tuple[str, ...], language: str) -> Entry | None:
+    """The entry cut down to what it adds, under the headline of the report that adds it."""
+    if excerpts := _whats_new(sources_of(entry), known, language):
+        return _led_by(quoting(entry, excerpts), excerpts[0].article_id)
+    bare = [report for report in entry.reports if report.is_excerpt or not report.text][:TEXTS_COMPARED]
+    news = next((report for report in bare if headline_adds(report.title, known)), None)
+    return _led_by(entry, news.id) if news else None
+
+
+def _role_of(listing: Listing, sent: Sequence[Sent]) -> Role:
+    if listing.confidence < DOUBTFUL:
+        return Role.NEW
+    if listing.kind in STANDS_ALONE:
+        return Role.FOLLOW_UP
+    # A feed that is new to the chat brings earlier reports too, whose lower toll is no news.
+    later = (row.headline for row in sent if row.published and row.published > listing.published)
+    toll = _toll(listing.title) if event_types_in(listing.title) <= CASUALTIES else 0
+    return Role.COVERAGE if toll and any(toll < _toll(headline) for headline in later) else Role.UPDATE
+
+
+def _toll(headline: str) -> float:
+    return max(facts_of(headline).numbers, default=0) if TOLL.match(headline) else 0
+
+
+def _led_by(entry: Entry, article_id: int) -> Entry:
+    reports = tuple(sorted(entry.reports, key=lambda report: report.id != article_id))
+    return replace(entry, title=reports[0].title, reports=reports)
+
+
+@lru_cache(maxsize=128)  # Chats that are due together were mostly told the same.
+def _whats_new(sources: Sequence[SourceText], known: Sequence[str], language: str) -> list[Excerpt]:
+    return whats_new(sources, known, language)

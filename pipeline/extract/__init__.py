@@ -1,0 +1,1 @@
+"""Turns markup into an article's text and dates."""

@@ -1,0 +1,1 @@
+"""Polls feeds, reads their pages, and stores and indexes what is new."""

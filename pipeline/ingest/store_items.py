@@ -1,0 +1,208 @@
+"""Stores what is new or changed in one reading of a feed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import combinations
+from typing import Any
+from urllib.parse import urlsplit, urlunsplit
+
+from sqlmodel import Session
+
+from pipeline.http.errors import pause_left
+from pipeline.http.privacy.scrubbing import Scrubber
+from pipeline.http.urls import LONGEST_URL, clean_link
+from pipeline.ingest import identity
+from pipeline.ingest.freshness import BRIEFABLE, credible, fresh_times
+from pipeline.ingest.identity import KnownItem, Marks
+from pipeline.ingest.poll_schedule import note_items
+from pipeline.ingest.versions import settle, text_fields
+from pipeline.sources.feed_parser import Item
+from storage.queries.ingest import articles, feeds, subscriptions
+from storage.tables.articles import Extent, Stage
+from storage.tables.feeds import Feed, PagePolicy
+
+OLD_PAGES_READ = 50  # Of a back catalogue; the rest is searchable by what the feed says of it.
+MOST_PAGE_READS = 10
+_UNLISTED_REMEMBERED = 300
+_MOST_COPIED_PARAMETERS = 4
+
+
+@dataclass(frozen=True)
+class Listed:
+    item: Item
+    marks: Marks
+    has_own_page: bool  # A changelog's entries share theirs.
+    aliases: frozenset[str] = frozenset()  # Other marks that its link may be remembered under.
+
+
+def prepare(items: Sequence[Item], feed_url: str) -> list[Listed]:
+    """Each item once, with a clean link. This is the costly part, so it stays out of the transaction."""
+    scrubber = Scrubber(feed_url)
+    tidy = [replace(item, url=_link(scrubber.without_parameters(item.url))) for item in items]
+    marks = [
+        identity.marks_of(i.url, i.guid, i.title, i.text, int(i.published.timestamp()) if i.published else 0)
+        for i in tidy
+    ]
+    kept = identity.distinct(marks)
+    pages = [_page_of(item.url) for item in tidy]
+    uses = Counter(pages[position] for position in kept)
+    return [
+        Listed(
+            tidy[at],
+            marks[at],
+            has_own_page=bool(pages[at]) and uses[pages[at]] == 1,
+            aliases=_aliases(items[at].url, feed_url, scrubber),
+        )
+        for at in kept
+    ]
+
+
+def store(session: Session, feed: Feed, listed: Sequence[Listed], now: datetime) -> tuple[int, int]:
+    """Returns how many articles are new, and how many have a new version."""
+    known = _remembered(session, feed, listed)
+    # Marks are of the items as they came, so that what is scrubbed never decides what is new.
+    scrubber = Scrubber(feed.url, feed.headers)
+    feed.title = scrubber.text(feed.title)
+    found = identity.recognise([one.marks for one in listed], known)
+    is_known = [position in found for position in range(len(listed))]
+    times = fresh_times(
+        [one.item.published for one in listed], is_known, feed.read_at if known else None, now
+    )
+    policies = {subscription.pages for subscription in subscriptions.of_feed(session, feed.id)}
+    links = Counter(one.marks.link for one in listed)
+    matched = {entry.identity for entry in found.values()}
+    links.update(entry.marks.link for entry in known if entry.identity not in matched)
+    taken = {entry.identity for entry in known}
+    entries, rows, old_pages = [], [], 0
+    for position, (one, fresh_at) in enumerate(zip(listed, times, strict=True)):
+        if entry := found.get(position):
+            entries.append(entry._replace(marks=one.marks))
+            continue
+        name = identity.new_identity(
+            one.marks, feed.key, link_is_shared=links[one.marks.link] > 1, taken=taken
+        )
+        taken.add(name)
+        entries.append(KnownItem(name, one.marks, int(fresh_at.timestamp())))
+        is_old, shown = now - fresh_at > BRIEFABLE, _scrubbed(one, scrubber)
+        reads_page = _wants_page(shown, policies) and not (is_old and old_pages >= OLD_PAGES_READ)
+        old_pages += reads_page and is_old
+        rows.append(_row(feed, name, shown.item, fresh_at, now, reads_page=reads_page))
+    added = articles.add(session, feed.id, rows)
+    updated = _revise(session, feed, [(entry, listed[at]) for at, entry in found.items()], policies, now)
+
+    unlisted = [entry for entry in known if entry.identity not in matched]
+    # One document that is empty or cut short must not make a long feed forget its items.
+    entries += unlisted[: max(_UNLISTED_REMEMBERED, len(known) - len(listed))]
+    feeds.remember(session, feed.id, entries)
+    note_items(feed, [entry.fresh_at for entry in entries], len(listed), now, has_new=bool(rows))
+    return added, updated
+
+
+def _remembered(session: Session, feed: Feed, listed: Sequence[Listed]) -> list[KnownItem]:
+    current = {one.marks.link for one in listed}
+    renamed = {alias: one.marks.link for one in listed for alias in one.aliases - current}
+    return [
+        KnownItem(name, Marks(renamed.get(link, link), *rest), fresh)
+        for name, (link, *rest), fresh in feeds.memory(session, feed.id)
+    ]
+
+
+def _aliases(link: str, feed_url: str, scrubber: Scrubber) -> frozenset[str]:
+    """Which parameters count as secrets differs between releases, and that must not make an item new."""
+    if "?" not in link or not (scrubber.is_private or scrubber.without_parameters(link) != link):
+        return frozenset()
+    parts, kept = urlsplit(link), urlsplit(scrubber.without_parameters(link)).query.split("&")
+    pairs = parts.query.split("&")
+    copied = [pair for pair in pairs if pair not in kept or pair.split("=", 1)[-1] in feed_url]
+    copied = sorted(copied, key=len, reverse=True)[:_MOST_COPIED_PARAMETERS]
+    choices = (dropped for size in range(len(copied) + 1) for dropped in combinations(copied, size))
+    queries = ("&".join(pair for pair in pairs if pair not in dropped) for dropped in choices)
+    return frozenset(identity.identity_of(urlunsplit(parts._replace(query=query))) for query in queries)
+
+
+def _scrubbed(one: Listed, scrubber: Scrubber) -> Listed:
+    item, link = one.item, scrubber.link(one.item.url)
+    item = replace(item, url=link, title=scrubber.text(item.title), text=scrubber.text(item.text))
+    return replace(one, item=item, has_own_page=one.has_own_page and bool(link))
+
+
+def _revise(
+    session: Session,
+    feed: Feed,
+    pairs: list[tuple[KnownItem, Listed]],
+    policies: set[PagePolicy],
+    now: datetime,
+) -> int:
+    """Brings stored articles in line with their changed items. Returns how many have a new version."""
+    redated = {entry.identity for entry, one in pairs if entry.marks.dated != one.marks.dated}
+    # A new date hints at an edit on the page, unless the feed stamps all of its items anew.
+    if len(redated) > max(1, len(pairs) / 2):
+        redated.clear()
+    changed = {
+        entry.identity: (entry.marks, one)
+        for entry, one in pairs
+        if entry.identity in redated or _substance(entry.marks) != _substance(one.marks)
+    }
+    updated = 0
+    for article in articles.by_identity(session, feed.id, changed) if changed else ():
+        before, one = changed[article.identity]
+        one = _scrubbed(one, Scrubber(feed.url, feed.headers))
+        item = one.item
+        if before.link != one.marks.link:
+            article.url = item.url
+        rereads = article.from_page and policies != {PagePolicy.NEVER}
+        # A feed that has come to carry less must not take away text that we have.
+        is_less = (
+            not item.is_complete and article.extent == Extent.FULL and len(item.text) < len(article.text)
+        )
+        if rereads or is_less or not item.text or before.text == one.marks.text:
+            updated += settle(session, article, item.title, article.text, article.extent, now)
+        else:
+            extent = Extent.FULL if article.extent == Extent.FULL else _extent(item)
+            updated += settle(session, article, item.title, item.text, extent, now)
+            article.from_page = False
+        may_read = article.page_tries < MOST_PAGE_READS and not pause_left(article.page_problem, now)
+        if may_read and (rereads or _wants_page(one, policies)):
+            article.page_due_at = now
+    return updated
+
+
+def _substance(marks: Marks) -> tuple[str, ...]:
+    return marks.link, marks.title, marks.text
+
+
+def _wants_page(one: Listed, policies: set[PagePolicy]) -> bool:
+    """Chats share an article, so its page is read if any of them wants that."""
+    is_wanted = PagePolicy.ALWAYS in policies or (PagePolicy.AUTO in policies and not one.item.is_complete)
+    return one.has_own_page and is_wanted
+
+
+def _row(
+    feed: Feed, name: str, item: Item, fresh_at: datetime, now: datetime, *, reads_page: bool
+) -> dict[str, Any]:
+    return text_fields(item.title, item.text) | {
+        "feed_id": feed.id,
+        "identity": name,
+        "url": item.url,
+        "extent": _extent(item),
+        "stage": Stage.PAGE if reads_page else Stage.TEXT,
+        "page_due_at": now if reads_page else None,
+        "published": credible(item.published, now) or now,
+        "seen_at": now,
+        "fresh_at": fresh_at,
+    }
+
+
+def _extent(item: Item) -> Extent:
+    return Extent.FULL if item.is_complete else Extent.EXCERPT if item.text else Extent.HEADLINE
+
+
+def _link(url: str) -> str:
+    link = clean_link(url)
+    return link if len(link.encode()) <= LONGEST_URL else ""
+
+
+def _page_of(url: str) -> str:
+    return url.partition("#")[0]

@@ -1,0 +1,1 @@
+"""Labels an article: its keywords, its type, and whether it is junk."""

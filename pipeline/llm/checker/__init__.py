@@ -1,0 +1,1 @@
+"""Checks a language model's sentences against the passages that they cite."""

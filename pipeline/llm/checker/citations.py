@@ -1,0 +1,73 @@
+"""A model's reply as sentences with their citations, and which of them may be shown."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pipeline.llm.checker.sentence import objection
+from pipeline.llm.prompt import Passage
+from pipeline.text.language import language_of
+from pipeline.text.sentences import sentence_spans
+from pipeline.text.terms import has_unspaced, terms
+
+LONGEST_SENTENCE = 600
+
+_MARK = re.compile(r" ?[\[【［](\d{1,3}(?: ?[,，、–-] ?\d{1,3}){0,20})[]】］]")
+_BULLET = re.compile(r"^\s*(?:[-*•#>]+ |\d{1,2}[.)、](?!\d) ?)")
+# Chat apps turn bare domains, addresses, handles and /commands into links by themselves.
+_LINK = re.compile(
+    r"://|]\(|<[^ \d]|@\S|\b(?:mailto|tel|tg|javascript):|(?<![\w/%)])/[a-z]|\d{1,3}(?:\.\d{1,3}){3}"
+    r"|(?<!\b[a-z](?=\.[a-z]\b))[a-z0-9]\.(?!(?:js|cpp|json|txt|exe|pdf)\b)[a-z]{2}|[a-z0-9]。(?:com|net|org|cn)\b",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+class CitedSentence(NamedTuple):
+    text: str
+    cited: tuple[int, ...]  # Places in the prompt's passages, from 0.
+
+
+def read_cited(reply: str) -> list[CitedSentence]:
+    """A sentence with no mark of its own cites the next one in its line. Repeats are left out."""
+    claims: dict[str, CitedSentence] = {}
+    for line in reply.splitlines():
+        pieces = _MARK.split(_BULLET.sub("", line).replace("**", "").replace("`", ""))
+        text, marks = pieces[0], []
+        for numbers, after in zip(pieces[1::2], pieces[2::2], strict=True):
+            marks.append((len(text.rstrip()), _numbers(numbers)))
+            text += after
+        for start, end in sentence_spans(text):
+            later = [(place, cited) for place, cited in marks if place > start]
+            until = max(end, later[0][0]) if later else end
+            cited = dict.fromkeys(number for place, numbers in later if place <= until for number in numbers)
+            claims.setdefault(text[start:end], CitedSentence(text[start:end], tuple(cited)))
+    return list(claims.values())
+
+
+def supported(
+    claims: Sequence[CitedSentence], passages: Sequence[Passage], language: str
+) -> list[CitedSentence]:
+    context = "\n".join(passage.text for passage in passages)
+
+    def stands(claim: CitedSentence) -> bool:
+        if not claim.cited or not all(0 <= place < len(passages) for place in claim.cited):
+            return False
+        evidence = "\n".join(dict.fromkeys(part for place in claim.cited for part in passages[place]))
+        return may_show(claim.text, language) and not objection(claim.text, evidence, context)
+
+    return list(filter(stands, claims))
+
+
+def may_show(sentence: str, language: str) -> bool:
+    """Whether it is a sentence in the language asked for, with no link or mention."""
+    in_language = has_unspaced(sentence) if language == "zh" else language_of(sentence) == "en"
+    linked = _LINK.search(unicodedata.normalize("NFKC", sentence))
+    return in_language and not linked and len(sentence) <= LONGEST_SENTENCE and bool(terms(sentence))
+
+
+def _numbers(mark: str) -> list[int]:
+    places: list[int] = []
+    for first, last in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", mark):
+        places += range(int(first) - 1, int(last or first))
+    return places

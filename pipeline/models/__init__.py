@@ -1,0 +1,1 @@
+"""Fetches and runs the small built-in models."""

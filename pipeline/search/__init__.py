@@ -1,0 +1,1 @@
+"""Finds articles and passages, by their words and by vectors."""

@@ -1,0 +1,1 @@
+"""Reads feeds, listing pages and subscription lists into items."""

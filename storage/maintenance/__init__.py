@@ -1,0 +1,1 @@
+"""Opening and upgrading, backup and restore, retention, and integrity."""

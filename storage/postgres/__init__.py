@@ -1,0 +1,1 @@
+"""What only PostgreSQL needs: locks and pauses that several machines share."""

@@ -1,0 +1,1 @@
+"""SQL in the words of its callers."""

@@ -1,0 +1,1 @@
+"""Feeds, subscriptions and articles, as ingest writes them for all chats."""

@@ -1,0 +1,110 @@
+"""What indexing and clustering read and write. These rows cross all chats, and are never shown."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Select, bindparam, func, insert, or_, update
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col, select
+
+from storage.indexes.profiles import PROFILE_KEY, in_parts
+from storage.tables.articles import Article, Extent, Stage
+from storage.tables.row import utc_now
+from storage.tables.stories import Story
+
+_REPORT: list[Any] = [
+    Article.id,
+    PROFILE_KEY,
+    Article.feed_id,
+    Article.identity,
+    Article.fresh_at,
+    Article.story_id,
+    Article.original_id,
+]
+
+
+def waiting(session: Session, stage: Stage, among: Collection[int] | None = None) -> list[int]:
+    found = set(session.exec(select(Article.id).where(Article.stage == stage)))
+    return sorted(found if among is None else found.intersection(among))
+
+
+def texts(session: Session, article_ids: Collection[int]) -> list[Any]:
+    """Rows of id, key, title, text and extent."""
+    columns: list[Any] = [Article.id, PROFILE_KEY, Article.title, Article.text, Article.extent]
+    return _with_ids(session, columns, article_ids)
+
+
+def reports(session: Session, article_ids: Collection[int]) -> list[Any]:
+    """Rows of id, key, feed_id, identity, fresh_at, story_id and original_id."""
+    return _with_ids(session, _REPORT, article_ids)
+
+
+def open_reports(session: Session, since: datetime) -> list[Any]:
+    """The same, of the articles that are in a story and were news since then, in order of arrival."""
+    query: Any = Select(*_REPORT).where(col(Article.fresh_at) >= since, col(Article.stage) == Stage.READY)
+    return sorted(session.connection().execute(query), key=lambda row: row.id)
+
+
+def any_open(session: Session, since: datetime) -> bool:
+    return session.exec(select(Article.id).where(col(Article.fresh_at) >= since).limit(1)).first() is not None
+
+
+def same_texts(session: Session, keys: Collection[str]) -> list[Any]:
+    """The same, of articles of any age that are in a story and have one of these texts, newest first."""
+    query: Any = Select(*_REPORT).where(
+        col(Article.extent) != Extent.SUSPECT, col(Article.story_id).is_not(None)
+    )
+    parts = (query.where(col(Article.content_hash).in_(part)) for part in in_parts(keys))
+    return sorted(
+        (row for part in parts for row in session.connection().execute(part)), key=lambda row: -row.id
+    )
+
+
+def unchanged(session: Session, keys: Mapping[int, str], stage: Stage) -> set[int]:
+    """Of articles read earlier, with their profiles' keys, those still at that stage with the same text."""
+    rows = _with_ids(session, [Article.id, PROFILE_KEY, Article.stage], keys)
+    return {row.id for row in rows if (row.key, row.stage) == (keys[row.id], stage)}
+
+
+def change(session: Session, changes: Sequence[Mapping[str, Any]]) -> None:
+    """Each change has the key "article", an id, and the same columns as the others."""
+    if changes:
+        session.connection().execute(update(Article).where(col(Article.id) == bindparam("article")), changes)
+
+
+def mark_ready(session: Session, article_ids: Collection[int]) -> None:
+    """Notes the time for those that are about to get their first story."""
+    statement = update(Article).where(col(Article.story_id).is_(None)).values(ready_at=utc_now())
+    for part in in_parts(article_ids):
+        session.connection().execute(statement.where(col(Article.id).in_(part)))
+
+
+def share_confidence(session: Session, reprint_ids: Collection[int]) -> None:
+    """A reprint is as sure of its story as its original is."""
+    original = aliased(Article)
+    theirs = select(original.story_confidence).where(original.id == Article.original_id).scalar_subquery()
+    statement = update(Article).values(story_confidence=func.coalesce(theirs, 1.0))
+    for part in in_parts(reprint_ids):
+        session.connection().execute(statement.where(col(Article.id).in_(part)))
+
+
+def new_stories(session: Session, count: int) -> list[int]:
+    if not count:
+        return []
+    statement = insert(Story).returning(col(Story.id))
+    return sorted(session.connection().execute(statement, [{"created_at": utc_now()}] * count).scalars())
+
+
+def merge_stories(session: Session, old: int, new: int) -> None:
+    """Moves what is left under the old id, and makes that id lead to the new one in a single step."""
+    connection = session.connection()
+    connection.execute(update(Article).where(col(Article.story_id) == old).values(story_id=new))
+    leads_to_old = or_(col(Story.id) == old, col(Story.merged_into) == old)
+    connection.execute(update(Story).where(leads_to_old).values(merged_into=new))
+
+
+def _with_ids(session: Session, columns: Sequence[Any], article_ids: Collection[int]) -> list[Any]:
+    query: Any = Select(*columns).order_by(col(Article.id))
+    parts = (query.where(col(Article.id).in_(part)) for part in in_parts(sorted(article_ids)))
+    return [row for part in parts for row in session.connection().execute(part)]

@@ -1,0 +1,1 @@
+"""Chats, people, and messages on their way."""

@@ -1,0 +1,1 @@
+"""What one chat may see, has been sent, and has marked."""

@@ -1,0 +1,207 @@
+"""A chat's articles without their text: light enough to rank tens of thousands."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta
+from itertools import pairwise
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+from sqlalchemy import ColumnElement, Select, String, cast, exists, func
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col, select
+
+from storage.queries.reader.ledger import was_received
+from storage.queries.reader.stories import confidence_of, in_stories, story_of
+from storage.queries.reader.visibility import visible_to
+from storage.tables.articles import Article, ArticleVersion, Stage
+from storage.tables.feeds import Feed, FeedKind, Subscription
+
+MOST_UNSENT = 100_000  # Bounds the memory of a catch-up after a very long break.
+
+# Written so that SQLite does not choose the index of stages, where nearly every article is ready.
+_READY = col(Article.stage).not_in([Stage.PAGE, Stage.TEXT, Stage.INDEXED])
+_UNFINISHED = col(Article.stage).in_([Stage.PAGE, Stage.TEXT, Stage.INDEXED])
+
+
+class Listing(NamedTuple):
+    story_id: int
+    confidence: float
+    keywords_json: str  # Decoded on demand, since ranking mostly has no use for it.
+    id: int
+    feed_id: int
+    identity: str
+    content_hash: str
+    original_id: int
+    url: str
+    title: str
+    language: str
+    extent: str
+    published: datetime
+    fresh_at: datetime
+    version: int
+    kind: str
+    quality: float
+    junk: str
+
+    @property
+    def keywords(self) -> list[str]:
+        words: list[str] = from_json(self.keywords_json)
+        return words
+
+
+def unsent_since(
+    session: Session,
+    chat_id: int,
+    since: datetime,
+    arrived_since: datetime | None = None,
+    story_ids: Collection[int] = (),
+) -> list[Listing]:
+    narrowed = [col(Article.seen_at) >= arrived_since] if arrived_since else []
+    narrowed += [in_stories(chat_id, story_ids)] if story_ids else []
+    wanted = (col(Article.fresh_at) >= since, *narrowed, _READY, ~was_received(chat_id))
+    return _load(session, chat_id, *wanted, most=MOST_UNSENT)
+
+
+def unsent_late(
+    session: Session, chat_id: int, feed_ids: Collection[int], since: datetime, story_ids: Collection[int]
+) -> list[Listing]:
+    """Those dated before `since` that could not be briefed until after it, as when their feed was down."""
+    narrowed = [in_stories(chat_id, story_ids)] if story_ids else []
+    wanted = (col(Article.feed_id).in_(feed_ids), _is_late(since), *narrowed, _READY, ~was_received(chat_id))
+    return _load(session, chat_id, *wanted, most=MOST_UNSENT)
+
+
+def came_late(session: Session, article_id: int, since: datetime) -> bool:
+    return (
+        session.exec(select(Article.id).where(Article.id == article_id, _is_late(since))).first() is not None
+    )
+
+
+def _is_late(since: datetime) -> ColumnElement[bool]:
+    """An item older than one that its feed had already brought is the feed's backlog, and not late."""
+    late, other = aliased(Article), aliased(Article)
+    overtaken = exists().where(
+        col(other.feed_id) == Article.feed_id,
+        col(other.fresh_at) > Article.fresh_at,
+        col(other.seen_at) < Article.seen_at,
+    )
+    ids = select(late.id).where(col(late.ready_at) >= since, col(late.fresh_at) < since)
+    return col(Article.id).in_(ids) & ~overtaken
+
+
+def everything(session: Session, chat_id: int) -> list[Listing]:
+    return _load(session, chat_id)
+
+
+def of_stories(session: Session, chat_id: int, story_ids: Collection[int]) -> list[Listing]:
+    return _load(session, chat_id, in_stories(chat_id, story_ids))
+
+
+def with_ids(session: Session, chat_id: int, ids: Collection[int]) -> list[Listing]:
+    return _load(session, chat_id, col(Article.id).in_(ids))
+
+
+def _load(session: Session, chat_id: int, *wanted: ColumnElement[bool], most: int = 0) -> list[Listing]:
+    """Oldest first, or the newest `most` of them. An article that has no story yet is not listed."""
+    stored = (getattr(Article, name) for name in Listing._fields[3:])
+    columns: Select[Any] = Select(
+        story_of(chat_id), confidence_of(chat_id), cast(Article.keywords, String), *stored
+    )
+    query = columns.where(visible_to(chat_id), col(Article.story_id).is_not(None), *wanted)
+    rows = session.connection().execute(query.limit(most or None)).all()
+    if most and len(rows) == most:  # Sorting is left to the rare case that needs it.
+        rows = session.connection().execute(query.order_by(col(Article.fresh_at).desc()).limit(most)).all()
+    found = map(Listing._make, rows)
+    return sorted(found, key=attrgetter("fresh_at", "id"))
+
+
+def newest_stories(
+    session: Session, chat_id: int, feed_ids: Collection[int], up_to: int, now: datetime
+) -> Iterator[int]:
+    """Story ids by their latest report in these feeds, as things stood when `up_to` was the last article."""
+    fresh_at = col(Article.fresh_at)
+    query = select(story_of(chat_id)).select_from(Article).order_by(fresh_at.desc(), col(Article.id).desc())
+    query = query.where(col(Article.feed_id).in_(feed_ids), col(Article.id) <= up_to)
+    seen = {None}
+    # Ever longer stretches of time, so that the first page costs the same in any archive.
+    for end, start in pairwise([None, *(now - timedelta(hours=4**power) for power in range(7)), None]):
+        within = [*([fresh_at >= start] if start else []), *([fresh_at < end] if end else [])]
+        for story_id in session.exec(query.where(*within)).all():
+            if story_id not in seen:
+                seen.add(story_id)
+                yield story_id
+
+
+def widest_stories(session: Session, chat_id: int, feed_ids: Collection[int], since: datetime) -> list[int]:
+    """Story ids, those in most of these feeds first. Among equals the feeds take turns, best first."""
+    wanted = (col(Article.feed_id).in_(feed_ids), col(Article.fresh_at) >= since, _READY)
+    rows = (
+        select(story_of(chat_id).label("story"), Article.feed_id, Article.quality).where(*wanted).subquery().c
+    )
+    feeds = func.count(rows.feed_id.distinct())
+    turn = func.row_number().over(
+        partition_by=(feeds, func.min(rows.feed_id)), order_by=-func.max(rows.quality)
+    )
+    query = select(rows.story).group_by(rows.story).order_by(feeds.desc(), turn)
+    return list(session.connection().scalars(query).all())
+
+
+def texts(session: Session, ids: Collection[int]) -> dict[int, str]:
+    return dict(session.exec(select(Article.id, Article.text).where(col(Article.id).in_(ids))).all())
+
+
+def earlier_text(session: Session, article_id: int, version: int) -> str | None:
+    wanted = (ArticleVersion.article_id == article_id, ArticleVersion.version == version)
+    return session.exec(select(ArticleVersion.text).where(*wanted)).first()
+
+
+def stories_titled(session: Session, chat_id: int, words: str, since: datetime, most: int) -> list[int]:
+    """Those of the newest articles that have these words in their headline."""
+    wanted = (
+        visible_to(chat_id),
+        col(Article.fresh_at) >= since,
+        col(Article.title).icontains(words, autoescape=True),
+    )
+    query = (
+        select(story_of(chat_id)).select_from(Article).where(*wanted).order_by(col(Article.fresh_at).desc())
+    )
+    return list(dict.fromkeys(filter(None, session.exec(query.limit(most)))))
+
+
+def last_id(session: Session) -> int:
+    return session.exec(select(func.max(Article.id))).one() or 0
+
+
+def count_unfinished(session: Session, chat_id: int) -> int:
+    found = select(Article.id).where(_UNFINISHED).correlate(None)
+    query = select(func.count()).select_from(Article).where(col(Article.id).in_(found), visible_to(chat_id))
+    return session.exec(query).one()
+
+
+def latest_at(session: Session, chat_id: int) -> datetime | None:
+    query = select(Article.fresh_at).where(visible_to(chat_id)).order_by(col(Article.fresh_at).desc())
+    return session.exec(query.limit(1)).first()
+
+
+class Outlet(NamedTuple):
+    """A subscription, with the name that its articles are shown under."""
+
+    feed_id: int
+    name: str
+    is_feed: bool  # Otherwise it holds the pages that the chat sent to ask about.
+    weight: float
+    starred: bool
+    tags: list[str]
+    max_age_days: float | None
+    local_only: bool
+    created_at: datetime
+
+
+def outlets(session: Session, chat_id: int) -> dict[int, Outlet]:
+    name = func.coalesce(func.nullif(Subscription.name, ""), Feed.title)
+    stored = (getattr(Subscription, field) for field in Outlet._fields[3:])
+    is_feed = col(Feed.kind) != FeedKind.LINKS
+    query: Select[Any] = Select(col(Subscription.feed_id), name, is_feed, *stored)
+    found = session.connection().execute(query.join(Feed).where(col(Subscription.chat_id) == chat_id))
+    return {row[0]: Outlet._make(row) for row in found}
