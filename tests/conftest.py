@@ -59,7 +59,7 @@ def home(tmp_path, monkeypatch, request):
 def app(home):
     """Set DAYBRIEF_ variables in a fixture that comes before it."""
     with App(load_settings(home)) as opened:
-        ensure_terminal(opened)
+        ensure_terminal(opened.db)
         yield opened
 
 
