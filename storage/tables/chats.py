@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import JSON, String, UniqueConstraint
+from sqlalchemy import JSON, String, UniqueConstraint, false
 from sqlmodel import Field, SQLModel
 
 from storage.tables.row import NEVER_REUSE_IDS, Row, utc_now
@@ -34,6 +34,7 @@ class Chat(Row, table=True):
     times: list[str] = Field(default_factory=lambda: ["08:00"], sa_type=JSON)
     weekdays: list[int] = Field(default_factory=lambda: list(range(7)), sa_type=JSON)  # Monday is 0.
     length: int = 10
+    headlines_only: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
     paused: bool = False
     quiet_from: str = "22:00"  # Equal times mean no quiet hours.
     quiet_until: str = "08:00"

@@ -13,13 +13,14 @@ MAX_CONTENT = 2000
 MAX_DESCRIPTION = 4096
 MAX_EMBED_TOTAL = 6000
 # Discord answers 500 from about 10,170 bytes of UTF-8, whatever the count of characters
-# (discord-api-docs 7628 and 8554). This leaves room for a byline and the Ask button.
+# (discord-api-docs 7628 and 8554). This leaves room for a byline, the footer and the Ask button.
 MAX_BYTES = 9000
 MAX_ROWS = 5
 MAX_BUTTONS = 25
 MAX_LABEL = 80
 MAX_BYLINE = 200
 BYLINE_ROOM = 2 * MAX_BYLINE + 4  # Escapes and emoji take two units each.
+FOOTER_ROOM = 80
 COLOUR = 0xE8A33D
 # These open a text box. They are no commands, so no command can be mistaken for one.
 ASK, ANSWER = "?ask", "?answer"
@@ -29,9 +30,13 @@ ASK, ANSWER = "?ask", "?answer"
 class DiscordLayout:
     content: str
     descriptions: list[str]
+    has_more: bool  # Behind its buttons.
 
-    def embeds(self) -> list[discord.Embed]:
-        return [discord.Embed(description=text, colour=COLOUR) for text in self.descriptions]
+    def embeds(self, language: str = "en") -> list[discord.Embed]:
+        embeds = [discord.Embed(description=text, colour=COLOUR) for text in self.descriptions]
+        if embeds and self.has_more:
+            embeds[-1].set_footer(text=say(language, "platforms.press_for_more"))
+        return embeds
 
 
 def lay_out(message: Message, byline: str = "", embeds: bool = True) -> DiscordLayout:
@@ -52,7 +57,7 @@ def lay_out(message: Message, byline: str = "", embeds: bool = True) -> DiscordL
     content = "\n\n".join(text for _, text in plain)
     if byline:
         content = f"-# {markdown.escape(label(byline, MAX_BYLINE))}\n{content}".strip()
-    return DiscordLayout(content, descriptions)
+    return DiscordLayout(content, descriptions, any(map(markdown.folds_behind_button, message.blocks)))
 
 
 def fits(message: Message, embeds: bool = True) -> bool:
@@ -67,7 +72,7 @@ def fits(message: Message, embeds: bool = True) -> bool:
         _fits_content([drawn.content])
         and len("".join([drawn.content, *drawn.descriptions]).encode()) <= text_room
         and max(lengths, default=0) <= MAX_DESCRIPTION
-        and sum(lengths) <= MAX_EMBED_TOTAL
+        and sum(lengths) + FOOTER_ROOM * drawn.has_more <= MAX_EMBED_TOTAL
         and (buttons <= MAX_BUTTONS or len(message.blocks) < 2)  # Halving a block would not help.
     )
 

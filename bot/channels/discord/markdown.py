@@ -19,9 +19,13 @@ _PAIRED_BRACKETS = re.compile(r"[^\[\]]*(?:\[[^\[\]]*\][^\[\]]*)*")
 def draw_block(block: Block) -> str:
     lines = [_line(block.title, bold=True)] if block.title else []
     lines += map(_line, block.lines)
-    if folded := "\n".join(map(_line, block.folded)).strip():
-        lines.append(_joined(["||", folded, "||"]))
+    lines += [] if folds_behind_button(block) else map(_line, block.folded)
     return "\n".join(lines).strip("\n")
+
+
+def folds_behind_button(block: Block) -> bool:
+    """Discord cannot fold text: a spoiler takes as much room. A story's button brings the rest instead."""
+    return bool(block.folded and block.subject and block.buttons)
 
 
 def escape(text: str) -> str:

@@ -143,7 +143,7 @@ class DiscordSender:
             raise TryLater  # The permission went after the outbox had measured it.
         drawn = layout.lay_out(message, byline, embeds)
         buttons = layout.view(message, delivery.language, private=not channel.guild)
-        return {"content": drawn.content, "embeds": drawn.embeds(), "view": buttons}
+        return {"content": drawn.content, "embeds": drawn.embeds(delivery.language), "view": buttons}
 
 
 def _permissions(channel: Any) -> discord.Permissions:

@@ -17,6 +17,9 @@ from storage.tables.chats import Chat
 
 LONGEST_BRIEFING = 50
 LANGUAGE_NAMES = {"en": "English", "zh": "中文"}
+_HEADLINES_ONLY = dict.fromkeys(("headlines", "标题", "仅标题", "只看标题"), True) | dict.fromkeys(
+    ("summaries", "full", "摘要", "带摘要"), False
+)
 _TIMING = {"times", "weekdays", "zone", "paused", "recap_weekday"}
 
 
@@ -41,6 +44,12 @@ def _recap_day(text: str) -> dict[str, object]:
     if len(days) > 1:
         raise DaybriefError("chats.one_recap_day")
     return {"recap_weekday": days[0] if days else None}
+
+
+def _layout(text: str) -> dict[str, object]:
+    if (name := typed.tidy(text).removesuffix(" only")) not in _HEADLINES_ONLY:
+        raise DaybriefError("chats.not_a_layout")
+    return {"headlines_only": _HEADLINES_ONLY[name]}
 
 
 def _days(chat: Chat, days: Sequence[int]) -> str:
@@ -80,6 +89,13 @@ PREFERENCES = [
         },
         lambda chat: str(chat.length),
         ("5", "10", "15", "20"),
+    ),
+    Preference(
+        "layout",
+        "版式 排版",
+        _layout,
+        lambda chat: say(chat.language, "chats.headlines_only" if chat.headlines_only else "chats.summaries"),
+        ("summaries", "headlines"),
     ),
     Preference(
         "language",

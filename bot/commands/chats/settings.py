@@ -18,7 +18,7 @@ _NAMES = "|".join(sorted([*BY_NAME, *_PAUSE], key=len, reverse=True))
 _BECOMES = r"(?: to | ?[改设][成为到]|为)?[ :=]*"
 _CHANGE = re.compile(rf"(?:set |--)?(?:time (?=zone))?({_NAMES})(?![a-z]){_BECOMES}(.*)")
 _IN_JSON = {
-    *("times", "weekdays", "zone", "length", "language", "article_languages", "paused"),
+    *("times", "weekdays", "zone", "length", "headlines_only", "language", "article_languages", "paused"),
     *("recap_weekday", "quiet_from", "quiet_until", "next_brief_at"),
 }
 

@@ -113,7 +113,7 @@ def _foot(db: Database, layout: Layout, briefing: Briefing, is_preview: bool) ->
 
     with db.read() as session:
         names = [followed.name for followed in subscriptions.troubled(session, layout.chat.id)]
-    lines = []
+    lines = layout.partly_read(briefing.entries)
     if briefing.left_out:
         lines.append(line("news.left_out", "/latest", count=briefing.left_out))
     if briefing.filtered and briefing.entries:

@@ -55,16 +55,27 @@ class Layout:
         mark = self.say(f"news.mark_{entry.role}") if entry.role in _MARKED else ""
         before = (f"{number}. " if number else "") + mark
         headline, sentences = without_echo(entry)
-        showing = len(sentences) if entry.role == Role.CORRECTION else 1
+        is_bare = self.chat.headlines_only and not self.for_page and entry.role != Role.CORRECTION
+        sentences = () if is_bare else sentences
+        # The story's button brings its summary, which need not hold what is new.
+        showing = len(sentences) if entry.role in (Role.UPDATE, Role.CORRECTION) else 1
         first, rest = run_together(sentences[:showing]), run_together(sentences[showing:])
         return Block(
             title=[*([Span(before)] if before else []), Span(headline, entry.lead.url)],
             lines=[self._credit(entry, is_numbered=bool(number)), *([[Span(first)]] if first else [])],
-            folded=[*([[Span(rest)]] if rest else []), *self._others(entry)],
+            folded=[*([[Span(rest)]] if rest else []), *([] if is_bare else self._others(entry))],
             buttons=[Button(str(number) if number else label, f"story {label}")],
             subject=subject_of(entry, number),
             receipts=self._receipts([entry]),
         )
+
+    def partly_read(self, entries: Sequence[Entry]) -> list[Line]:
+        """One line for all the numbered entries whose articles could not be read whole."""
+        numbers = [str(number) for number, entry in enumerate(entries, 1) if entry.from_excerpt]
+        if not numbers or self.chat.headlines_only:
+            return []
+        key = "news.none_fully_read" if len(numbers) == len(entries) > 1 else "news.partly_read"
+        return [[Span(self.say(key, numbers=self.say("news.comma").join(numbers)), style="italic")]]
 
     def link(self, report: Report) -> Line:
         return [Span(self.say("news.outlet", outlet=report.outlet)), Span(report.title, report.url)]
@@ -73,8 +84,6 @@ class Layout:
         notes = [entry.lead.outlet]
         if more := len({report.outlet for report in entry.reports}) - 1:
             notes[0] = self.say("news.and_more_outlets", outlet=entry.lead.outlet, count=more)
-        if entry.from_excerpt:
-            notes.append(self.say("news.excerpt_only" if entry.sentences else "news.unreadable"))
         if entry.lead.version > 1 and entry.role != Role.CORRECTION:
             notes.append(self.say("news.updated"))
         if not is_numbered:

@@ -36,7 +36,9 @@ def story(request: Request) -> Message:
         for r in in_order(entry)
     ]
     lines = [report_line(layout, number, report) for number, report in enumerate(in_order(entry), 1)]
-    return Message([head, Block(lines)], [buttons], data={**data_of(entry), "reports": reports}, askable=True)
+    data = {**data_of(entry), "reports": reports}
+    # Whoever presses a story's button is reading on, which the rest of a group need not see.
+    return Message([head, Block(lines)], [buttons], data=data, askable=True, personal=request.is_reply)
 
 
 def in_order(entry: Entry) -> list[Report]:

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, and_, func
 from sqlmodel import Session, col, select
 
 from storage.indexes import fulltext
+from storage.queries.reader.outlet_name import outlet_name
 from storage.queries.reader.stories import in_stories, story_of
 from storage.queries.reader.visibility import visible_to
 from storage.tables.articles import Article, Extent
@@ -102,7 +103,7 @@ def documents(session: Session, chat_id: int, ids: Collection[int]) -> list[Docu
     """In the order given, less those that the chat may not see."""
     followed = and_(col(Subscription.feed_id) == Article.feed_id, col(Subscription.chat_id) == chat_id)
     query = (
-        select(Article, story_of(chat_id), col(Subscription.name), col(Feed.title))
+        select(Article, story_of(chat_id), col(Subscription.name), col(Feed.title), col(Feed.url))
         .join(Feed, col(Feed.id) == Article.feed_id)
         .outerjoin(Subscription, followed)
         .where(col(Article.id).in_(ids), visible_to(chat_id))
@@ -115,14 +116,14 @@ def documents(session: Session, chat_id: int, ids: Collection[int]) -> list[Docu
             article.content_hash,
             article.url,
             article.title,
-            name or feed_title,
+            outlet_name(name, title, url),
             article.published or article.fresh_at,
             article.language,
             article.extent != Extent.FULL,
             tuple(article.keywords),
             article.text,
         )
-        for article, story_id, name, feed_title in session.exec(query)
+        for article, story_id, name, title, url in session.exec(query)
     }
     return [found[article_id] for article_id in dict.fromkeys(ids) if article_id in found]
 

@@ -12,6 +12,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from storage.queries.reader.ledger import was_received
+from storage.queries.reader.outlet_name import outlet_name
 from storage.queries.reader.stories import confidence_of, in_stories, story_of
 from storage.queries.reader.visibility import visible_to
 from storage.tables.articles import Article, ArticleVersion, Stage
@@ -199,9 +200,9 @@ class Outlet(NamedTuple):
 
 
 def outlets(session: Session, chat_id: int) -> dict[int, Outlet]:
-    name = func.coalesce(func.nullif(Subscription.name, ""), Feed.title)
+    naming = col(Subscription.name), col(Feed.title), col(Feed.url)
     stored = (getattr(Subscription, field) for field in Outlet._fields[3:])
     is_feed = col(Feed.kind) != FeedKind.LINKS
-    query: Select[Any] = Select(col(Subscription.feed_id), name, is_feed, *stored)
+    query: Select[Any] = Select(col(Subscription.feed_id), *naming, is_feed, *stored)
     found = session.connection().execute(query.join(Feed).where(col(Subscription.chat_id) == chat_id))
-    return {row[0]: Outlet._make(row) for row in found}
+    return {row[0]: Outlet(row[0], outlet_name(*row[1:4]), *row[4:]) for row in found}

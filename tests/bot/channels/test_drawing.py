@@ -185,10 +185,11 @@ def test_stories_are_split_between_and_keep_their_folded_part(show):
     ]
     parts = show(Message(stories))
     assert len(parts) > 1
-    assert all(part.text.startswith("Story") and part.text.endswith(part.folded[-1]) for part in parts)
-    assert [text for part in parts for text in part.folded] == [
-        "More. " * 90 + f"End {n}." for n in range(25)
-    ]
+    assert all(part.text.startswith("Story") for part in parts)
+    assert all(part.text.count("Story") == part.text.count("End") for part in parts)
+    assert ink("".join(part.text for part in parts)) == ink(Message(stories).text())
+    if any(part.folded for part in parts):  # Discord cannot fold.
+        assert [text for part in parts for text in part.folded] == [s.folded[0][0].text for s in stories]
 
 
 def test_a_citation_number_is_its_own_link(show):
