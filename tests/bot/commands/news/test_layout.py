@@ -40,7 +40,7 @@ def test_discord_shows_the_lead_and_the_button_brings_the_rest_to_the_presser(me
     [embed] = layout.lay_out(message).embeds()
     assert "212 passengers" in embed.description and "button" in embed.footer.text
     assert "||" not in embed.description and "Lifeboats" not in embed.description
-    rest = me.press(message, "1")
+    rest = me(f"/{message.blocks[1].buttons[0].command}", pressed=True, reply_to=me.last_id)
     assert rest.personal and "Lifeboats" in rest.text()
     assert not me("/story 1").personal
 
