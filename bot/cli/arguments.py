@@ -13,11 +13,11 @@ from config.strings import say
 _PROGRAMS = [
     Command("demo", "bot.cli.demo:demo", options=(Option("language"),), where=Where.PROCESS),
     Command("setup", "bot.cli.setup:setup", where=Where.PROCESS),
-    Command("doctor", "bot.cli.doctor:doctor", where=Where.PROCESS),
     Command("run", "bot.cli.run:run", where=Where.PROCESS),
     Command("chat", "bot.cli.calls:chat", options=(CHAT_OPTION,), where=Where.PROCESS),
 ]
-COMMANDS = {command.name: command for command in _PROGRAMS} | HOME_COMMANDS
+_DOCTOR = Command("doctor", "bot.cli.doctor:doctor", where=Where.PROCESS)
+COMMANDS = {command.name: command for command in (*_PROGRAMS, _DOCTOR)} | HOME_COMMANDS
 
 
 class _Parser(argparse.ArgumentParser):

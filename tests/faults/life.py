@@ -18,8 +18,8 @@ from sqlalchemy import Engine, event
 PHASES = {
     "send": ("bot/delivery/outbox.py",),
     "briefing": ("pipeline/briefing/", "bot/delivery/enqueue.py"),
-    "index": ("pipeline/stories/", "pipeline/answers/"),
-    "fetch": ("pipeline/collect/",),
+    "index": ("pipeline/ingest/indexer.py", "pipeline/stories/", "pipeline/search/"),
+    "fetch": ("pipeline/ingest/",),
 }
 
 

@@ -37,9 +37,9 @@ def test_a_hang_a_crash_or_a_killed_worker_costs_one_task(monkeypatch):
 
 
 PARENT = """
-import os, threading, types
-from pipeline.extract.process_pool import Workers
-pool = Workers(threading.Event())
+import os, threading
+from pipeline.extract.process_pool import DocumentPool
+pool = DocumentPool(threading.Event())
 print(pool.run(os.getpid), flush=True)
 input()
 """

@@ -16,11 +16,11 @@ from bot.cli.main import run
 from bot.service.service import Service
 from config.settings_file import load_settings
 from pipeline.app import App
-from bot.messages.connected import Switchboard
+from bot.messages.connected import ConnectedPlatforms
 
 async def serve():
     with App(load_settings()) as app:
-        async with Service(app, Switchboard()) as service:
+        async with Service(app, ConnectedPlatforms()) as service:
             while not service.polled_at:
                 await asyncio.sleep(0.01)
 

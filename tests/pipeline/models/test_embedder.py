@@ -19,15 +19,15 @@ from tests.support.stand_ins.hub import Hub, tiny_model
 
 DEFAULT = Settings.model_fields["embedding_model"].default
 START = """
-import sys, types
+import sys
 from config.errors import DaybriefError
 from config.settings import Settings
 from pipeline.models.embedder import Embedder
 try:
-    embedder = Embedder(Settings())
+    name = (embedder := Embedder(Settings())).name
 except DaybriefError as error:
     sys.exit(str(error))
-print(embedder.name, embedder.embed(["rye loaf"]).shape, "huggingface_hub" in sys.modules)
+print(name, embedder.embed(["rye loaf"]).shape, "huggingface_hub" in sys.modules)
 """
 
 

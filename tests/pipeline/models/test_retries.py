@@ -8,11 +8,11 @@ from tests.support.stand_ins.hub import Hub
 
 TRIES = """
 from contextlib import suppress
-from pipeline.stories import model_files
+from pipeline.models import files
 from pipeline.models.checkpoint import ModelError
-for model_files.RETRY_SECONDS in (300, 300, 300, 0):
+for files.RETRY_SECONDS in (300, 300, 300, 0):
     with suppress(ModelError):
-        model_files.prepare_model("maker/tiny")
+        files.prepare_model("maker/tiny")
 """
 
 
