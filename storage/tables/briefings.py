@@ -1,4 +1,4 @@
-"""What each chat has received and asked for, and what each person has read and saved."""
+"""What each chat has received and asked for, and what each person has read, saved and voted on."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -43,7 +43,7 @@ class RuleKind(StrEnum):
 
 
 class Rule(Row, table=True):
-    """A muted or followed subject, or a filter."""
+    """A muted or followed subject or story, or a filter."""
 
     __table_args__ = NEVER_REUSE_IDS
 
@@ -59,6 +59,9 @@ class Rule(Row, table=True):
     above: float | None = None  # A quality that must be exceeded.
     at_most: int | None = None  # In one briefing.
     high_weight: bool = False
+
+    # For a rule on one story: its leading article, named loosely. `words` is then the headline.
+    article_id: int | None = None
 
 
 class SavedStory(Row, table=True):
@@ -86,6 +89,29 @@ class SavedReport(SQLModel, table=True):
     title: str
     url: str
     published: datetime
+    text: str
+
+
+class VoteKind(StrEnum):
+    LIKE = "like"
+    DISLIKE = "dislike"
+    SAVE = "save"
+    QUESTION = "question"
+
+
+class Vote(Row, table=True):
+    """A person's sign of interest in a story. It keeps a report's opening, so it outlives the report."""
+
+    __table_args__ = (Index(None, "chat_id", "person"), NEVER_REUSE_IDS)
+
+    chat_id: int = Field(foreign_key="chat.id", ondelete="CASCADE")
+    person: str
+    kind: VoteKind = Field(sa_type=String)
+    article_id: int | None = Field(foreign_key="article.id", ondelete="SET NULL", index=True)
+    save_id: int | None = Field(default=None, foreign_key="savedstory.id", ondelete="CASCADE", index=True)
+    title: str
+    url: str
+    voted_at: datetime
     text: str
 
 

@@ -53,6 +53,15 @@ def story_named(request: Request, typed: str) -> int:
     return story_id
 
 
+def is_link(typed: str) -> bool:
+    return "." in typed.strip(".") or "/" in typed or "．" in typed
+
+
+def names_story(typed: str) -> bool:
+    """Whether it has the form of a story's id or number."""
+    return bool(_REFERENCE.fullmatch(normalize("NFKC", typed).strip().lower()))
+
+
 def words_of(text: str) -> list[str]:
     """Several references, however they are separated."""
     return [word for word in re.split(r"[\s,;、+&]+|\band\b|[和与]", normalize("NFKC", text)) if word]

@@ -11,7 +11,7 @@ from bot.messages.rendering import label
 from config.errors import DaybriefError
 from pipeline.briefing.entry import story_label
 from pipeline.http.urls import host_of
-from storage.queries.reader import listings, marks, saved_reports
+from storage.queries.reader import listings, marks, saved_reports, votes
 from storage.tables.briefings import SavedStory
 
 PAGE = 10
@@ -39,6 +39,7 @@ def save(request: Request) -> Message:
                     session, request.chat.id, request.person, lead.id, lead.title, lead.url, request.now
                 )
                 saved_reports.copy(session, request.chat.id, [(row, entry.story_id)])
+                votes.add_for_save(session, row)
     done, undo = ("news.unsaved", "save") if request.flag("remove") else ("news.saved", "save --remove")
     blocks = [
         Block(

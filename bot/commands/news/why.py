@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from bot.commands.news.layout import Layout
-from bot.commands.news.reference import open_news, story_named
+from bot.commands.news.reference import is_link, open_news, story_named
 from bot.commands.request import Request
 from bot.messages.message import Block, Button, Message, Span
 from config.errors import DaybriefError
@@ -40,7 +40,7 @@ def why(request: Request) -> Message:
 def _url(request: Request) -> str:
     """A story stands for its leading article."""
     typed = request.text.strip()
-    if "." in typed.strip(".") or "/" in typed or "．" in typed:
+    if is_link(typed):
         return clean_link(typed_url(typed))
     if not (typed or request.is_reply):
         raise DaybriefError("why.needs_url")
