@@ -84,6 +84,10 @@ def host_of(url: str) -> str:
     return urlsplit(url).hostname or ""
 
 
+def site_name(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
 def is_front_page(url: str) -> bool:
     parts = urlsplit(clean_link(url))
     return not parts.query and bool(re.fullmatch(r"/?(?:index\.\w+)?", parts.path))

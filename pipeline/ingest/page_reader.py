@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from sqlmodel import Session
@@ -14,12 +14,16 @@ from pipeline.http.client import HttpClient, HttpSession, Login
 from pipeline.http.download_pool import DownloadPool
 from pipeline.http.errors import AskedToWait, FetchError, as_problem, pause_left
 from pipeline.http.privacy.scrubbing import Scrubber
-from pipeline.http.urls import is_front_page
+from pipeline.http.urls import LONGEST_URL, clean_link, is_front_page, site_name
 from pipeline.ingest.change_detection import essence
 from pipeline.ingest.in_flight import InFlight
 from pipeline.ingest.versions import replace_text, settle
 from pipeline.priority import CommandPriority
 from pipeline.progress import Progress, no_progress
+from pipeline.sources.feed_discovery import same_site
+from pipeline.sources.item import Form
+from pipeline.sources.kinds.redirects import destination, refresh_target
+from pipeline.sources.kinds.transcripts import read_transcript
 from storage.database import Database
 from storage.queries.ingest import articles, feeds
 from storage.queries.ingest.articles import PageJob
@@ -32,6 +36,11 @@ _FINAL = {"robots", "private_host", "not_http", "not_a_page", "too_large", "read
 _PUT_OFF_FOR = timedelta(days=7)
 _PAGES_A_BATCH = 200
 _OPENING = 400  # Enough of the feed's text to recognise it on the page.
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Extraction):
+    url: str  # After every redirect.
 
 
 class PageReader:
@@ -66,6 +75,11 @@ class PageReader:
         passed_on: set[int] = set()
 
         def read(visit: HttpSession, job: PageJob) -> Extraction:
+            if job.is_transcript:
+                got = visit.page(job.url, logins.get(job.feed_id))
+                return Extraction(
+                    job.title, self._workers.run(read_transcript, got.body, got.content_type), None
+                )
             return self.read_page(visit, job.url, logins.get(job.feed_id), job.title, job.opening)
 
         pool = DownloadPool(self._web, self._priority, lambda job: job.url, read, _PAGES_A_BATCH)
@@ -97,12 +111,15 @@ class PageReader:
 
     def read_page(
         self, visit: HttpSession, url: str, login: Login | None = None, title: str = "", excerpt: str = ""
-    ) -> Extraction:
+    ) -> Page:
         got = visit.page(url, login)
+        if onward := refresh_target(got.body, got.url):
+            got = visit.page(onward, login)
         if is_front_page(got.url) and not is_front_page(url):
             # Sites send readers there from what they have taken down, and its text is other stories'.
             raise FetchError("collect.front_page")
-        return self._workers.run(extract_page, got.body, got.url, got.content_type, title, excerpt)
+        found = self._workers.run(extract_page, got.body, got.url, got.content_type, title, excerpt)
+        return Page(found.title, found.text, found.suspect, got.url)
 
 
 def record(session: Session, article: Article, outcome: Extraction | DaybriefError, now: datetime) -> bool:
@@ -110,7 +127,10 @@ def record(session: Session, article: Article, outcome: Extraction | DaybriefErr
     is_version = False
     if isinstance(outcome, Extraction):
         feed = session.get_one(Feed, article.feed_id)
-        outcome = replace(outcome, text=Scrubber(feed.url, feed.headers).text(outcome.text))
+        scrubber = Scrubber(feed.url, feed.headers)
+        outcome = replace(outcome, text=scrubber.text(outcome.text))
+        if isinstance(outcome, Page) and article.form == Form.LINK and not outcome.suspect:
+            _follow(article, clean_link(scrubber.link(destination(outcome.url))))
     article.page_due_at, article.page_problem = None, {}
     if isinstance(outcome, AskedToWait) and outcome.status is None:
         # The host was not even asked, so this does not count as a try.
@@ -124,7 +144,12 @@ def record(session: Session, article: Article, outcome: Extraction | DaybriefErr
         _salvage(article, outcome)
     else:
         article.page_tries += 1
-        if article.from_page:
+        if article.transcript_url:
+            # The notes stay first, since they say what the episode is about.
+            if not article.from_page:
+                replace_text(article, article.title, f"{article.text}\n\n{outcome.text}".strip(), Extent.FULL)
+                article.from_page = True
+        elif article.from_page:
             is_version = settle(session, article, article.title, outcome.text, Extent.FULL, now)
             # Only reads that find nothing count towards the limit, so a live report is followed to its end.
             article.page_tries = 1 if is_version else article.page_tries
@@ -133,6 +158,14 @@ def record(session: Session, article: Article, outcome: Extraction | DaybriefErr
             article.from_page = True
     _pass_on(article)
     return is_version
+
+
+def _follow(article: Article, url: str) -> None:
+    """A shortened or counted link gives way to the publisher's own."""
+    if url and len(url.encode()) <= LONGEST_URL and not same_site(url, article.url):
+        if article.publisher == site_name(article.url):
+            article.publisher = site_name(url)
+        article.url = url
 
 
 def _pass_on(article: Article) -> None:

@@ -4,7 +4,6 @@ import io
 import json
 import re
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from pipeline.extract import teasers
@@ -12,20 +11,12 @@ from pipeline.extract.dates import parse_date
 from pipeline.extract.document_type import JSON_FEED
 from pipeline.extract.errors import MAX_DEPTH, MAX_ITEMS, NotAFeed, Unreadable
 from pipeline.extract.plain_text import clean_text, clean_title, decode_feed, one_line, web_url
-from pipeline.sources.feed_xml import CAPTION, Skeleton, skeleton
+from pipeline.sources.feed_xml import CAPTION, TRANSCRIPT, Skeleton, skeleton
+from pipeline.sources.item import Attachment, Item, RawItem
+from pipeline.sources.kinds.recognition import recognised
 from pipeline.text.language import language_of
 
 _STAND_IN_TITLE = 80
-
-
-@dataclass(frozen=True, slots=True)
-class Item:
-    url: str
-    guid: str
-    title: str
-    text: str
-    is_complete: bool
-    published: datetime | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,24 +27,11 @@ class ParsedFeed:
 
 
 @dataclass(frozen=True, slots=True)
-class _RawItem:
-    """An item as its format gives it."""
-
-    link: str
-    guid: str
-    title: str
-    contents: list[str]
-    summary: str
-    dates: list[str]
-    caption: str = ""  # Of its picture or video.
-
-
-@dataclass(frozen=True, slots=True)
 class _RawFeed:
     title: str
     link: str
     language: str
-    entries: list[_RawItem]
+    entries: list[RawItem]
 
 
 def parse_feed(body: bytes, url: str = "", content_type: str = "") -> ParsedFeed:
@@ -69,10 +47,11 @@ def parse_feed(body: bytes, url: str = "", content_type: str = "") -> ParsedFeed
         is_page = re.search(r"<(?:!doctype html|html|head|body|script|form)\b", document[:5000], re.I)
         raise NotAFeed("readers.web_page" if is_page else "readers.not_a_feed")
     site = web_url(channel.link, url)
-    return ParsedFeed(clean_title(channel.title), site, _items(channel, web_url(url) or site))
+    title, items = clean_title(channel.title), _items(channel, web_url(url) or site)
+    return ParsedFeed(title, site, recognised(items, title, site or web_url("/", url)))
 
 
-def _items(channel: _RawFeed, base: str) -> list[Item]:
+def _items(channel: _RawFeed, base: str) -> list[tuple[RawItem, Item]]:
     headlines = " ".join(entry.title for entry in channel.entries[:20]) or channel.title
     chinese = channel.language.lower().startswith("zh") or language_of(headlines) == "zh"
     bodies = [_body(entry) for entry in channel.entries]
@@ -83,11 +62,11 @@ def _items(channel: _RawFeed, base: str) -> list[Item]:
         is_complete = body.text not in ("", title) and (is_whole or is_note)
         published = next(filter(None, (parse_date(date, chinese) for date in entry.dates)), None)
         if title := title or _opening(body.text) or url:
-            items.append(Item(url, one_line(entry.guid), title, body.text, is_complete, published))
+            items.append((entry, Item(url, one_line(entry.guid), title, body.text, is_complete, published)))
     return items
 
 
-def _body(entry: _RawItem) -> teasers.Body:
+def _body(entry: RawItem) -> teasers.Body:
     content = max(map(clean_text, entry.contents), key=len, default="")
     # Some feeds put a caption in the content and the article in the description.
     worth_reading = entry.summary not in entry.contents and len(entry.summary) > len(content)
@@ -98,7 +77,7 @@ def _body(entry: _RawItem) -> teasers.Body:
 
 
 def _opening(text: str) -> str:
-    """What stands in for the headline of a post that has none."""
+    """What a post with no title is remembered by."""
     line = text.partition("\n")[0]
     if len(line) <= _STAND_IN_TITLE:
         return line
@@ -113,7 +92,7 @@ def _read_xml(feed: Skeleton) -> _RawFeed:
     if not parsed.get("version") and not parsed.entries:
         raise NotAFeed("readers.not_a_feed")
     entries = [
-        _RawItem(
+        RawItem(
             link=_link(entry),
             guid=_text(entry, "id"),
             title=_text(entry, "title"),
@@ -121,6 +100,19 @@ def _read_xml(feed: Skeleton) -> _RawFeed:
             summary=feed.body(_text(entry, "summary")),
             caption=feed.body(_text(entry, CAPTION)),
             dates=[_text(entry, key) for key in ("published", "created", "updated")],
+            direct_link=_text(entry, "feedburner_origlink"),
+            comments=_text(entry, "comments"),
+            source_name=_text(entry.get("source"), "title") or _text(entry, "news_source"),
+            source_url=_text(entry.get("source"), "href") or _text(entry.get("source"), "link"),
+            identifier=f"{_text(entry, 'prism_doi')} {_text(entry, 'dc_identifier')}",
+            duration=_text(entry, "itunes_duration"),
+            is_trailer=_text(entry, "itunes_episodetype").lower() == "trailer",
+            attachments=_attachments(entry),
+            transcripts=tuple(
+                Attachment(_text(link, "href"), _text(link, "type"))
+                for link in entry.get("links", [])
+                if link.get("rel") == TRANSCRIPT
+            ),
         )
         for entry in parsed.entries
     ]
@@ -131,6 +123,18 @@ def _link(entry: dict[str, Any]) -> str:
     pages = [link for link in entry.get("links", []) if link.get("rel") == "alternate" and link.get("href")]
     pages.sort(key=lambda link: "html" not in link.get("type", ""))
     return _text(pages[0], "href") if pages else web_url(_text(entry, "link")) or web_url(_text(entry, "id"))
+
+
+def _attachments(entry: dict[str, Any]) -> tuple[Attachment, ...]:
+    enclosures = [link for link in entry.get("links", []) if link.get("rel") == "enclosure"]
+    return tuple(
+        Attachment(
+            _text(file, "href") or _text(file, "url"),
+            _text(file, "medium") or _text(file, "type"),
+            _text(file, "duration"),
+        )
+        for file in (*enclosures, *entry.get("media_content", []))
+    )
 
 
 def _read_json(document: str, start: int) -> _RawFeed:
@@ -148,13 +152,17 @@ def _read_json(document: str, start: int) -> _RawFeed:
     if len(feed["items"]) > MAX_ITEMS:
         raise Unreadable("readers.too_many_items", limit=MAX_ITEMS)
     entries = [
-        _RawItem(
+        RawItem(
             link=_text(item, "url") or _text(item, "external_url") or web_url(_text(item, "id")),
             guid=_text(item, "id"),
             title=_text(item, "title"),
             contents=[_text(item, "content_html") or _text(item, "content_text")],
             summary=_text(item, "summary"),
             dates=[_text(item, "date_published"), _text(item, "date_modified")],
+            attachments=tuple(
+                Attachment(_text(file, "url"), _text(file, "mime_type"), _text(file, "duration_in_seconds"))
+                for file in (item["attachments"] if isinstance(item.get("attachments"), list) else ())
+            ),
         )
         for item in feed["items"]
         if isinstance(item, dict)
@@ -162,7 +170,7 @@ def _read_json(document: str, start: int) -> _RawFeed:
     return _RawFeed(_text(feed, "title"), _text(feed, "home_page_url"), _text(feed, "language"), entries)
 
 
-def _text(fields: dict[str, Any], key: str) -> str:
+def _text(fields: object, key: str) -> str:
     # dict.get passes by feedparser's aliases, which are slow and warn.
-    value = dict.get(fields, key)
+    value = dict.get(fields, key) if isinstance(fields, dict) else None
     return value if isinstance(value, str) else ""

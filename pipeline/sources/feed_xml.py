@@ -14,6 +14,7 @@ from pipeline.extract.errors import MAX_ENTITY_CHARACTERS, MAX_ITEMS, Unreadable
 from pipeline.extract.plain_text import visible
 
 CAPTION = "mediacaption"  # feedparser would let `media:description` take the place of the item's own text.
+TRANSCRIPT = "transcript"  # Made into links with this relation, since feedparser would keep only the last.
 
 _CDATA = r"<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+(?:\]\]>)?"
 _BODY_NAMES = (
@@ -35,6 +36,10 @@ _ENTITY = re.compile(r"""<!ENTITY\s++([\w.-]++)\s++(?:"([^"]*+)"|'([^']*+)')""")
 _NAMED = re.compile(r"&([\w.-]{1,64});")
 _ITEM = re.compile(r"<(?:\w++:)?(?:item|entry)[\s>/]", re.I)
 _ITEM_END = re.compile(r"</(?:\w++:)?(?:item|entry)\s*+>", re.I)
+_TRANSCRIPT = re.compile(
+    r"""<\w++:transcript(?=(?:[^<>]*?(\stype=(?:"[^"<>]*+"|'[^'<>]*+')))?)"""
+    r"""[^<>]*?\surl=("[^"<>]*+"|'[^'<>]*+')[^<>]*+>(?:\s*+</\w++:transcript>)?"""
+)
 _SURROGATE_PAIR = re.compile(r"(?:&#(?:5[5-7]\d{3}|x[dD][89a-fA-F][\da-fA-F]{2});){2}")
 
 
@@ -74,6 +79,7 @@ def skeleton(document: str) -> Skeleton | None:
     if len(_ITEM.findall(xml)) > MAX_ITEMS:
         raise Unreadable("readers.too_many_items", limit=MAX_ITEMS)
     check_depth(xml)
+    xml = _TRANSCRIPT.sub(rf'<link rel="{TRANSCRIPT}"\1 href=\2/>', xml) if ":transcript" in xml else xml
     feed.xml = _whole_items(xml, root["feed"])
     return feed
 

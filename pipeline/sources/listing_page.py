@@ -11,7 +11,8 @@ from pipeline.extract.dates import parse_date, written_date
 from pipeline.extract.errors import MAX_ITEMS, NotAFeed, Unreadable
 from pipeline.extract.plain_text import base_url, decode, length, one_line, parse_html, remove, web_url
 from pipeline.sources.feed_discovery import same_site
-from pipeline.sources.feed_parser import Item, ParsedFeed
+from pipeline.sources.feed_parser import ParsedFeed
+from pipeline.sources.item import Item
 from pipeline.text.language import language_of
 
 _HEADLINE_LENGTH = 16

@@ -9,6 +9,8 @@ from sqlmodel import Field
 
 from storage.tables.row import NEVER_REUSE_IDS, Row, utc_now
 
+_EMPTY, _ZERO = {"server_default": ""}, {"server_default": "0"}
+
 
 class Stage(StrEnum):
     PAGE = "page"  # Its page is still to be read.
@@ -64,6 +66,14 @@ class Article(Row, table=True):
 
     text: str = ""  # SQLite must pass over it to reach a later column, so those are read from an index.
     ready_at: datetime | None = None  # When it first had a story, and so could be briefed.
+
+    # All empty for a plain article, which lets SQLite read them without passing over its text.
+    form: str = Field(default="", sa_column_kwargs=_EMPTY)  # Such as "link", "release" or "video".
+    publisher: str = Field(default="", sa_column_kwargs=_EMPTY)  # Its outlet, if that is not its feed.
+    discussion_url: str = Field(default="", sa_column_kwargs=_EMPTY)
+    points: int = Field(default=0, sa_column_kwargs=_ZERO)  # Votes on the site that linked to it.
+    seconds: int = Field(default=0, sa_column_kwargs=_ZERO)  # The length of a recording.
+    transcript_url: str = Field(default="", sa_column_kwargs=_EMPTY)  # Read in place of its page.
 
 
 class ArticleVersion(Row, table=True):

@@ -50,9 +50,8 @@ def _items(request: Request, feed: ParsedFeed) -> Message:
     lines: list[Line] = []
     for item in feed.items:
         link, published = clean_link(item.url), item.published
-        items.append(
-            {"url": link, "title": item.title, "published": published.isoformat() if published else None}
-        )
+        titles = {"title": item.as_listed.title, "headline": item.title}
+        items.append({"url": link, **titles, "published": published.isoformat() if published else None})
         day = f"{published:%Y-%m-%d %H:%M} UTC" if published else request.say("feeds.undated")
         extent = "full" if item.is_complete else "excerpt" if item.text else "headline"
         lines.append([Span(f"{day} · {request.say(f'feeds.extent_{extent}')} · "), Span(item.title, link)])

@@ -1,9 +1,10 @@
 """Queries on articles as ingest stores them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, case, col, func, select, update
 
 from storage.database import insert_new
@@ -31,6 +32,7 @@ class PageJob(NamedTuple):
     title: str
     fresh_at: datetime
     opening: str  # Of the text that we have.
+    is_transcript: bool
 
 
 def add(session: Session, feed_id: int, rows: Sequence[dict[str, Any]]) -> int:
@@ -51,6 +53,31 @@ def by_ids(session: Session, ids: Collection[int]) -> Sequence[Article]:
 def by_identity(session: Session, feed_id: int, identities: Collection[str]) -> Sequence[Article]:
     query = select(Article).where(Article.feed_id == feed_id, col(Article.identity).in_(identities))
     return session.exec(query).all()
+
+
+def identities_among(session: Session, identities: Collection[str]) -> set[str]:
+    return set(session.exec(select(Article.identity).where(col(Article.identity).in_(identities))))
+
+
+def set_points(session: Session, feed_id: int, points: Mapping[str, int]) -> None:
+    """`points` is by identity."""
+    this = (col(Article.feed_id) == feed_id, col(Article.identity) == bindparam("name"))
+    query = (
+        update(Article).where(*this, col(Article.points) != bindparam("now")).values(points=bindparam("now"))
+    )
+    if points:
+        session.connection().execute(query, [{"name": name, "now": now} for name, now in points.items()])
+
+
+def want_transcripts(session: Session, feed_id: int, urls: Mapping[str, str], now: datetime) -> None:
+    """Queues those of the transcripts, by identity, that came after their episode."""
+    this = (col(Article.feed_id) == feed_id, col(Article.identity) == bindparam("name"))
+    query = update(Article).where(*this, col(Article.transcript_url) == "")
+    if urls:
+        session.connection().execute(
+            query.values(transcript_url=bindparam("address"), page_due_at=now, page_tries=0, from_page=False),
+            [{"name": name, "address": url} for name, url in urls.items()],
+        )
 
 
 def seen_by(session: Session, chat_id: int, identity: str, url: str) -> Sequence[Article]:
@@ -101,8 +128,10 @@ def pages_to_read(
 def page_jobs(session: Session, ids: Collection[int], opening: int) -> list[PageJob]:
     """Those of the articles whose page is still wanted, freshest first."""
     is_excerpt = col(Article.extent) != Extent.SUSPECT
-    columns: list[Any] = [Article.id, Article.feed_id, Article.url, Article.title, Article.fresh_at]
-    columns.append(case((is_excerpt, func.substr(Article.text, 1, opening)), else_=""))
+    is_transcript = col(Article.transcript_url) != ""
+    url = case((is_transcript, Article.transcript_url), else_=Article.url)
+    columns: list[Any] = [Article.id, Article.feed_id, url, Article.title, Article.fresh_at]
+    columns += [case((is_excerpt, func.substr(Article.text, 1, opening)), else_=""), is_transcript]
     query = select(*columns).where(col(Article.page_due_at).is_not(None))
     ordered = sorted(ids)
     jobs = [

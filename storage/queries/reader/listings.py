@@ -44,6 +44,11 @@ class Listing(NamedTuple):
     kind: str
     quality: float
     junk: str
+    form: str
+    publisher: str
+    discussion_url: str
+    points: int
+    seconds: int
 
     @property
     def keywords(self) -> list[str]:

@@ -1,0 +1,37 @@
+"""Gives each of a feed's items to the kind whose shape it has."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pipeline.extract.plain_text import web_url
+from pipeline.sources.item import Item, RawItem
+from pipeline.sources.kinds import aggregators, episodes, link_posts, papers, releases, short_posts
+from pipeline.sources.kinds.redirects import destination
+
+
+def recognised(listed: Sequence[tuple[RawItem, Item]], feed_title: str, site: str) -> list[Item]:
+    """`site` is the feed's home page, or else its own address."""
+    direct = [(raw, _direct(raw, item)) for raw, item in listed]
+    links_widely = link_posts.links_widely([item for _, item in direct])
+    is_changelog = releases.is_changelog([item for _, item in direct])
+    show = episodes.Show(direct, site)
+    items = []
+    for (raw, item), (_, before) in zip(direct, listed, strict=True):
+        read = (
+            link_posts.read(raw, item, site, links_widely)
+            or aggregators.read(raw, item, site, is_redirected=not raw.direct_link and item is not before)
+            or show.read(raw, item)
+            or releases.read(raw, item, feed_title, is_changelog)
+            or papers.read(raw, item)
+            or short_posts.read(raw, item)
+            or item
+        )
+        if preprint := papers.preprint_url(read.url):
+            read = replace(read, canonical_url=preprint)
+        items.append(read if read is before else replace(read, original=before.as_listed))
+    return items
+
+
+def _direct(raw: RawItem, item: Item) -> Item:
+    url = destination(web_url(raw.direct_link) or item.url)
+    return item if url == item.url else replace(item, url=url)

@@ -1,0 +1,76 @@
+"""Software releases, whose titles are often a bare version and whose notes are a list."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import unquote
+
+from pipeline.extract.plain_text import one_line, parse_html
+from pipeline.sources.item import Form, Item, RawItem
+from pipeline.text.language import language_of
+
+_RELEASE_PATH = re.compile(r"/([^/]+)/(?:releases/tag|-/releases|-/tags)/.")
+_VERSION = re.compile(
+    r"(?:(?:release|version) v?|v)\d+(?:\.\d+)+"
+    r"|(?!\d\d?\.\d\d?\.\d{4})\d{1,3}(?:\.\d+){1,3}(?:[-.+]?[a-z][\w.]*)?"
+    r"(?:$| \(|(?<=\d) [-–—] )",
+    re.I,
+)
+_FEED_WORDS = re.compile(
+    r"^(?:.{0,20}\b(?:release notes|releases|tags|updates) (?:from|for|of)) "
+    r"|\W+(?:release notes|releases|tags|changelog|versions|更新日志)$",
+    re.I,
+)
+_CREDIT = re.compile(
+    r"(?: by @[\w\[\]-]+)? in (?:[\w./-]*#\d+|https?://\S+)$"
+    r"|(?: \((?:#\d+|[\da-f]{7,40})\))+$"
+)
+_NO_CHANGE = re.compile(
+    r"full changelog\b.*|what['’]s changed|new contributors"
+    r"|@\S+ made their first contribution.*|no content\.",
+    re.I,
+)
+_CHANGE_TYPE = re.compile(r"^(?:feat|perf)(?:\([^()]*\))?: ")
+_UPKEEP = re.compile(
+    r"(?:chore|build|ci|docs|tests?)(?:\([^()]*\))?:|bump \S+ from |update dependency ", re.I
+)
+
+
+def is_changelog(items: Sequence[Item]) -> bool:
+    return sum(bool(_VERSION.match(item.title)) for item in items) * 2 > len(items)
+
+
+def read(raw: RawItem, item: Item, feed_title: str, in_changelog: bool) -> Item | None:
+    tagged = _RELEASE_PATH.search(item.url or raw.link)
+    if not (tagged or (in_changelog and _VERSION.match(item.title))):
+        return None
+    project = unquote(tagged[1]) if tagged else _FEED_WORDS.sub("", feed_title[:200])
+    is_named = re.search(rf"(?<!\w){re.escape(project)}(?![a-z])", item.title, re.I)
+    title = item.title if is_named else one_line(f"{project} {item.title}")
+    text = "" if item.text.lstrip("v") == item.title.lstrip("v") else _notes(item.text, raw.markup)
+    is_complete = bool(text) and (bool(tagged) or item.is_complete)
+    return replace(
+        item, form=Form.RELEASE, title=title, text=text, is_complete=is_complete, skips_page=bool(tagged)
+    )
+
+
+def _notes(text: str, markup: str) -> str:
+    """Each change as a sentence, without who made it, and routine upkeep last."""
+    page = parse_html(markup)
+    headings = {one_line(heading.text()) for heading in page.css("h1,h2,h3,h4,h5,h6")}
+    changes: list[str] = []
+    upkeep: list[str] = []
+    for paragraph in text.split("\n\n"):
+        if _NO_CHANGE.fullmatch(paragraph):
+            continue
+        if paragraph in headings or "\n" in paragraph or len(paragraph) > 1000:
+            changes.append(paragraph)
+        else:
+            (upkeep if _UPKEEP.match(paragraph) else changes).append(_sentence(paragraph))
+    return "\n\n".join(filter(None, changes + upkeep))
+
+
+def _sentence(change: str) -> str:
+    change = _CHANGE_TYPE.sub("", _CREDIT.sub("", change))
+    is_open = change[-1:].isalnum() or change.endswith((")", "`", "%"))
+    return change + ("。" if language_of(change) == "zh" else ".") if is_open else change

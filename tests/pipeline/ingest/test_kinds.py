@@ -1,0 +1,126 @@
+"""What a chat gets from link sites, release feeds, preprint servers and shows."""
+
+import pytest
+from sqlmodel import select
+
+from pipeline.sources import feed_parser
+from storage.tables.articles import Article
+from tests.support.feed_items import entry, rss, submitted, tally
+from tests.support.stand_ins.sites import Post, Sites
+
+GATES = (
+    "The canal trust replaced both gates of Tollow lock on Monday, after a winter of leaks. "
+    "The oak gates weigh four tonnes each and were built in the trust's own yard.\n\n"
+    "Boats can pass again from Friday, when the pound above the lock has been refilled. "
+    "The old gates will be sawn into benches for the towpath between Tollow and Brack."
+)
+ABSTRACT = "We measure how moss slows rain on slate roofs. Runoff falls by a third in light storms."
+
+
+@pytest.fixture
+def outlet(monkeypatch):
+    """A site under another name than `web`."""
+    sites = Sites()
+    sites.base = sites.base.replace("127.0.0.1", "localhost")
+    yield sites
+    sites.close()
+
+
+@pytest.fixture
+def publish(daybrief, web):
+    def publish(*entries, name="Board", query=""):
+        is_new = f"/{name}.xml" not in web.served
+        url = web.put(f"/{name}.xml", rss(*entries, title=name), "text/xml")
+        if is_new:
+            daybrief("add", url + query)
+        daybrief("fetch")
+
+    return publish
+
+
+def briefed(daybrief):
+    return daybrief.json("brief")["stories"]
+
+
+def stored(app):
+    with app.db.read() as session:
+        return session.exec(select(Article).order_by(Article.id)).all()
+
+
+def test_a_linked_article_is_read_and_is_the_outlets_own_copy(daybrief, publish, web, outlet):
+    post = Post("Tollow lock gets new gates", GATES)
+    own_feed = outlet.feed("Gazette", [post])
+    threads = [f"{web.base}/t/{n}" for n in range(3)]
+    publish(*(entry(f"Gates, take {n}", t, submitted(post.url, t)) for n, t in enumerate(threads[:2])))
+    [story] = briefed(daybrief)
+    assert story["articles"] == [post.url] and story["summary"].startswith("The canal trust")
+    assert not web.hits["/t/0"]
+    publish(entry("Look at these", threads[2], submitted(post.url, threads[2])))
+    daybrief("add", own_feed)
+    daybrief("fetch")
+    assert briefed(daybrief) == []
+
+
+def test_points_rise_without_a_new_version(app, publish, web, outlet):
+    link, thread = f"{outlet.base}/gone", f"{web.base}/t/1"
+    for points in (3, 250):
+        publish(entry("Gates", link, tally(link, thread, points)))
+    assert [(a.points, a.version, a.text) for a in stored(app)] == [(250, 1, "")]
+
+
+@pytest.mark.parametrize("robots", ["", "User-agent: *\nDisallow: /"])
+def test_a_refresh_page_is_followed_where_robots_allow(app, publish, web, outlet, robots):
+    post = Post("Gates", GATES, slug="gates")
+    outlet.feed("Gazette", [post])
+    outlet.put("/robots.txt", robots, "text/plain")
+    link = web.put("/a/1", f'<meta http-equiv="refresh" content="0; url={post.url}">')
+    publish(entry("Gates - Gazette", link, "", f'<source url="{outlet.base}">Gazette</source>'))
+    [article] = stored(app)
+    assert (article.url, article.text) == ((link, "") if robots else (post.url, GATES))
+
+
+def test_a_revised_or_cross_listed_paper_is_not_sent_again(daybrief, publish, web, outlet):
+    publish(entry("Moss on Slate", f"{web.base}/abs/2605.01234v1", ABSTRACT))
+    assert len(briefed(daybrief)) == 1
+    publish(entry("Moss as a Sponge", f"{web.base}/abs/2605.01234v2", f"{ABSTRACT} Code is public."))
+    publish(entry("Moss", f"{outlet.base}/abs/2605.01234", "Wet roofs are studied."), name="Mirror")
+    assert briefed(daybrief) == []
+
+
+def test_an_episode_links_to_its_file_and_gains_its_transcript(app, publish, web):
+    file = f'<guid isPermaLink="false">1</guid><enclosure url="{web.base}/1.mp3" type="audio/mpeg"/>'
+    captions = web.put("/1.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nThe weir is old.", "text/vtt")
+    publish(entry("Weirs", "", "On weirs.", file))
+    for notes in ("On weirs.", "All about weirs."):
+        publish(entry("Weirs", "", notes, f'{file}<podcast:transcript url="{captions}" type="text/vtt"/>'))
+    assert [(a.url, a.text) for a in stored(app)] == [(f"{web.base}/1.mp3", "On weirs.\n\nThe weir is old.")]
+    assert (web.hits["/1.mp3"], web.hits["/1.vtt"]) == (0, 1)
+
+
+def test_a_paid_show_does_not_give_away_its_files(app, publish, web):
+    file = f'<enclosure url="{web.base}/u/Zq81LmPw07/1.mp3" type="audio/mpeg"/>'
+    publish(entry("Weirs", "", "On weirs.", file), query="?token=k3Jx9Qv7Lm2Zp8Rt")
+    assert [a.url for a in stored(app)] == [f"{web.base}/"]
+
+
+def test_items_stored_as_plain_articles_are_not_sent_again(app, daybrief, publish, web, outlet, monkeypatch):
+    thread = f"{web.base}/t/1"
+    link = entry("Gates replaced", thread, submitted(f"{outlet.base}/gates", thread))
+    entries = [
+        link,
+        entry("Heron returns - Gazette", f"{web.base}/url?url={outlet.base}/heron", "It stood there."),
+        entry("Moss", f"{web.base}/abs/2605.01234v1", f"Abstract: {ABSTRACT}"),
+        entry("v1.2.0", f"{web.base}/ann/towpath/releases/tag/v1.2.0", "<li>Add maps by @ann in #1</li>"),
+        entry("Weirs", "", "On weirs.", f'<enclosure url="{web.base}/1.mp3" type="audio/mpeg"/>'),
+        entry("", "", "Frost on the towpath this morning. " + "Nobody was about but me and the dog. " * 3),
+    ]
+    with monkeypatch.context() as plain:
+        plain.setattr(feed_parser, "recognised", lambda listed, *_: [item for _, item in listed])
+        plain.setattr("pipeline.extract.process_pool.DocumentPool.run", lambda _, job, *given: job(*given))
+        publish(*entries)
+    before = [(a.identity, a.version, a.form) for a in stored(app)]
+    assert len(briefed(daybrief)) == len(entries) and not any(form for *_, form in before)
+    publish(*reversed(entries))
+    assert [(a.identity, a.version, a.form) for a in stored(app)] == before
+    publish(link, name="Other")
+    assert briefed(daybrief) == []
