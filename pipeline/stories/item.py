@@ -19,11 +19,18 @@ class ClusterItem(NamedTuple):
     day: float  # When it was news, in days since 1970.
     story_id: int | None = None
     original_id: int | None = None
+    form: str = ""
+    publisher: str = ""
+
+    @property
+    def outlet(self) -> tuple[int, str]:
+        """A link feed carries many."""
+        return self.feed_id, self.publisher
 
     @classmethod
     def of(cls, row: Any) -> Self:
-        article_id, key, feed_id, identity, fresh_at, story_id, original_id = row
-        return cls(article_id, key, feed_id, identity, fresh_at.timestamp() / 86_400, story_id, original_id)
+        article_id, key, feed_id, identity, fresh_at, *rest = row
+        return cls(article_id, key, feed_id, identity, fresh_at.timestamp() / 86_400, *rest)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from pipeline.sources.item import Form
 from pipeline.stories.item import ClusterItem, trusted_text
 from pipeline.stories.open_articles import Link
 from pipeline.stories.reprints import has_substance, is_reprint
@@ -45,7 +46,10 @@ def nearly_same_text(
             for neighbour in (n for n in tried if n in rows and article in rows):
                 ours, theirs = rows[article], rows[neighbour]
                 # An outlet that puts one text under two headlines has a standard blurb.
-                if reports[article].feed_id == reports[neighbour].feed_id and ours.title != theirs.title:
+                # So have projects whose release notes come from one template.
+                one, other = reports[article], reports[neighbour]
+                is_standard = one.outlet == other.outlet or one.form == other.form == Form.RELEASE
+                if is_standard and ours.title != theirs.title:
                     continue
                 if is_reprint((ours.title, theirs.title), (ours.text, theirs.text)):
                     found[article] = found.get(neighbour, reports[neighbour])

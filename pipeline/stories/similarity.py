@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.models.encoder import Vectors
+from pipeline.sources.item import Form
 from pipeline.stories.item import ClusterItem, VectorLikeness
 from pipeline.stories.open_articles import OpenArticles
 from pipeline.stories.profile import HASH_BITS, FeatureGroup, Profile
@@ -123,7 +124,7 @@ def _weigh_origins(
     """What the feeds, links and dates say, whatever the texts do."""
     days = np.array([report.day - reports[0].day for report in reports], np.float32)
     gap = np.abs(days[:, None] - days)
-    same_feed = _equal([report.feed_id for report in reports])
+    same_feed = _equal([report.outlet for report in reports])
     # A feed that puts an unrelated text behind another's link must not drag that article along.
     same_link = _equal([report.identity for report in reports]) & (terse | (shared["words"] > 0.1))
     likeness *= 1 - 0.03 * np.clip(gap - 1, 0, 6)
@@ -135,8 +136,25 @@ def _weigh_origins(
     same_title = _equal([profile.features[: profile.title_words].tobytes() for profile in profiles])
     series = same_feed & (other_edition | from_template | (same_title & (gap > 0.5)))
     roundup = np.array([profile.roundup for profile in profiles])
+    if any(report.form for report in reports):
+        series = _by_form(likeness, series, reports, same_feed, same_title)
     likeness[series | (gap > open_days) | roundup[:, None] | roundup] = APART
     likeness[same_link] = np.maximum(likeness[same_link], 0.8)
+
+
+def _by_form(
+    likeness: Vectors, series: Marks, reports: Sequence[ClusterItem], same_feed: Marks, same_title: Marks
+) -> Marks:
+    """Each release, paper and episode is an event of its own, while a clip belongs with its video."""
+
+    def are(*forms: Form) -> Marks:
+        return np.array([report.form in forms for report in reports])
+
+    episodes, clips = are(Form.VIDEO, Form.AUDIO), are(Form.CLIP)
+    cut_from = same_feed & ((clips[:, None] & episodes) | (episodes[:, None] & clips))
+    likeness[cut_from & same_title] = 0.8
+    other_work = (_both(are(Form.RELEASE)) | _both(are(Form.PAPER))) & ~same_title
+    return (series & ~cut_from) | other_work | (same_feed & _both(episodes))
 
 
 def _both(marks: Marks) -> Marks:

@@ -21,6 +21,8 @@ _REPORT: list[Any] = [
     Article.fresh_at,
     Article.story_id,
     Article.original_id,
+    Article.form,
+    Article.publisher,
 ]
 
 
@@ -36,7 +38,7 @@ def texts(session: Session, article_ids: Collection[int]) -> list[Any]:
 
 
 def reports(session: Session, article_ids: Collection[int]) -> list[Any]:
-    """Rows of id, key, feed_id, identity, fresh_at, story_id and original_id."""
+    """Rows of id, key, feed_id, identity, fresh_at, story_id, original_id, form and publisher."""
     return _with_ids(session, _REPORT, article_ids)
 
 

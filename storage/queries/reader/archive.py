@@ -116,7 +116,7 @@ def documents(session: Session, chat_id: int, ids: Collection[int]) -> list[Docu
             article.content_hash,
             article.url,
             article.title,
-            outlet_name(name, title, url),
+            article.publisher or outlet_name(name, title, url),
             article.published or article.fresh_at,
             article.language,
             article.extent != Extent.FULL,

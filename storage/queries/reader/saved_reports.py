@@ -31,7 +31,8 @@ def copy(
                     include={"identity", "feed_id", "title", "url", "published", "text"}
                 )
                 fields |= {"save_id": save.id, "chat_id": chat_id, "person": save.person}
-                session.merge(SavedReport(outlet=outlets[article.feed_id].name, **fields))
+                outlet = article.publisher or outlets[article.feed_id].name
+                session.merge(SavedReport(outlet=outlet, **fields))
 
 
 def copy_from_feed(session: Session, chat_id: int, feed_id: int) -> None:

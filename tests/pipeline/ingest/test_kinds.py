@@ -124,3 +124,30 @@ def test_items_stored_as_plain_articles_are_not_sent_again(app, daybrief, publis
     assert [(a.identity, a.version, a.form) for a in stored(app)] == before
     publish(link, name="Other")
     assert briefed(daybrief) == []
+
+
+def test_two_projects_releases_of_one_number_are_two_stories(daybrief, publish, web):
+    for name in ("towpath", "sluice"):
+        publish(entry("v3.1.0", f"{web.base}/ann/{name}/releases/tag/v3.1.0", GATES), name=name)
+    assert {story["title"] for story in briefed(daybrief)} == {"towpath v3.1.0", "sluice v3.1.0"}
+
+
+def test_episodes_on_one_subject_are_each_news(daybrief, publish, web):
+    first = entry("New gates for Tollow lock", f"{web.base}/watch?v=aaaaaaaaaaa", GATES)
+    publish(first)
+    assert len(briefed(daybrief)) == 1
+    sequel = f"We watch the first boat go through the new gates of Tollow lock. {GATES}"
+    publish(entry("Through the new gates of Tollow lock", f"{web.base}/watch?v=bbbbbbbbbbb", sequel), first)
+    assert [story["kind"] for story in briefed(daybrief)] == ["new"]
+
+
+@pytest.mark.parametrize(
+    ("title", "notes"),
+    [("Four tonnes!", "Full video: https://v.example/aaaaaaaaaaa"), ("New gates for Tollow lock", "")],
+)
+def test_a_clip_of_a_sent_video_is_not_news(daybrief, publish, web, title, notes):
+    video = entry("New gates for Tollow lock", f"{web.base}/watch?v=aaaaaaaaaaa", GATES)
+    publish(video)
+    assert len(briefed(daybrief)) == 1
+    publish(entry(title, f"{web.base}/shorts/bbbbbbbbbbb", notes), video)
+    assert briefed(daybrief) == []
