@@ -8,6 +8,7 @@ from dataclasses import replace
 from pipeline.extract.plain_text import length, web_url
 from pipeline.http.urls import is_front_page
 from pipeline.sources.item import Attachment, Form, Item, RawItem
+from pipeline.text.sentences import sentences
 
 _SHOW_SHARE = 0.8  # An outlet attaches a recording to some of its articles, and a show to nearly all.
 _LONGEST_NOTES = 1500
@@ -22,6 +23,8 @@ _CLIP_TITLE = re.compile(r"#shorts?\b|[\[(【](?:clip|切片)[\])】]|^clip ?[:|
 _CLOCK = re.compile(r"(?:(\d{1,3}):)??(?:(\d{1,4}):)?(\d{1,6})(?:\.\d+)?")
 _UNITS = re.compile(r"(?:PT)?(?:(\d{1,3}) ?h[a-z]* ?)?(?:(\d{1,4}) ?m[a-z]* ?)?(?:(\d{1,6}) ?s[a-z]*)?", re.I)
 _CHAPTER = re.compile(r"\(?\d\d?(?::\d\d){1,2}\)? ")
+_ADDRESS = re.compile(r"https?://|\bwww\.|\w\.[a-z]{2,3}/\w")
+_ASIDES = re.compile(r" ?\(https?://[^\s()]++\)|(?:(?:^| )#[^\W\d]\w*+){1,50}+$")
 _TRANSCRIPT_TYPES = ("vtt", "srt", "subrip", "json", "plain", "html")  # The surest to read come first.
 
 
@@ -48,7 +51,7 @@ class Show:
         )
         is_file = bool(recording and recording.url == item.url)
         skips_page = bool(page) or is_file or not has_page
-        text = "\n\n".join(part for part in item.text.split("\n\n") if not _CHAPTER.match(part))
+        text = _notes(item.text)
         durations = [raw.duration, *(attachment.duration for attachment in raw.attachments)]
         return replace(
             item,
@@ -67,6 +70,15 @@ class Show:
 
 def _recording(raw: RawItem) -> Attachment | None:
     return next((a for a in raw.attachments if a.url and a.type.startswith(("audio", "video"))), None)
+
+
+def _notes(text: str) -> str:
+    """Without chapter marks and hashtags. A sentence that spells out an address is an advert or a plea."""
+    kept = []
+    for paragraph in (_ASIDES.sub("", part) for part in text.split("\n\n") if not _CHAPTER.match(part)):
+        parts = sentences(paragraph) if _ADDRESS.search(paragraph) else [paragraph]
+        kept.append(" ".join(part for part in parts if not _ADDRESS.search(part)))
+    return "\n\n".join(filter(None, kept))
 
 
 def _seconds(duration: str) -> int:

@@ -80,6 +80,13 @@ def test_an_article_with_a_video_attached_is_no_episode():
     assert [item.form for item in items] == ["", ""]
 
 
+def test_a_videos_notes_lose_their_adverts_and_hashtags():
+    notes = (
+        "Get rope at https://rope.example/ann today! Ann (https://ann.example) mends lock #4. #canals #diy"
+    )
+    assert read(entry("Locks", "/watch?v=aaaaaaaaaaa", notes))[0].text == "Ann mends lock #4."
+
+
 def test_an_aggregator_names_the_publisher():
     source = '<source url="https://gazette.example">Canal Gazette</source>'
     echo = '<ol><li><a href="/a">Gates - at last</a> <font>Canal Gazette</font></li><li>Other</li></ol>'
