@@ -41,6 +41,14 @@ _SALES_PITCH = re.compile(
     r"|立即(?:购买|下单|抢购|领取)|点击(?:购买|领取)|限时(?:优惠|特价)"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?!\d\d?,)|(?<=[。！？])")
+# "Jan 4, 09:02 UTC", "[14.05 Uhr]", "10:32 AM - ", "1月4日 9时05分".
+_TIMESTAMP = re.compile(
+    r"\W{0,2}(?:[^\W\d]{1,9}[.,:]? ?|\d{1,4}\D{1,3}){0,5}?(?<!\d)"
+    r"(?:[0-2]?\d[:：h时時][0-5]\d(?!\d)|\d\d?\.[0-5]\d ?(?:[ap]m|Uhr|[A-Z]{2,3}T)\b)"
+    r"(?::\d\d|分| ?(?:[AaPp]\.?[Mm]\b\.?|Uhr|UTC|[A-Z]{1,3}T\b)){0,3}"
+    r"(?:\W*$|[\])】]| ?[-–—:：|] ?| (?![a-z]))"
+)
+_TIME = re.compile(r"\d[:：h时時.]\d\d")  # Far quicker to rule out.
 _LETTERS_BESIDE_NOISE = 4
 _LONGEST_NOISE = 160
 
@@ -60,6 +68,11 @@ def essence(text: str) -> str:
 
 def differs(old: str, new: str) -> bool:
     return old != new and essence(old) != essence(new)
+
+
+def is_timestamped(line: str) -> bool:
+    """Whether it opens with a time of day, as the entries of a status page or a live blog do."""
+    return bool(_TIME.search(line, 0, 50) and _TIMESTAMP.match(line))
 
 
 def _without_noise(sentence: str) -> str:

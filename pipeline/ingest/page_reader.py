@@ -1,6 +1,6 @@
 """Reads the pages of articles whose feed has less than their text."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -15,9 +15,11 @@ from pipeline.http.download_pool import DownloadPool
 from pipeline.http.errors import AskedToWait, FetchError, as_problem, pause_left
 from pipeline.http.privacy.scrubbing import Scrubber
 from pipeline.http.urls import LONGEST_URL, clean_link, is_front_page, site_name
+from pipeline.ingest.boilerplate.detection import Sample
+from pipeline.ingest.boilerplate.pieces import without
 from pipeline.ingest.change_detection import essence
 from pipeline.ingest.in_flight import InFlight
-from pipeline.ingest.versions import replace_text, settle
+from pipeline.ingest.versions import learn_boilerplate, replace_text, settle
 from pipeline.priority import CommandPriority
 from pipeline.progress import Progress, no_progress
 from pipeline.sources.feed_discovery import same_site
@@ -96,8 +98,7 @@ class PageReader:
                 late = {job.id for job in pool.held_up()} - passed_on
                 if outcomes or late:
                     with self._db.write() as session:
-                        for article in articles.by_ids(session, outcomes):
-                            updated += record(session, article, outcomes[article.id], utc_now())
+                        updated += _record_batch(session, outcomes)
                         # These go on with the feed's text, which the page replaces if it comes.
                         for article in articles.by_ids(session, late):
                             _pass_on(article)
@@ -120,6 +121,22 @@ class PageReader:
             raise FetchError("collect.front_page")
         found = self._workers.run(extract_page, got.body, got.url, got.content_type, title, excerpt)
         return Page(found.title, found.text, found.suspect, got.url)
+
+
+def _record_batch(session: Session, outcomes: Mapping[int, Extraction | DaybriefError]) -> int:
+    """Pages are compared before any is stored, so a notice served for all of them replaces no excerpt."""
+    read = articles.by_ids(session, outcomes)
+    samples: dict[int, list[Sample]] = {article.feed_id: [] for article in read}
+    for article in read:
+        if isinstance(page := outcomes[article.id], Extraction) and not page.suspect:
+            samples[article.feed_id].append(Sample(article.title, page.text))
+    keys = {feed_id: learn_boilerplate(session, feed_id, pages) for feed_id, pages in samples.items()}
+    updated = 0
+    for article in read:
+        if isinstance(outcome := outcomes[article.id], Extraction):
+            outcome = replace(outcome, text=without(outcome.text, keys[article.feed_id]))
+        updated += record(session, article, outcome, utc_now())
+    return updated
 
 
 def record(session: Session, article: Article, outcome: Extraction | DaybriefError, now: datetime) -> bool:

@@ -14,10 +14,12 @@ from pipeline.http.errors import pause_left
 from pipeline.http.privacy.scrubbing import Scrubber
 from pipeline.http.urls import LONGEST_URL, clean_link
 from pipeline.ingest import identity
+from pipeline.ingest.boilerplate.detection import Sample
+from pipeline.ingest.boilerplate.pieces import without
 from pipeline.ingest.freshness import BRIEFABLE, credible, fresh_times
 from pipeline.ingest.identity import KnownItem, Marks
 from pipeline.ingest.poll_schedule import note_items
-from pipeline.ingest.versions import settle, text_fields
+from pipeline.ingest.versions import learn_boilerplate, settle, text_fields
 from pipeline.sources.item import Form, Item
 from storage.queries.ingest import articles, feeds, subscriptions
 from storage.tables.articles import Extent, Stage
@@ -27,6 +29,7 @@ OLD_PAGES_READ = 50  # Of a back catalogue; the rest is searchable by what the f
 MOST_PAGE_READS = 10
 _UNLISTED_REMEMBERED = 300
 _MOST_COPIED_PARAMETERS = 4
+_SHORTEST_WHOLE = 300  # Characters.
 _NAMED_BY_LINK = (Form.LINK, Form.PAPER)  # Under any title or guid, the same link is the same article.
 
 
@@ -73,6 +76,8 @@ def _listed(item: Item, feed_url: str, scrubber: Scrubber) -> Listed:
 
 def store(session: Session, feed: Feed, listed: Sequence[Listed], now: datetime) -> tuple[int, int]:
     """Returns how many articles are new, and how many have a new version."""
+    keys = learn_boilerplate(session, feed.id, [Sample(one.item.title, one.item.text) for one in listed])
+    listed = [_without_boilerplate(one, keys) for one in listed]
     known = _remembered(session, feed, listed)
     # Marks are of the items as they came, so that what is scrubbed never decides what is new.
     scrubber = Scrubber(feed.url, feed.headers)
@@ -121,6 +126,15 @@ def store(session: Session, feed: Feed, listed: Sequence[Listed], now: datetime)
     feeds.remember(session, feed.id, entries)
     note_items(feed, [entry.fresh_at for entry in entries], len(listed), now, has_new=bool(rows))
     return added, updated
+
+
+def _without_boilerplate(one: Listed, keys: frozenset[str]) -> Listed:
+    """What is left of an item that was mostly a notice or an offer is at best an excerpt."""
+    item, text = one.item, without(one.item.text, keys)
+    if text == item.text:
+        return one
+    is_cut = not text or (one.has_own_page and len(text) < min(len(item.text) / 2, _SHORTEST_WHOLE))
+    return replace(one, item=replace(item, text=text, is_complete=item.is_complete and not is_cut))
 
 
 def _remembered(session: Session, feed: Feed, listed: Sequence[Listed]) -> list[KnownItem]:

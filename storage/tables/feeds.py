@@ -67,6 +67,13 @@ class FeedMemory(SQLModel, table=True):
     entries: list[Any] = Field(sa_type=JSON)
 
 
+class FeedBoilerplate(SQLModel, table=True):
+    """Digests of the text that a feed repeats from item to item, the latest learnt first."""
+
+    feed_id: int = Field(primary_key=True, foreign_key="feed.id", ondelete="CASCADE")
+    pieces: list[str] = Field(sa_type=JSON)
+
+
 class Subscription(Row, table=True):
     __table_args__ = (UniqueConstraint("chat_id", "feed_id"), NEVER_REUSE_IDS)
 

@@ -113,7 +113,7 @@ def test_pages_fall_back_on_the_excerpt_and_are_retried_later(reader, origin):
         "closed": origin.serve("/closed", page(prose("locks"))),
     }
     origin.serve("/robots.txt", "User-agent: *\nDisallow: /closed")
-    posts = [item(name, link, "The council met…") for name, link in links.items()]
+    posts = [item(name, link, f"The council met on {name}…") for name, link in links.items()]
     reader.follow(origin.serve("/feed", rss(*posts, item("bare", origin.serve("/bare", wall)))))
     reader.poll()
     stored = {article.title: article for article in reader.all(Article)}
