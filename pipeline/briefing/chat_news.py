@@ -1,7 +1,8 @@
 """One chat's view of the news, and the entries made from it."""
 
+import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -11,12 +12,13 @@ from itertools import islice
 from sqlmodel import Session
 
 from pipeline.briefing.entry import Entry, Report
+from pipeline.briefing.importance.lead import lead_scores
 from pipeline.briefing.preferences.chat_preferences import Preferences
 from pipeline.briefing.summary.extractive import MOST_REPORTS, summarise
 from pipeline.briefing.summary.source_text import SourceText
 from pipeline.http.urls import host_of
 from pipeline.text.excerpt import Excerpt
-from storage.queries.reader import ledger, listings, marks, rules
+from storage.queries.reader import feed_pace, ledger, listings, marks, rules
 from storage.queries.reader.listings import Listing
 from storage.tables.articles import Extent
 from storage.tables.briefings import Rule
@@ -27,6 +29,14 @@ TOLL = re.compile(
     r"(?=.*\d).*(?:\b(?:toll|dead|deaths?|die[sd]?|kill|injur|missing)|死|遇[难難]|[伤傷]|失[联聯踪蹤])", re.I
 )
 _LARGEST_BATCH = 500
+# These are on the scale of `lead_scores`.
+_WORTH_OPENING: dict[str, float] = {
+    Extent.FULL: 0.7,
+    Extent.EXCERPT: 0.5,
+    Extent.HEADLINE: 0,
+    Extent.SUSPECT: -0.5,
+}
+_OUTDATED = 1.5
 _FULLEST_FIRST = (Extent.FULL, Extent.EXCERPT, Extent.HEADLINE, Extent.SUSPECT)
 
 
@@ -98,6 +108,10 @@ class ChatNews:
         return self.preferences.mute_in(entry.summary, entry.lead.feed_id)
 
     @cached_property
+    def posts_a_day(self) -> dict[int, float]:
+        return feed_pace.posts_a_day(self.session, self.chat.id, self.now)
+
+    @cached_property
     def _saved(self) -> set[int | None]:
         return {story_id for _, story_id in marks.saved(self.session, self.chat.id, None)}
 
@@ -109,20 +123,16 @@ class ChatNews:
         firsts = [same[0] for same in copies.values()]
         originals = {listing.original_id: listing.id for listing in reversed(firsts)}
         own = {listing.id for listing in firsts if originals[listing.original_id] == listing.id}
-        words = {a.id: [word.casefold() for word in a.keywords] for a in firsts}
-        shared = Counter(word for article_id in own for word in words[article_id])
+        written = [listing for listing in firsts if listing.id in own]
+        scores = dict(zip((a.id for a in written), lead_scores(written), strict=True))
         # Tolls rise, so a headline that gives one is outdated by a later one that does.
-        tolls = [a for a in firsts if a.id in own and TOLL.match(a.title)] if len(own) > 1 else []
+        tolls = [a for a in written if TOLL.match(a.title)] if len(own) > 1 else []
         outdated = {a.id for a in sorted(tolls, key=lambda a: a.fresh_at)[:-1]}
 
-        def merit(a: Listing) -> tuple[bool, bool, bool, float]:
-            # Its keywords say how near it is to what the others report.
-            typical = sum(shared[word] for word in words[a.id]) / (len(words[a.id]) or 1) / len(own)
-            worth = self.outlets[a.feed_id].weight * (0.5 + a.quality) * (0.5 + typical)
-            worth *= (1 if a.extent == Extent.FULL else 0.6) * (1 if a.kind == "news" else 0.7)
-            worth *= 0.5 if a.id in outdated else 1
-            is_readable = a.extent in (Extent.FULL, Extent.EXCERPT)
-            return a.id in own, a.language == self.chat.language, is_readable, worth * (0.5 + a.confidence)
+        def merit(a: Listing) -> tuple[bool, bool, float]:
+            score = scores.get(a.id, 0) + 2 * math.log(max(self.outlets[a.feed_id].weight, 0.01))
+            score += _WORTH_OPENING[a.extent] + 0.5 * (a.kind == "news") + 0.5 * a.confidence
+            return a.id in own, a.language == self.chat.language, score - _OUTDATED * (a.id in outdated)
 
         ordered = sorted(firsts, key=merit, reverse=True)
         return tuple(self._report(copies[a.identity], is_reprint=a.id not in own) for a in ordered)

@@ -1,29 +1,35 @@
 """The order in which stories are offered a place."""
 
-import math
+import logging
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import islice
 from operator import attrgetter
 
-from pipeline.briefing.entry import Role
-from pipeline.briefing.preferences.chat_preferences import Preferences
-from storage.queries.reader.listings import Listing
-from storage.tables.articles import Extent
+import numpy as np
 
-FOLLOWED = 4.0
+from pipeline.briefing.entry import Role
+from pipeline.briefing.importance.shortlist import Told, read_shortlist
+from pipeline.briefing.importance.signals import Content, Coverage, Outlets, factor, originals
+from pipeline.briefing.preferences.chat_preferences import Preferences
+from pipeline.models.checkpoint import ModelError
+from pipeline.models.embedder import Embedder
+from storage.queries.reader.ledger import Sent
+from storage.queries.reader.listings import Listing
+
+log = logging.getLogger(__name__)
+
+FOLLOWED = 8.0
 STARRED = 1.5
-UPDATE = 0.8  # A story's second day is worth a little less than its first.
-ESSAY_QUALITY = 0.6
-SHORTEST_WITH_ESSAY = 4
+SAME_EVENT = 0.3  # What is left of a story's score once another on its event has a place.
+SELDOM = 1.0  # Posts a day.
+SHORTEST_WITH_KEPT_PLACE = 4
+SHORTLIST, _LONGEST_SHORTLIST = 40, 100  # Stories.
+_OTHER_HEADLINES = 3000  # Searched for a shortlisted story's related reports.
+_LATELY = timedelta(days=3.5)
 _SCORE = attrgetter("score")
-_READABLE: dict[str, float] = {
-    Extent.FULL: 1.0,
-    Extent.EXCERPT: 0.8,
-    Extent.HEADLINE: 0.7,
-    Extent.SUSPECT: 0.6,
-}
 
 
 @dataclass(slots=True)
@@ -34,66 +40,104 @@ class Candidate:
     score: float = 0.0
     sources: int = 1
     heading: str = ""
+    preference: float = 1.0  # What the chat's own choices multiply its score by.
+    coverage: Coverage | None = None
+    content: Content | None = None  # Only if it was shortlisted.
 
 
-def rank(
-    candidates: Sequence[Candidate], preferences: Preferences, now: datetime, window: timedelta, length: int
-) -> list[Candidate]:
-    """Best first, for a list of `length` stories drawn from the last `window`."""
-    for candidate in candidates:
-        _weigh(candidate, preferences, now, window)
+class Ranker:
+    """Every story is scored by its coverage. The best are then read, and placed one by one."""
 
-    def lone_outlet(candidate: Candidate) -> str | None:
-        return preferences.outlets[candidate.listings[0].feed_id].name if candidate.sources == 1 else None
+    def __init__(
+        self,
+        preferences: Preferences,
+        posts_a_day: Mapping[int, float],
+        now: datetime,
+        sent: Sequence[Sent] = (),
+        embedder: Embedder | None = None,
+    ) -> None:
+        """Without an embedder, headlines are judged by their words alone."""
+        self._preferences, self._now, self._embedder = preferences, now, embedder
+        self._outlets = Outlets({feed: o.name for feed, o in preferences.outlets.items()}, posts_a_day)
+        entries = [row for row in sent if row.role not in (Role.HEADLINE, Role.COVERAGE)]
+        self._sent = Counter(row.story_id for row in entries)
+        self._told = [Told(r.headline, r.sent_at) for r in entries if r.told and now - r.sent_at < _LATELY]
 
-    ordered = _share(candidates, lone_outlet)
-    if len({candidate.heading for candidate in ordered}) > 1:
-        ordered = _share(ordered, lambda candidate: candidate.heading)
-    if length >= SHORTEST_WITH_ESSAY:
-        place = next((n for n, candidate in enumerate(ordered) if _is_essay(candidate)), 0)
-        if place >= length:
-            ordered.insert(length - 1, ordered.pop(place))
-    return ordered
+    def rank(self, candidates: Sequence[Candidate], window: timedelta, length: int) -> list[Candidate]:
+        """Best first, for a list of `length` stories drawn from the last `window`."""
+        for candidate in candidates:
+            self._weigh(candidate, window)
+        ordered = self._outlets_in_turn(candidates)
+        size = min(max(SHORTLIST, 2 * length), _LONGEST_SHORTLIST)
+        if len(ordered) > 1:
+            # Loading the model is not worth it when every story has a place.
+            embedder = self._embedder if len(ordered) > length else None
+            ordered[:size] = self._placed(ordered[:size], ordered[size:], embedder)
+        if length >= SHORTEST_WITH_KEPT_PLACE:
+            place = next((n for n, candidate in enumerate(ordered) if self._earns_kept_place(candidate)), 0)
+            if place >= length:
+                ordered.insert(length - 1, ordered.pop(place))
+        return ordered
 
+    def _weigh(self, candidate: Candidate, window: timedelta) -> None:
+        story = candidate.listings
+        outlets = [self._preferences.outlets[listing.feed_id] for listing in story]
+        sent = 0 if candidate.role == Role.NEW else self._sent[candidate.story_id]
+        candidate.sources = len(self._outlets.of(story))
+        candidate.coverage = self._outlets.coverage(story, sent, self._now, window)
+        candidate.preference = max(outlet.weight * (STARRED if outlet.starred else 1) for outlet in outlets)
+        if self._preferences.followed(story):
+            candidate.preference *= FOLLOWED
+        candidate.score = factor(candidate.coverage) * candidate.preference
+        tags = [outlet.tags[0] for outlet in outlets if outlet.tags]
+        candidate.heading = max(dict.fromkeys(tags), key=tags.count) if tags else ""
 
-def independent_sources(listings: Sequence[Listing], preferences: Preferences) -> int:
-    """Outlets that wrote a report of their own: a text counts once, however many carry it."""
-    first = {listing.original_id: listing for listing in reversed(listings)}.values()
-    once = {listing.identity: listing for listing in first}.values()
-    return len({preferences.outlets[listing.feed_id].name for listing in once})
-
-
-def _weigh(candidate: Candidate, preferences: Preferences, now: datetime, window: timedelta) -> None:
-    listings = candidate.listings
-    outlets = [preferences.outlets[listing.feed_id] for listing in listings]
-    if len(listings) > 1:
-        candidate.sources = independent_sources(listings, preferences)
-    worth = max(
-        outlet.weight * (STARRED if outlet.starred else 1) * (0.5 + a.quality) * _READABLE[a.extent]
-        for a, outlet in zip(listings, outlets, strict=True)
-    )
-    freshness = 0.5 ** max(0.0, (now - listings[-1].fresh_at) / window)
-    candidate.score = (1 + math.log2(candidate.sources)) * worth * freshness
-    if preferences.followed(listings):
-        candidate.score *= FOLLOWED
-    if candidate.role == Role.UPDATE:
-        candidate.score *= UPDATE
-    tags = [outlet.tags[0] for outlet in outlets if outlet.tags]
-    candidate.heading = max(dict.fromkeys(tags), key=tags.count) if tags else ""
-
-
-def _share(candidates: Sequence[Candidate], group: Callable[[Candidate], Hashable]) -> list[Candidate]:
-    """The D'Hondt method: a group's second story counts half, its third a third."""
-    taken: Counter[Hashable] = Counter()
-    for candidate in sorted(candidates, key=_SCORE, reverse=True):
-        if (name := group(candidate)) is not None:
+    def _outlets_in_turn(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """The D'Hondt method: an outlet's second one-source story counts half, its third a third."""
+        taken: Counter[str | None] = Counter()
+        shares = []
+        for candidate in sorted(candidates, key=_SCORE, reverse=True):
+            name = self._lone_outlet(candidate)
             taken[name] += 1
-            candidate.score /= taken[name]
-    return sorted(candidates, key=_SCORE, reverse=True)
+            shares.append((candidate.score / (1 if name is None else taken[name]), candidate))
+        return [candidate for _, candidate in sorted(shares, key=lambda share: -share[0])]
 
+    def _placed(
+        self, shortlist: Sequence[Candidate], rest: Sequence[Candidate], embedder: Embedder | None
+    ) -> list[Candidate]:
+        """Each place lowers the stories on the same topic, so that none takes over."""
+        others = list(islice((a for c in rest for a in originals(c.listings)), _OTHER_HEADLINES))
+        stories = [candidate.listings for candidate in shortlist]
+        try:
+            read = read_shortlist(stories, others, self._told, self._outlets, embedder)
+        except ModelError as error:
+            log.warning("%s Stories are ranked by their words alone.", error)
+            read = read_shortlist(stories, others, self._told, self._outlets, None)
+        for candidate, content in zip(shortlist, read.contents, strict=True):
+            # What a chat follows is no trivia to it.
+            is_followed = self._preferences.followed(candidate.listings)
+            candidate.content = content._replace(major=1) if is_followed else content
+            candidate.score *= factor(candidate.content)
 
-def _is_essay(candidate: Candidate) -> bool:
-    return candidate.sources == 1 and any(
-        a.kind in ("opinion", "tutorial") and a.extent == Extent.FULL and a.quality >= ESSAY_QUALITY
-        for a in candidate.listings
-    )
+        scores = np.array([candidate.score for candidate in shortlist])
+        lone = [self._lone_outlet(candidate) for candidate in shortlist]
+        waiting, placed = list(range(len(shortlist))), []
+        taken: Counter[str | None] = Counter()
+        while waiting:
+            best = max(waiting, key=lambda at: scores[at] / (1 + taken[lone[at]]))
+            waiting.remove(best)
+            placed.append(shortlist[best])
+            taken[lone[best]] += lone[best] is not None
+            scores *= SAME_EVENT ** (read.overlaps[best] ** 2)
+        return placed
+
+    def _lone_outlet(self, candidate: Candidate) -> str | None:
+        return self._outlets.names[candidate.listings[0].feed_id] if candidate.sources == 1 else None
+
+    def _earns_kept_place(self, candidate: Candidate) -> bool:
+        """A piece that no other outlet will ever carry could not win by its coverage."""
+        name = self._lone_outlet(candidate)
+        if name is None or candidate.role not in (Role.NEW, Role.FOLLOW_UP):
+            return False
+        is_seldom = self._outlets.posts_a_day[name] <= SELDOM
+        return candidate.preference > 1 or (is_seldom and candidate.preference == 1)

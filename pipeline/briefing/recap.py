@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from config.settings import Settings
 from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.entry import Briefing, Entry, Role
-from pipeline.briefing.ranking import Candidate, rank
+from pipeline.briefing.ranking import Candidate, Ranker
 from pipeline.briefing.updates.history import STANDS_ALONE, news_in
 from pipeline.progress import Progress, no_progress
 from storage.database import Database
@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # Importing it compiles the checker, which is slow.
     from pipeline.briefing.editor.editor import Editor
 
 WEEK = timedelta(days=7)
-_LASTING = 4 * WEEK  # As a half-life, it lets Monday's story compete with Sunday's.
+_LASTING = 4 * WEEK  # As the time that ages are measured by, it lets Monday's story compete with Sunday's.
 _CONTENDERS = 10  # For each place.
 
 
@@ -46,7 +46,8 @@ def compose_recap(
     developments: list[Entry] = []
     with db.read() as session:
         chat_news = ChatNews(session, chat, now)
-        for candidate in rank(_contenders(chat_news, tag), chat_news.preferences, now, _LASTING, length=0):
+        ranker = Ranker(chat_news.preferences, chat_news.posts_a_day, now)
+        for candidate in ranker.rank(_contenders(chat_news, tag), _LASTING, length=0):
             if len(entries) == chat.length:
                 break
             first, *later = _by_day(candidate.listings, ZoneInfo(chat.zone))

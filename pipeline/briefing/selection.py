@@ -10,19 +10,26 @@ from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.eligibility import Eligibility
 from pipeline.briefing.entry import Briefing, Entry, Role
 from pipeline.briefing.preferences.chat_preferences import Objection
-from pipeline.briefing.ranking import Candidate, rank
+from pipeline.briefing.ranking import Candidate, Ranker
 from pipeline.briefing.updates.history import History
 from pipeline.ingest.freshness import BRIEFABLE
+from pipeline.models.embedder import Embedder
 from storage.queries.reader.listings import Listing
 
 MOST_CORRECTIONS = 3
 MOST_COVERAGE = 8
-_LONGEST_HALF_LIFE = timedelta(days=14)
+_LONGEST_WINDOW = timedelta(days=14)
 
 
 class Selection:
     def __init__(
-        self, chat_news: ChatNews, open_days: int, length: int, tag: str = "", only: Sequence[int] = ()
+        self,
+        chat_news: ChatNews,
+        open_days: int,
+        length: int,
+        tag: str = "",
+        only: Sequence[int] = (),
+        embedder: Embedder | None = None,
     ) -> None:
         """`only` names stories to consider as if there were no others."""
         self.chat_news, self.tag = chat_news, tag
@@ -39,8 +46,11 @@ class Selection:
         # A post that came late does not make a catch-up.
         oldest = min((date for date in dates if date >= eligible.uncovered_from), default=chat_news.now)
         self.catch_up_from = oldest if chat_news.now - oldest > BRIEFABLE + timedelta(days=1) else None
-        half_life = min(max(BRIEFABLE, chat_news.now - oldest), _LONGEST_HALF_LIFE)
-        self.ranked = rank(candidates, chat_news.preferences, chat_news.now, half_life, length)
+        window = min(max(BRIEFABLE, chat_news.now - oldest), _LONGEST_WINDOW)
+        ranker = Ranker(
+            chat_news.preferences, chat_news.posts_a_day, chat_news.now, self.history.sent, embedder
+        )
+        self.ranked = ranker.rank(candidates, window, length)
 
     def entries(self, wanted: int, capped: bool = True) -> list[Entry]:
         """The best, in order. Text is read only for stories that reach the front."""

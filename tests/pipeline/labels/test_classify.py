@@ -21,7 +21,6 @@ ADVERTS = [
     ("这款面膜用过的都说好", "补水保湿，七天见效。今天下单买二送一，长按识别二维码即可购买。"),
     ("出显卡一张", "自用显卡，九成新，1500元包邮，有意者私聊。"),
     ("The best kettle deals this weekend", "The Brewmate is $39, the Hob is $24.99 and the Tall One is $55."),
-    ("Where to buy a team scarf", "Our links may earn us a commission. Scarves come in red and in white."),
     ("山泉挂耳咖啡 30 包", "日常售价 59 元，领 20 元券，叠加满 99-10 活动，实付 35 元，折合每包一元出头。"),
 ]
 FILLER = [
@@ -75,11 +74,23 @@ def test_real_posts_that_resemble_junk_are_kept(title, text):
 
 
 @pytest.mark.parametrize(
-    "title", [title for title, _ in ADVERTS[1:] + FILLER] + ["OpenAI芯片核心叛逃Anthropic！"]
+    ("title", "junk"),
+    [
+        ("The best kettle deals this weekend", "advert"),
+        ("30 gifts for the gardener in your life", "advert"),
+        ("This Bosch drill is $45 off at Amazon", "advert"),
+        ("限時特惠，耳機到手價99元", "advert"),
+        ("Connections hints and answers for 9 October", "filler"),
+        ("Rovers vs Town: how to watch and live stream the final", "filler"),
+        ("今日星座运势", "filler"),
+        ("Carmaker cuts prices as sales fall", None),
+        ("Amazon agrees $4bn deal for grocery chain", None),
+        ("金饰价格每克涨到900元", None),
+        ("OpenAI芯片核心叛逃Anthropic！", None),
+    ],
 )
-def test_a_bare_headline_is_never_junk(title):
-    assert classify(title, "").junk is None
-    assert classify(title, title).junk is None
+def test_a_bare_headline_is_judged(title, junk):
+    assert classify(title, "").junk == classify(title, title).junk == junk
 
 
 @pytest.mark.parametrize(

@@ -25,10 +25,11 @@ ESSAY = Post(
 )
 
 
-def test_one_entry_for_an_event_with_the_rest_folded(me, store):
+def test_one_entry_for_an_event_with_the_rest_folded(me, store, choose):
     first, second = FERRY.report(), FERRY.retold()
     store("Harbour Times", [first, BANK.report()])
     store("Coast Herald", [second])
+    choose("Harbour Times", weight=2)
     message = me("/brief")
     top, other = message.data["stories"]
     assert set(top["articles"]) == {first.url, second.url}
@@ -108,15 +109,16 @@ def test_every_starred_post_appears_once(me, store, choose, clock):
     assert me("/brief").data["starred"] == me("/brief").data["stories"] == []
 
 
-def test_tags_share_the_slots_and_narrow(me, store, choose):
+def test_tags_give_headings_but_no_places_and_narrow(me, store, choose):
     for number in range(3):
         store(f"World {number}", [event.report() for event in EVENTS[3 + 3 * number : 6 + 3 * number]])
         choose(f"World {number}", tags=["World"])
     store("Gadgets", [BATTERY.report(hours_ago=20)])
     choose("Gadgets", tags=["科技与数码产品"])
-    message = me("/brief --dry-run --limit 3")
-    assert [story["tag"] for story in message.data["stories"]] == ["World", "World", "科技与数码产品"]
-    assert "▍科技与数码产品\n\n3. " in message.text()
+    assert BATTERY.title not in me.titles("/brief --dry-run --limit 3")
+    message = me("/brief --dry-run")
+    assert [story["tag"] for story in message.data["stories"]] == ["World"] * 9 + ["科技与数码产品"]
+    assert "▍科技与数码产品\n\n10. " in message.text()
     assert BATTERY.title not in me.titles("/brief --dry-run #world")
     narrowed = me("/latest 科技与数码产品")
     assert me.press(narrowed, "Unread only").data["stories"][0]["title"] == BATTERY.title

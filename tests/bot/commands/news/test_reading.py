@@ -103,7 +103,7 @@ def test_autocomplete_finds_a_story_by_its_words(me, store, app):
 
 def test_why_says_where_an_article_stands(me, store, web, app, clock, choose):
     me("/settings length 1")
-    top, copy, second = FERRY.report(hours_ago=2), FERRY.report(), BANK.report(hours_ago=30)
+    top, copy, second = BANK.report(hours_ago=2), BANK.report(), FERRY.report(hours_ago=30)
     advert = Post(
         "Sponsored: 50% off mattresses, buy now", "Use promo code SLEEP50 and shop now. Limited time offer!"
     )
@@ -162,7 +162,7 @@ def test_split_and_merge_by_button_are_one_chats_own_and_can_be_undone(me, store
 
 
 def test_why_counts_a_cap_against_an_article(me, store):
-    top, second = FERRY.report(), BANK.report(hours_ago=30)
+    top, second = BANK.report(), FERRY.report(hours_ago=30)
     store("Wire", [top, second])
     assert me.why(second)["status"] == "waiting"
     me("/filter at most 1 news item")

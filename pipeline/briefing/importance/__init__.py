@@ -1,0 +1,1 @@
+"""How much each story matters, and which headline stands for it."""
