@@ -19,7 +19,7 @@ class Eligibility:
     """An article waits for two days, and in any case until a whole briefing has passed over it."""
 
     def __init__(self, chat_news: ChatNews) -> None:
-        self._desk = chat_news
+        self._chat_news = chat_news
         chat, now = chat_news.chat, chat_news.now
         # What a briefing left out can be asked for until the next is nearly due, so it does not count yet.
         settled = ledger.whole_briefing_before(
@@ -31,7 +31,7 @@ class Eligibility:
 
     def unsent(self, feed_ids: Collection[int], story_ids: Collection[int] = ()) -> list[Listing]:
         """Oldest first. Naming stories leaves out all others."""
-        chat_news = self._desk
+        chat_news = self._chat_news
         starts = {feed: chat_news.preferences.news_since(feed) for feed in feed_ids}
         earliest = min(starts.values(), default=chat_news.now)
         session, chat_id, since = chat_news.session, chat_news.chat.id, max(self.since, earliest)
@@ -41,7 +41,9 @@ class Eligibility:
         return [a for a in found if a.feed_id in starts and a.fresh_at >= starts[a.feed_id]]
 
     def has_expired(self, article_id: int, fresh_at: datetime) -> bool:
-        return fresh_at < self.since and not listings.came_late(self._desk.session, article_id, self.since)
+        return fresh_at < self.since and not listings.came_late(
+            self._chat_news.session, article_id, self.since
+        )
 
 
 def _interval(chat: Chat) -> timedelta:
