@@ -12,7 +12,7 @@ from pipeline.briefing.ranking import Candidate
 from pipeline.briefing.summary.extractive import MOST_REPORTS
 from pipeline.briefing.summary.source_text import SourceText
 from pipeline.briefing.updates.novelty import headline_adds, whats_new
-from pipeline.briefing.updates.revisions import material_correction
+from pipeline.briefing.updates.revisions import additions, material_correction
 from pipeline.text.event_types import CASUALTIES, event_types_in
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.facts import facts_of
@@ -97,7 +97,7 @@ class History:
         return entry if entry.role == Role.COVERAGE else summarised(entry, language)
 
     def corrections(self, feed_ids: set[int], since: datetime) -> Iterator[Entry]:
-        """One for each story, open at `since`, in which a quoted article now says something else."""
+        """One for each story, open at `since`, in which a quoted article now says something else, or more."""
         for story_id, rows in self._stories.items():
             if not self.is_open(story_id, since):
                 continue
@@ -119,7 +119,12 @@ class History:
             return None
         entry = chat_news.with_texts(chat_news.headline(story_id, story), story)
         excerpts = [found for source in sources_of(entry) for found in material_correction(old_text, source)]
-        return self._marked(quoting(entry, excerpts), Role.CORRECTION) if excerpts else None
+        role = Role.CORRECTION if excerpts else Role.UPDATE
+        added = (found for source in sources_of(entry) for found in additions(old_text, source))
+        entry = quoting(entry, list(dict.fromkeys([*excerpts, *added])))
+        if not entry.excerpts or (role == Role.UPDATE and chat_news.mute_in(entry)):
+            return None
+        return self._marked(entry, role)
 
     def _marked(self, entry: Entry, role: Role) -> Entry:
         rows = self._stories[entry.story_id]

@@ -1,4 +1,4 @@
-"""Whether a new version of an article corrects what the old one said."""
+"""What a new version of an article corrects in the old one, and what it adds."""
 
 import re
 
@@ -6,14 +6,19 @@ from rapidfuzz import fuzz, process
 
 from pipeline.briefing.summary.salience import LONGEST_READ
 from pipeline.briefing.summary.source_text import SourceText
+from pipeline.ingest.change_detection import essence, is_timestamped
 from pipeline.text.claims import Claim, claim_of
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.facts import facts_of
-from pipeline.text.prose import prose_spans
+from pipeline.text.prose import is_whole, prose_spans
 from pipeline.text.sentences import sentence_spans
 from pipeline.text.terms import terms
 
 MOST = 2
+_MOST_ADDED, _ADDED_LENGTH = 3, 600  # Sentences and bytes.
+_STAMP_LINE = 40  # Characters. A line with a time and little else heads an entry.
+_GROWN = 0.25  # The share by which a text with no times must grow at its end.
+_UPDATE = re.compile(r"\W{0,3}(?:updated?|edit|更新|追记|追記)\b.{0,30}[:：—–]", re.IGNORECASE)
 _COMPARED = 200  # Changed sentences on each side.
 _SAME_SENTENCE = 65  # Of 100.
 _NOTICE = re.compile(
@@ -73,6 +78,75 @@ def material_correction(old_text: str, article: SourceText) -> list[Excerpt]:
     return [
         Excerpt(article.id, start, end, text[start:end]) for start, end in [*notices[:1], *replaced][:MOST]
     ]
+
+
+def additions(old_text: str, article: SourceText) -> list[Excerpt]:
+    """The main sentences of the entries that a status page or a live report has gained.
+
+    Rewording, and detail that is worked into the middle of an article, add no entry.
+    """
+    text = article.text
+    entries = _new_entries(old_text, text)
+    if not entries:
+        return []
+    was = dict.fromkeys(old_text[a:b] for a, b in sentence_spans(old_text))
+    gone = [sentence for sentence in was if sentence not in text][:_COMPARED]
+
+    def is_news(said: str) -> bool:
+        is_stamp = len(said) < _STAMP_LINE and is_timestamped(said) and not is_whole(said)
+        if is_stamp or said in old_text or not essence(said) or _NOTICE.search(said) or _MINOR.search(said):
+            return False
+        return not process.extractOne(said, gone, scorer=fuzz.token_sort_ratio, score_cutoff=_SAME_SENTENCE)
+
+    news = [
+        [
+            (start + a, start + b)
+            for a, b in prose_spans(text[start:end])
+            if is_news(text[start + a : start + b])
+        ]
+        for start, end in entries
+    ]
+    # Each entry's opening comes before any entry's second sentence.
+    ranked = sorted(
+        (place, number, span) for number, spans in enumerate(news) for place, span in enumerate(spans)
+    )
+    chosen: list[Excerpt] = []
+    for _, _, (start, end) in ranked[:_MOST_ADDED]:
+        excerpt = Excerpt(article.id, start, end, text[start:end])
+        if not chosen or sum(len(e.text.encode()) for e in [*chosen, excerpt]) <= _ADDED_LENGTH:
+            chosen.append(excerpt)
+    return sorted(chosen, key=lambda excerpt: excerpt.start)
+
+
+def _new_entries(old_text: str, text: str) -> list[tuple[int, int]]:
+    """Their spans, the newest first."""
+    old_lines = {line for line in old_text.split("\n") if line.strip()}
+    at = text.find(old_text)
+    runs: list[tuple[int, int]] = []
+    is_open = False
+    for line in re.finditer(r".+", text):
+        if line[0] in old_lines:
+            is_open = False
+        elif is_timestamped(line[0]) or _UPDATE.match(line[0]):
+            # A label under a time, such as "Update - ", belongs to that time.
+            is_headed = is_open and runs[-1][1] - runs[-1][0] < _STAMP_LINE
+            runs.append((runs.pop()[0] if is_headed else line.start(), line.end()))
+            is_open = True
+        elif is_open:
+            runs[-1] = (runs[-1][0], line.end())
+    kept = [found for line in old_lines if len(line) >= _STAMP_LINE and (found := text.find(line)) >= 0]
+    if runs:
+        is_appended = bool(kept) and runs[0][0] > max(kept)
+        return (runs[::-1] if is_appended else runs)[:_COMPARED]
+    # With no times to go by, the old text must stand whole, and have the new before or after it.
+    if at < 0:
+        return []
+    end = at + len(old_text)
+    has_grown = len(text) - end >= _GROWN * len(old_text) and is_whole(old_text)
+    # An advert may come there too, but has no word in common with the item.
+    known = set(terms(old_text))
+    spans = [(0, at), (end, len(text))] if has_grown else [(0, at)]
+    return [(a, b) for a, b in spans if not known.isdisjoint(terms(text[a:b]))]
 
 
 def _contradicts(old: str, new: str, all_new: list[str]) -> bool:
