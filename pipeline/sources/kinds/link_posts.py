@@ -34,7 +34,8 @@ def links_widely(items: Sequence[Item]) -> bool:
 
 def read(raw: RawItem, item: Item, site: str, in_link_feed: bool) -> Item | None:
     edges = (item.text[:_EDGE] + item.text[-_EDGE:]).lower()
-    if not item.url or not (raw.comments or "comment" in edges):
+    is_discussed_elsewhere = raw.comments and not raw.comments.startswith(item.url.partition("?")[0])
+    if not item.url or not (is_discussed_elsewhere or "comment" in edges):
         return None
     text, site_lines = _parted(item.text)
     is_sure = bool(_SURE_SIGN.search(site_lines))

@@ -9,7 +9,7 @@ from pipeline.extract.plain_text import decode, parse_html, web_url
 _MOST_LAYERS = 3
 _LONGEST_REFRESH_PAGE = 4000
 
-_MAY_LEAD_ON = re.compile(r"=https?(?::|%3a)|amp|/CBMi|/[cv]/s/", re.I)
+_MAY_LEAD_ON = re.compile(r"=https?(?::|%3a)|[/.?&=]amp|/CBMi|/[cv]/s/", re.I)
 _COUNTER_PATH = re.compile(
     r"(?:^|/)(?:|url|l|r|go|out|away|link|redir(?:ect)?|(?:api)?click)(?:\.\w+)?/?$", re.I
 )
