@@ -14,8 +14,9 @@ YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _PERIODS = "year|month|week|day|hour|minute"
 # A question may match several: "how long is it?", "how much did prices rise?".
 _ASKED = {
-    "money": r"\b(?:costs?|prices?|worth|pa(?:y|id)|spen[dt]|earn|save|fares?|(?<!death )tolls?|fees?|salary"
+    "money": r"\b(?:costs?|prices?|worth|pa(?:y|id)|spen[dt]|earn|fares?|(?<!death )tolls?|fees?|salary"
     r"|budget|revenue|fined?|money|damage)\b|\bhow much (?:is|are) an?\b"
+    r"|^(?!.*\bhow much \w+ (?:do|does|did|will|would|can|could)\b).*\bsave\b"  # Time can be saved too.
     r"|[钱价费]|票房|收入|营收|投资|奖金|成本|融资|工资|损失|罚款",
     "length": r"\bhow (?:long (?:is|are|was|were)|far)\b"
     r"|\b(?:length|distance|range|kilomet\w+|met(?:re|er)s|miles|feet)\b"

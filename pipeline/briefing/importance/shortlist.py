@@ -87,7 +87,7 @@ def _major(headlines: Sequence[str], embedder: Embedder | None) -> float:
 def _plainness(story: Sequence[Listing], outlets: Outlets) -> float:
     best: dict[str, float] = {}
     for listing in story:
-        name = outlets.names[listing.feed_id]
+        name = outlets.name(listing)
         best[name] = max(best.get(name, 0), headline_kind(listing.title).report)
     return fmean(best.values())
 

@@ -56,23 +56,27 @@ class Outlets:
             for name, pace in self.posts_a_day.items()
         }
 
+    def name(self, listing: Listing) -> str:
+        """A link feed's publishers are outlets of their own, though the pace is the feed's."""
+        return listing.publisher or self.names[listing.feed_id]
+
     def of(self, story: Sequence[Listing]) -> set[str]:
         """Those that wrote a report of their own."""
-        return {self.names[listing.feed_id] for listing in originals(story)}
+        return set(map(self.name, originals(story)))
 
     def coverage(self, story: Sequence[Listing], sent: int, now: datetime, window: timedelta) -> Coverage:
         """`story` is oldest first, and the chat has had `sent` earlier reports of it."""
         own = originals(story)
-        firsts: dict[str, datetime] = {}
+        firsts: dict[str, Listing] = {}
         for listing in own:
-            firsts.setdefault(self.names[listing.feed_id], listing.fresh_at)
-        times = sorted(firsts.values())
+            firsts.setdefault(self.name(listing), listing)
+        times = sorted(listing.fresh_at for listing in firsts.values())
         burst = max(bisect_right(times, time + _BURST) - place for place, time in enumerate(times))
         return Coverage(
             outlets=math.log(len(firsts)),
             reports=math.log(len(own) / len(firsts)),
             speed=math.log(burst / len(firsts)),
-            selectivity=math.log(fmean([self._selectivity[name] for name in firsts])),
+            selectivity=math.log(fmean([self._selectivity[self.names[a.feed_id]] for a in firsts.values()])),
             unsent=math.log(len(story) / (len(story) + sent)),
             age=fmean([max((now - listing.fresh_at) / window, 0) for listing in own]),
         )

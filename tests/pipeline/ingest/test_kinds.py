@@ -151,3 +151,24 @@ def test_a_clip_of_a_sent_video_is_not_news(daybrief, publish, web, title, notes
     assert len(briefed(daybrief)) == 1
     publish(entry(title, f"{web.base}/shorts/bbbbbbbbbbb", notes), video)
     assert briefed(daybrief) == []
+
+
+def test_three_publishers_in_one_feed_are_three_outlets(daybrief, publish, web):
+    headlines = [
+        ("Bakery wins a prize for its rye loaf", "Gazette"),
+        ("Landslide closes the Tollow canal", "Gazette"),
+        ("Tollow canal closed by landslide", "Brack Post"),
+        ("Landslide shuts Tollow canal to boats", "Radio Fen"),
+    ]
+    publish(
+        *(
+            entry(
+                f"{title} - {name}",
+                f"{web.base}/a/{n}",
+                "",
+                f'<source url="http://p.example">{name}</source>',
+            )
+            for n, (title, name) in enumerate(headlines)
+        )
+    )
+    assert [len(story["articles"]) for story in briefed(daybrief)] == [3, 1]
