@@ -13,6 +13,7 @@ from pipeline.briefing.summary.extractive import MOST_REPORTS
 from pipeline.briefing.summary.source_text import SourceText
 from pipeline.briefing.updates.novelty import headline_adds, whats_new
 from pipeline.briefing.updates.revisions import additions, material_correction
+from pipeline.sources.item import Form
 from pipeline.text.event_types import CASUALTIES, event_types_in
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.facts import facts_of
@@ -158,6 +159,8 @@ def news_in(entry: Entry, known: tuple[str, ...], language: str) -> Entry | None
 def _role_of(listing: Listing, sent: Sequence[Sent]) -> Role:
     if listing.confidence < DOUBTFUL:
         return Role.NEW
+    if listing.form == Form.CLIP:
+        return Role.COVERAGE
     if listing.kind in STANDS_ALONE:
         return Role.FOLLOW_UP
     # A feed that is new to the chat brings earlier reports too, whose lower toll is no news.

@@ -143,7 +143,14 @@ def test_episodes_on_one_subject_are_each_news(daybrief, publish, web):
 
 @pytest.mark.parametrize(
     ("title", "notes"),
-    [("Four tonnes!", "Full video: https://v.example/aaaaaaaaaaa"), ("New gates for Tollow lock", "")],
+    [
+        ("Four tonnes!", "Full video: https://v.example/aaaaaaaaaaa"),
+        ("New gates for Tollow lock", ""),
+        (
+            "Tollow lock's oak gates go in #shorts",
+            "A crane lifts the four-tonne oak gates into Tollow lock in 40 minutes.",
+        ),
+    ],
 )
 def test_a_clip_of_a_sent_video_is_not_news(daybrief, publish, web, title, notes):
     video = entry("New gates for Tollow lock", f"{web.base}/watch?v=aaaaaaaaaaa", GATES)
