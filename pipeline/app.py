@@ -44,6 +44,8 @@ if TYPE_CHECKING:
     from pipeline.llm.gateway import Gateway
     from pipeline.models.embedder import Embedder
     from pipeline.models.reranker import Reranker
+    from pipeline.replies.intent import Intent
+    from pipeline.replies.replier import Replier
     from pipeline.search.citation import Citation
     from pipeline.search.passage_index import PassageIndex
     from pipeline.search.retriever import Retriever
@@ -114,6 +116,12 @@ class App:
 
     def ask(self, chat: Chat, asked: Asked, progress: Progress = no_progress) -> Answer:
         return self.answerer.answer(chat, asked, progress)
+
+    def read_wording(self, text: str) -> Intent:
+        """What a message wants by its wording alone, for which no large model is loaded."""
+        from pipeline.replies.intent import read_intent
+
+        return read_intent(text, None)
 
     def search(self, chat: Chat, query: str, limit: int) -> list[Citation]:
         from pipeline.search.keyword_search import search
@@ -241,6 +249,12 @@ class App:
         from pipeline.answers.answerer import Answerer
 
         return Answerer(self.db, self.retriever, self.sentence_reader, self.llm, self.settings)
+
+    @_part
+    def replier(self) -> Replier:
+        from pipeline.replies.replier import Replier
+
+        return Replier(self.db, self.embedder, self.retriever, self.llm)
 
     @_part
     def retriever(self) -> Retriever:

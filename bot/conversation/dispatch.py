@@ -102,13 +102,13 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
         request.chat = _other_chat(request)
         request.from_elsewhere = request.chat.id != here.id
         request.subjects, request.is_reply = [], False
-    if name == "ask" and _has_nothing_to_ask_about(request):
-        return Reply(Message([with_commands(request.say("chats.nothing_to_ask_about"))]), here)
 
     request.require(command.role)
     with request.app.db.read() as session:
         mark = messages.news_mark(session, request.chat.id)
     message: Message = resolve_name(command.handler)(request)
+    if message.runs:
+        return _run_request(request, incoming, message, bool(dialogue))
     if request.from_elsewhere and not receipts.has_receipts(message):  # News is sent there instead.
         message = _naming(request.chat, _aimed_at(request.chat, message), here.language)
     elif request.command_line and request.changes and not receipts.has_receipts(message):
@@ -118,6 +118,18 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
     elif message.awaits or dialogue:
         _await(request, here, message.awaits)
     return Reply(replace(message, replaces=message.replaces and incoming.pressed), request.chat, mark)
+
+
+def _run_request(request: Request, incoming: Incoming, asked: Message, had_dialogue: bool) -> Reply:
+    """Just as if the person had typed the command, so the same access rules hold."""
+    if had_dialogue:
+        _await(request, request.chat, "")
+    typed = replace(incoming, text=f"/{asked.runs}", options={}, reply_to="", quote="", pressed=False)
+    reply = _respond(replace(request, subjects=[], is_reply=False, quote=""), typed)
+    if reply.message.awaits or reply.message.failed or not asked.blocks:
+        return reply
+    blocks = [*reply.message.blocks, *asked.blocks]
+    return replace(reply, message=replace(reply.message, blocks=blocks, askable=True))
 
 
 def _find_subjects(request: Request, reply_to: str, is_plain: bool) -> None:
@@ -157,16 +169,9 @@ def _implied_command(request: Request, incoming: Incoming, dialogue: str) -> tup
         return name, f"{words} {text}".strip()
     if incoming.uploads:
         return "import", text
-    if input_parser.is_greeting(text) and not (incoming.quote or request.is_reply):
+    if not (incoming.quote or request.is_reply) and input_parser.is_greeting(request.app, text):
         return "help", ""
     return "ask", text
-
-
-def _has_nothing_to_ask_about(request: Request) -> bool:
-    if request.command_line or request.subjects or "://" in request.text:
-        return False
-    with request.app.db.read() as session:
-        return not chats.has_feeds(session, request.chat.id)
 
 
 def _find(name: str, chat: Chat) -> Command:

@@ -60,7 +60,7 @@ class Inbox:
         return bool(self._tasks)
 
     async def receive(self, incoming: Incoming) -> bool:
-        if input_parser.is_only_courtesy(incoming) and not await asyncio.to_thread(
+        if input_parser.is_only_courtesy(self._app, incoming) and not await asyncio.to_thread(
             dispatch.awaits, self._app.db, incoming
         ):
             return False

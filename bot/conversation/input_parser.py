@@ -7,6 +7,7 @@ from unicodedata import normalize
 from bot.commands.spec import Option
 from bot.messages.incoming import Incoming
 from config.errors import DaybriefError
+from pipeline.app import App
 
 MAX_CHARACTERS = 500_000
 
@@ -16,21 +17,9 @@ _COMMAND = re.compile(
 # Phones turn two hyphens into a dash, and straight quotes into curly ones.
 _OPTION = re.compile(r"(?<!\S)(?:--|—|–|－－)([A-Za-z][\w-]*)")
 _VALUE = re.compile(r"""(?:=|\s+)(?:["“]([^"“”]*)["”]|'([^']*)'|(?!--)(\S+))""")
-_PLEASANTRY = re.compile(
-    r"\b(?:thanks?|thankyou|thx|ty|tks|cheers|appreciated?|ok|okay|kk?|alright|yes|yep|sure|agreed?|noted"
-    r"|got it|i see|understood|cool|nice|great|good|perfect|awesome|interesting|helps|helped|helpful|useful"
-    r"|wow|lol|(?:ha)+|bye|666+)\b"
-    r"|谢谢|謝謝|多谢|感谢|谢了|好|收到|明白|知道了|了解|懂了|不错|棒|赞|厉害|有用|有帮助|辛苦|是的|对的|可以"
-    r"|没问题|早安|晚安|早上好|哈|嗯|哦",
-    re.ASCII,
-)
-# These may stand beside a pleasantry. Alone, or with any other word, they are a question.
-_PADDING = re.compile(
-    r"\b(?:i|you|it|that|this|s|is|was|an?|the|one|lot|so|very|really|much|many|for|with|and|bot"
-    r"|sharing|info|answer|morning|night|job|work)\b|非常|分享|[你您的了太很真啦啊呀吧]",
-    re.ASCII,
-)
-_GREETING = re.compile(r"(?:hi|hello|hey|help|menu|[你您]好啊?|嗨|在吗|[帮幫]助|菜单)(?: there)?\W*|[?？]")
+# Discord's emoji, a vote, and Chinese applause.
+_EMOJI = re.compile(r"<a?:\w+:\d+>|:[a-z_]+:|\+1(?!\d)|\b666+\b")
+_SURE = 0.7  # A question that is taken for courtesy gets no reply at all.
 _CANCELLING = re.compile(r"[/／]?(?:cancel|never ?mind|取消|算了|不用了)\W*")
 
 
@@ -66,8 +55,9 @@ def split_quote(text: str) -> tuple[str, str]:
     return "\n".join(quoted), "\n".join(line for line in lines if not line.startswith((">", "＞"))).strip()
 
 
-def is_greeting(text: str) -> bool:
-    return bool(_GREETING.fullmatch(text.strip().lower()))
+def is_greeting(app: App, text: str) -> bool:
+    """Or a call for help."""
+    return app.read_wording(text).chance("help") >= _SURE
 
 
 def is_cancelling(text: str) -> bool:
@@ -78,19 +68,17 @@ def is_question(text: str) -> bool:
     return text.rstrip().endswith(("?", "？"))
 
 
-def is_only_courtesy(incoming: Incoming) -> bool:
-    is_bare_quote = incoming.quote and not incoming.text.strip()
-    said_more = incoming.trouble or incoming.uploads or incoming.options or is_bare_quote
-    return not said_more and is_courtesy(incoming.text)
-
-
-def is_courtesy(text: str) -> bool:
+def is_only_courtesy(app: App, incoming: Incoming) -> bool:
     """Thanks, an emoji or the like, which calls for no answer."""
-    if len(text) > 200 or "?" in (plain := normalize("NFKC", text).lower()):
+    is_bare_quote = incoming.quote and not incoming.text.strip()
+    if incoming.trouble or incoming.uploads or incoming.options or is_bare_quote or len(incoming.text) > 200:
         return False
-    if split_command(plain) or is_greeting(plain) or plain.startswith(("is ", "was ")):
+    if "?" in (plain := normalize("NFKC", incoming.text)) or "吗" in plain or split_command(plain):
         return False
-    # The first two are Discord's emoji.
-    words = re.sub(r"<a?:\w+:\d+>|:[a-z_]+:|\+1(?!\d)|[\W_]", " ", plain).strip()
-    rest, pleasantries = _PLEASANTRY.subn(" ", words)
-    return not words or bool(pleasantries and not _PADDING.sub("", rest).strip())
+    words = " ".join(re.sub(r"[^\w,.!'，。]|_", " ", _EMOJI.sub(" ", plain)).split())
+    if not any(map(str.isalnum, words)):
+        return True
+    if " " in words and words.istitle():  # A name, such as Great Wall.
+        return False
+    intent = app.read_wording(words)
+    return sum(map(intent.chance, ("thanks", "yes", "no"))) >= _SURE

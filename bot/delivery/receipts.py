@@ -71,6 +71,11 @@ def latest_numbered(session: Session, chat_id: int) -> list[Subject]:
     return _subjects(messages.sent_with(session, row)) if row else []
 
 
+def recent_subjects(session: Session, chat_id: int, parts: int) -> list[Subject]:
+    """Of the last few parts of briefings and answers."""
+    return _subjects(messages.recent_askable(session, chat_id, parts))
+
+
 def _subjects(rows: Sequence[Outgoing]) -> list[Subject]:
     blocks = (block for row in rows if row.payload for block in load_message(row.payload).blocks)
     return [replace(block.subject, text=block.text()) for block in blocks if block.subject]

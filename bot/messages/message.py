@@ -44,6 +44,8 @@ class Subject:
     article_ids: list[int] = field(default_factory=list)
     excerpts: list[Excerpt] = field(default_factory=list)  # The passages behind the text shown.
     question: str = ""  # What an answer answered.
+    proposal: str = ""  # The command that "yes" runs.
+    undo: str = ""  # The command that "undo" runs.
     text: str = ""  # The block as it was shown, filled in when a reply comes.
 
 
@@ -72,6 +74,7 @@ class Message:
     askable: bool = False  # A briefing or an answer: a reply to it is a question.
     replaces: bool = False  # After a button press, it takes the place of the message pressed.
     awaits: str = ""  # The command that takes this person's next plain message, such as "settings zone".
+    runs: str = ""  # The command that a request stands for. Its reply is shown, and then these blocks.
     personal: bool = False  # Shown to the asker alone, where the platform can do that.
     failed: bool = False  # The command line exits non-zero.
 

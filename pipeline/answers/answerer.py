@@ -7,12 +7,10 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from config.settings import Settings
-from pipeline.answers import intent
 from pipeline.answers.answer import Answer
 from pipeline.answers.definitions import define
 from pipeline.answers.extractive import answer_from, cited, quoted
 from pipeline.answers.generative import compose, rewrite
-from pipeline.answers.overview import overview, retell
 from pipeline.answers.quote_matching import Shown, trace
 from pipeline.answers.rerank import SentenceReader
 from pipeline.answers.scope import Scope, read_scope
@@ -42,7 +40,8 @@ class Asked:
     about: Sequence[Shown] = ()  # The stories, or the article, that it is asked of. None means the archive.
     nearby: Sequence[Shown] = ()  # Where else its quote may come from.
     earlier: str = ""  # The question that it follows.
-    seen: str = ""  # What the chat was last shown, which "more" does not repeat.
+    is_follow_up: bool = False  # It needs what came before to be understood: "and why?", "how many died?".
+    term: str | None = None  # What it wants explained, if it does. Empty stands for the quote.
 
 
 class Unclear(Exception):
@@ -60,9 +59,7 @@ class Answerer:
         self._settings = settings
 
     def answer(self, chat: Chat, asked: Asked, progress: Progress = no_progress) -> Answer:
-        term = intent.term_to_explain(asked.text)
-        found = _Inquiry(self._db, self._retriever, self._reader, self._llm, chat, asked).answer(term)
-        explain = term is not None and bool(term or asked.quote)
+        found = _Inquiry(self._db, self._retriever, self._reader, self._llm, chat, asked).answer()
         found = compose(
             self._llm,
             chat,
@@ -70,7 +67,7 @@ class Answerer:
             found,
             quote=asked.quote,
             earlier=asked.earlier,
-            explain=explain,
+            explain=asked.term is not None,
             progress=progress,
         )
         if found.found or self._searched_everything(chat, asked.now):
@@ -99,36 +96,32 @@ class _Inquiry:
         self._db, self._retriever, self._llm = db, retriever, llm
         self._chat, self._asked = chat, asked
         self._find = partial(find, retriever, reader)
-        self._overview = partial(overview, db, retriever)
         self._everything = Bounds(chat.id)
         with db.read() as session:
             outlets = listings.outlets(session, chat.id).values()
         self._outlets = {outlet.feed_id: outlet.name for outlet in outlets if outlet.is_feed}
 
-    def answer(self, term: str | None) -> Answer:
+    def answer(self) -> Answer:
         asked = self._asked
         if asked.quote:
-            return self._of_quote(term)
-        if term and (defined := self._explained([], term)).found:
-            return defined
-        if asked.about:
-            topic = "" if term == "" else intent.overview_topic(self._scope(asked.text).rest)
-            return self._of_subject(asked.about, [], topic)
-        return self._of_archive()
+            return self._of_quote(asked.term)
+        if asked.term:
+            return self._explained([], asked.term)
+        return self._of_subject(asked.about, []) if asked.about else self._of_archive()
 
     def _of_quote(self, term: str | None) -> Answer:
         asked = self._asked
         traced = trace(self._db, self._chat.id, asked.quote, [*asked.about, *asked.nearby])
-        if term is not None or intent.overview_topic(asked.text) == "":
+        if term is not None:
             found = self._explained(traced, term or asked.quote)
         elif traced:
             about = [
                 Shown(title=asked.quote, story_id=p.document.story_id, article_ids=[p.document.id])
                 for p in traced
             ]
-            found = self._of_subject(about, traced, None)
+            found = self._of_subject(about, traced)
         else:
-            found = self._of_subject(asked.about, [], None) if asked.about else self._of_archive()
+            found = self._of_subject(asked.about, []) if asked.about else self._of_archive()
         if not traced:
             return _noting(found, "questions.quote_unknown")
         return found if found.found else replace(found, related=found.related or cited(traced[:1]))
@@ -144,27 +137,14 @@ class _Inquiry:
         shown = merged([*context, *define(self._db, self._chat.id, term)])
         return Answer(quoted(shown), cited(merged(passage.widened(1, 1) for passage in shown)))
 
-    def _of_subject(self, about: Sequence[Shown], focus: list[Passage], topic: str | None) -> Answer:
+    def _of_subject(self, about: Sequence[Shown], focus: list[Passage]) -> Answer:
         asked, is_one = self._asked, bool(focus) or len(about) == 1
-        bounds = _bounds_of(self._chat.id, about)
+        bounds = bounds_of(self._chat.id, about)
         scope = self._scope(asked.text)
         in_outlet = replace(bounds, feed_ids=scope.feed_ids)
-        if topic == "":
-            if not is_one:
-                raise Unclear
-            language, seen = self._chat.language, asked.seen
-            if (found := retell(self._db, in_outlet, language, seen)).found or not scope.feed_ids:
-                return found
-            return replace(retell(self._db, bounds, language, seen), widened="questions.beyond_outlet")
-        question = read_question(topic or scope.rest)
-        leans = topic is None and intent.leans_on_subject(question)
+        question, leans = read_question(scope.rest), asked.is_follow_up
         if not is_one and all(concept.word in VAGUE for concept in question.concepts):
             raise Unclear
-        if topic and not is_one:
-            found = self._overview(in_outlet, question)
-            if only := _only_story(about, found):
-                return self._of_subject(only, [], "")
-            return found if found.found else self._widened(self._of_archive(), found)
 
         subject = " ".join(dict.fromkeys(shown.title for shown in about)) if is_one else ""
         # "And why?" asks it of the last answer, which may be one of many things that its story tells.
@@ -172,9 +152,6 @@ class _Inquiry:
         follows = asked.earlier if is_of_answer else subject
         finding = self._find(in_outlet, question, follows, focus)
         if leans and not is_one and not (finding.found and finding.share_of_best_story >= _ONE_STORY):
-            # "How old is the boat?" is clear enough if only one story has a boat.
-            if only := _only_story(about, self._overview(in_outlet, question)):
-                return self._of_subject(only, [], None)
             raise Unclear
         found = answer_from(question, finding)
         if found.found:
@@ -203,34 +180,19 @@ class _Inquiry:
         return replace(narrow, evidence=evidence, related=wider.related or narrow.related)
 
     def _of_archive(self) -> Answer:
-        text = self._asked.text
-        scope = self._scope(text)
-        topic = intent.overview_topic(scope.rest)
-        if topic is None and not intent.asks(text.rstrip("?？!！ ")) and _is_topic(scope):
-            topic = scope.rest
-        if topic is not None and not scope.since:
-            dated = self._scope(topic, dates=True)
-            scope, topic = scope._replace(since=dated.since, until=dated.until), dated.rest
-        question = read_question(scope.rest if topic is None else topic)
-        if topic is None and not question.concepts:
+        scope = self._scope(self._asked.text)
+        question = read_question(scope.rest)
+        if not question.concepts:
             return Answer()
 
         tries = []
-        for bounds, note in self._scopes(scope):
-            if topic is None:
-                tries.append(answer_from(question, self._find(bounds, question)))
-            else:
-                tries.append(self._overview(bounds, question))
+        for bounds, note in widening(self._db, self._chat.id, scope, self._asked.now):
+            tries.append(answer_from(question, self._find(bounds, question)))
             if tries[-1].found:
                 return replace(tries[-1], widened=note)
-        return self._last_try(question, next((tried for tried in tries if tried.evidence), Answer()))
+        return self._last_try(next((tried for tried in tries if tried.evidence), Answer()))
 
-    def _last_try(self, question: Question, unanswered: Answer) -> Answer:
-        if (term := intent.term_asked_about(question.text)) and (defined := self._explained([], term)).found:
-            return defined
-        name = intent.name_asked_about(question.text)
-        if name and (told := self._overview(self._everything, read_question(name))).found:
-            return told
+    def _last_try(self, unanswered: Answer) -> Answer:
         for wording in map(read_question, rewrite(self._llm, self._chat, self._asked.text)):
             found = answer_from(wording, self._find(self._everything, wording))
             # A model's wording only gathers passages for that model to read: it may ask something else.
@@ -238,27 +200,28 @@ class _Inquiry:
             unanswered = replace(unanswered, evidence=evidence)
         return unanswered
 
-    def _scopes(self, scope: Scope) -> Iterator[tuple[Bounds, str]]:
-        """Ever wider, each with the note that says so."""
-        recent = replace(self._everything, since=self._asked.now - RECENT)
-        older = replace(self._everything, until=recent.since)
-        note = ""
-        if scope.since:
-            yield Bounds(self._chat.id, scope.since, scope.until, scope.feed_ids), ""
-            note = "questions.beyond_period"
-        if scope.feed_ids:
-            yield replace(self._everything, feed_ids=scope.feed_ids), note
-            note = "questions.beyond_outlet"
-        yield recent, note
-        with self._db.read() as session:
-            has_older = archive.holds_any(session, older)
-        if has_older:
-            yield older, note or "questions.beyond_recent"
-
-    def _scope(self, text: str, *, dates: bool = False) -> Scope:
+    def _scope(self, text: str) -> Scope:
         return read_scope(
-            text, self._asked.now.astimezone(ZoneInfo(self._chat.zone)), self._outlets, dates=dates
+            text, self._asked.now.astimezone(ZoneInfo(self._chat.zone)), self._outlets, dates=False
         )
+
+
+def widening(db: Database, chat_id: int, scope: Scope, now: datetime) -> Iterator[tuple[Bounds, str]]:
+    """Ever wider, each with the note that says so."""
+    recent = Bounds(chat_id, since=now - RECENT)
+    older = Bounds(chat_id, until=recent.since)
+    note = ""
+    if scope.since:
+        yield Bounds(chat_id, scope.since, scope.until, scope.feed_ids), ""
+        note = "questions.beyond_period"
+    if scope.feed_ids:
+        yield Bounds(chat_id, feed_ids=scope.feed_ids), note
+        note = "questions.beyond_outlet"
+    yield recent, note
+    with db.read() as session:
+        has_older = archive.holds_any(session, older)
+    if has_older:
+        yield older, note or "questions.beyond_recent"
 
 
 def _spread(runs: list[Passage]) -> list[Passage]:
@@ -268,23 +231,10 @@ def _spread(runs: list[Passage]) -> list[Passage]:
     return [runs[at] for at in sorted(places[:MOST_CONTEXT])]
 
 
-def _bounds_of(chat_id: int, about: Sequence[Shown]) -> Bounds:
+def bounds_of(chat_id: int, about: Sequence[Shown]) -> Bounds:
     if all(shown.story_id for shown in about):
         return Bounds(chat_id, story_ids=tuple(shown.story_id or 0 for shown in about))
     return Bounds(chat_id, article_ids=tuple(i for shown in about for i in shown.article_ids) or (0,))
-
-
-def _only_story(about: Sequence[Shown], found: Answer) -> list[Shown]:
-    """The one that an overview is about, if it found no other."""
-    stories = [citation.story_id for citation in found.citations]
-    return [shown for shown in about if [shown.story_id] == stories][:1]
-
-
-def _is_topic(scope: Scope) -> bool:
-    """Whether it only names something to hear about: "Nvidia", "yesterday"."""
-    question = read_question(scope.rest)
-    names_something = bool(question.concepts or scope.since or scope.feed_ids)
-    return names_something and len(question.concepts) <= 2 and not question.kind
 
 
 def _noting(found: Answer, note: str) -> Answer:

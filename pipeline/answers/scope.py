@@ -157,7 +157,7 @@ def _without_outlets(text: str, outlets: Mapping[int, str]) -> tuple[str, tuple[
     lowered = text.casefold()
     named: dict[str, list[int]] = {}
     for feed_id, title in outlets.items():
-        for name in _short_names(title):
+        for name in short_names(title):
             if name in lowered:
                 named.setdefault(name, []).append(feed_id)
     feed_ids: list[int] = []
@@ -179,7 +179,7 @@ def _without_outlets(text: str, outlets: Mapping[int, str]) -> tuple[str, tuple[
 
 
 @lru_cache(maxsize=2048)
-def _short_names(title: str) -> frozenset[str]:
+def short_names(title: str) -> frozenset[str]:
     """The feed "BBC News - World" is also "BBC News" and "BBC", and "The Harbour Herald" is "the Herald"."""
     whole = normalised(title).casefold().removeprefix("the ").strip()
     first = re.split(r" [-–—>»] |[|:：·_]", whole)[0].strip()

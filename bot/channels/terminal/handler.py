@@ -36,7 +36,7 @@ class TerminalHandler:
         app = self.app
         with app.db.read() as session:
             chat = chats.terminal(session)
-        if input_parser.is_only_courtesy(call.incoming) and not dispatch.awaits(app.db, call.incoming):
+        if input_parser.is_only_courtesy(app, call.incoming) and not dispatch.awaits(app.db, call.incoming):
             return
 
         def progress(key: str, done: int, total: int) -> None:

@@ -7,9 +7,9 @@ from bot.messages.message import Block, Button, Line, Message, Span, in_rows, pa
 # A command that is not named here goes under "chat", or under "owner" if it is for owners.
 _TOPICS = {
     "reading": ("brief", "latest", "story", "recap", "save"),
-    "asking": ("ask", "search"),
+    "asking": ("ask", "search", "read"),
     "sources": ("add", "remove", "feeds", "import", "export"),
-    "tuning": ("follow", "mute", "filter", "split", "merge", "why"),
+    "tuning": ("like", "dislike", "votes", "follow", "mute", "filter", "split", "merge", "why"),
     "chat": (),
     "owner": (),
 }
@@ -17,8 +17,8 @@ _TOPICS = {
 
 def show_help(request: Request) -> Message:
     is_owner = request.role is Role.OWNER and request.private
-    listed = (command for command in request.commands.values() if command.where is Where.EVERYWHERE)
-    menu = [command for command in listed if is_owner or command.role < Role.OWNER]
+    offered = (command for command in request.commands.values() if command.where is Where.EVERYWHERE)
+    menu = [command for command in offered if is_owner or command.role < Role.OWNER]
     topics = {topic: listed for topic in _TOPICS if (listed := [c for c in menu if _topic(c) == topic])}
     names = {topic: request.say(f"chats.topic_{topic}") for topic in topics}
     wanted = request.text.strip("/／ ").lower()

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from bot.commands.chats.pause import local_day, pause_until, read_end
 from bot.commands.chats.preferences import BY_NAME, PREFERENCES, Preference, apply, choice_label, local_time
 from bot.commands.chats.typed_values import is_off, tidy
 from bot.commands.chats.zones import zone_label, zones_like
@@ -29,6 +30,8 @@ def settings(request: Request) -> Message:
     found = _CHANGE.fullmatch(text)
     if not found:
         apply(request, _unnamed_change(request.text))
+    elif _PAUSE.get(found[1]) and (day := read_end(found[2], local_day(request))):
+        pause_until(request, day)
     elif found[1] in _PAUSE:
         apply(request, {"paused": _PAUSE[found[1]] and not is_off(found[2])})
     elif found[2]:

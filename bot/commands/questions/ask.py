@@ -1,148 +1,386 @@
-"""`/ask`, and every reply and plain message: works out what is being asked about."""
+"""`/ask`, and every reply and plain message: gives each what it wants."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import timedelta
+from zoneinfo import ZoneInfo
 
-from bot.commands.news.reference import story_named
-from bot.commands.questions.layout import WAITING, answer_message, choice_message
+from bot.commands.feeds.lookup import followed
+from bot.commands.questions import requests
+from bot.commands.questions.layout import WAITING, answer_message, choice_message, plain_message
+from bot.commands.questions.requests import Action, carry_out
+from bot.commands.questions.subjects import Thread, link_in, without
 from bot.commands.request import Request
-from bot.delivery import receipts
 from bot.messages.message import Message, Subject
 from config.errors import DaybriefError
-from pipeline.answers import intent
+from pipeline.answers.answer import Answer
 from pipeline.answers.answerer import Asked, Unclear
-from pipeline.answers.quote_matching import Shown, trace
-from pipeline.answers.scope import read_scope
+from pipeline.answers.quote_matching import trace
+from pipeline.answers.scope import Scope, read_scope
 from pipeline.answers.spelling import respelled
-from pipeline.search.question import read_question
+from pipeline.llm.routing import configured
+from pipeline.replies.coverage import independent
+from pipeline.replies.intent import FACT, QUESTIONS, Intent
+from pipeline.replies.replier import STORY_KINDS
+from pipeline.replies.story import Story
+from pipeline.search.question import VAGUE, read_question
 from pipeline.text.terms import letters, terms
-from storage.queries.reader import archive
-from storage.queries.reader.archive import Bounds
+from storage.queries.messaging import chats
+from storage.queries.reader import ledger, votes
+from storage.tables.briefings import VoteKind
 
 LONGEST_QUESTION = 2000
 _PASTED_TERMS = 10
-
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-_NUMBERS = {word: str(n) for words in (_ORDINALS, "一二三四五六七八九十") for n, word in enumerate(words, 1)}
-# "The Galaxy S24" and "中国第一条高铁" name no story, so most forms count only in certain places.
-_NAMED = re.compile(
-    r"(?:\b(?:(?:in|on|about|for|of) )?(?:story|item) #?|(?:^|\b(?:in|on|about) )(?:number |(?=(?-i:s)\d))"
-    r"|(?<!\S)(?:(?:in|on|about) )?#)(s?\d{1,9})\b[:：,，]?"
-    r"|(?:^|关于|關於|(?<=[说說讲講下问問开開]))第 ?(\d{1,3}|[一二三四五六七八九十]) ?[条條则則](?:新[闻聞])?"
-    r"[里裡中的]?[:：,，]?"
-    r"|(?:^|关于|關於)(?:第 ?|(?=.{1,3}[号號]新))(\d{1,3}|[一二三四五六七八九十]) ?[个個号號]"
-    r"(?:新[闻聞]|(?=\W*$))[里裡中的]?"
-    rf"|(?:^|\b(?:what about|in|on|about) )(?:the )?({'|'.join(_ORDINALS)}) (?:story|item|one(?=\W*$))\b[:,]?"
-    r"|^(\d{1,2})[.,]? (?=wh|how\b|为什么|為什麼)"
-    r"|^(\d{1,3})(?:[:：](?!\d)|[.。?？]?$)|(?:(?<=more on )|(?<=about )|(?<=details on ))(\d{1,2})[.?!]?$",
-    re.IGNORECASE,
-)
 _INLINE_QUOTE = re.compile(r"[\"“「]([^\"“”「」]{2,})[\"”」]")
+_SURE = 0.6  # A request that is less likely asks first.
+_CERTAIN = 0.95
+_MAY_BE = 0.2  # Another reading that is this likely is worth a try.
+_FRESH_BRIEFING = timedelta(hours=6)
+_EXPLAIN_A_QUOTE = ("define", "summary", "shorter", "more", "outlets")
+_OF_A_LIST = ("summary", "shorter", "changes")  # Asked of no one story, they ask for a digest.
 
 
 def ask(request: Request) -> Message:
-    text, quote = request.text.strip(), request.option("quote") or request.quote
-    if max(len(text), len(quote)) > LONGEST_QUESTION:
+    if len(request.text.strip()) > LONGEST_QUESTION:
         raise DaybriefError("questions.too_long", most=LONGEST_QUESTION)
-    with request.app.db.read() as session:
-        on_screen = [*request.subjects, *receipts.latest_numbered(session, request.chat.id)]
-    text, chosen = _named_subject(request, intent.without_courtesies(text), on_screen)
-    if chosen and not text:
-        text = next((subject.question for subject in request.subjects if subject.title == WAITING), "")
-    if not (text or quote or chosen or request.is_reply):
-        if request.command_line:
-            raise DaybriefError("questions.ask_what")
-        return Message.of(request.say("questions.ask_what"), awaits="ask")
-    if not quote:
-        text, quote = _pasted_quote(request, text)
-    with request.app.db.read() as session:
-        spelled = respelled(session, request.chat.id, text)
-
-    nearby = [subject for subject in request.subjects if subject.story_id or subject.article_ids]
-    about = [chosen] if chosen else nearby if request.is_reply or _goes_on(spelled, request.now) else []
-    earlier = next((s.question for s in request.subjects if about and s.title != WAITING), "")
-    asked = Asked(
-        spelled,
-        text,
-        request.now,
-        quote,
-        _shown(request, about),
-        _shown(request, nearby) if quote else (),
-        earlier,
-        " ".join(subject.text for subject in on_screen) if about else "",
-    )
-    try:
-        found = request.app.ask(request.chat, asked, request.progress)
-    except Unclear:
-        return choice_message(request, text, about)
-    if request.command_line and not found.found and request.app.reranker.is_missing:
-        found = replace(found, notes=(*found.notes, "questions.run_index"))
-    return answer_message(request, found, text, about[0] if len(about) == 1 else None)
+    return _Router(request).reply()
 
 
-def _named_subject(request: Request, text: str, on_screen: Sequence[Subject]) -> tuple[str, Subject | None]:
-    """The link or the story that it names, and the question without it."""
-    url, rest = intent.link_in(text)
-    if url:
-        request.progress("questions.reading", 0, 1)
-        article = request.app.links.read_link(request.chat, url)
-        return rest, Subject(title=article.title, article_ids=[article.id])
-    if typed := request.option("story"):
-        return text, _story(request, typed, on_screen)
-    if named := _NAMED.search(text):
-        typed = next(filter(None, named.groups()))
-        rest = intent.without(text, named)
+def tell(request: Request) -> Message:
+    """What the buttons under a story send."""
+    if request.text not in STORY_KINDS:
+        raise DaybriefError("news.stale_button")
+    thread = Thread(request)
+    typed = request.say(f"replies.button_{request.text}")
+    return _retold(request, thread, thread.named(request.option("story")), request.text, typed)
+
+
+class _Router:
+    def __init__(self, request: Request) -> None:
+        self._request, self._thread = request, Thread(request)
+        self._url, self._text = link_in(request.text.strip())
+        self._quote = request.option("quote") or request.quote
+        if not self._quote:
+            self._text, self._quote = _pasted_quote(request, self._text)
+        self._named = [self._thread.named(typed)] if (typed := request.option("story")) else []
+
+    def reply(self) -> Message:
+        request = self._request
+        if not (self._text or self._url or self._quote or self._named or request.is_reply):
+            if request.command_line:
+                raise DaybriefError("questions.ask_what")
+            return Message.of(request.say("questions.ask_what"), awaits="ask")
+        intent = self._read()
+        kind = intent.kind
+        if kind in ("yes", "no", "thanks", "undo"):
+            return self._to_the_last_request(kind)
+        if kind in requests.WITHOUT_A_STORY:
+            return carry_out(request, requests.action_for(request, intent, self._url), self._is_sure(intent))
+        if kind == "why" and self._url:
+            return carry_out(request, Action("why {}").on(self._url), is_sure=True)
+        if self._has_no_news():
+            return plain_message(request.say("chats.nothing_to_ask_about"))
+        if self._url:
+            request.progress("questions.reading", 0, 1)
+            article = request.app.links.read_link(request.chat, self._url)
+            self._named = [Subject(title=article.title, article_ids=[article.id])]
+        if kind in requests.OF_A_STORY:
+            return self._request_about_a_story(intent)
+        if self._quote and kind in _EXPLAIN_A_QUOTE:
+            return self._answered(intent, self._answer(intent, intent.argument if kind == "define" else ""))
+        if kind in QUESTIONS or (kind == "needs_model" and configured(request.app.settings)):
+            message = self._fact(intent)
+            if not (message.data["found"] or self._named) and intent.chance("topic") >= _MAY_BE:
+                listed = self._digest(replace(intent, settled="topic"))
+                return listed if listed.data["found"] else message
+            return message
+        if kind == "define" and (term := intent.argument or _only_word(intent.question)):
+            return self._definition(intent, term)
+        if kind == "topic" and not self._named:
+            message = self._digest(intent)
+            return message if message.data["found"] or intent.chance(kind) >= _CERTAIN else self._fact(intent)
+        if intent.chance(kind) < _SURE and intent.chance(FACT) >= _MAY_BE and not intent.settled:
+            message = self._fact(intent)
+            if message.data["found"]:
+                return message
+        if kind in ("needs_model", "off_topic"):
+            return plain_message(request.say(f"replies.{kind}"))
+        if kind in ("digest", "topic"):
+            return (
+                self._digest(intent)
+                if not self._named
+                else self._of_a_story(replace(intent, settled="summary"))
+            )
+        return self._of_a_story(replace(intent, settled="summary") if kind == "define" else intent)
+
+    def _read(self) -> Intent:
+        """The intent, once the stories that it names by number are found."""
+        request, thread = self._request, self._thread
+        is_to_a_story = bool(self._named or self._url) or (request.is_reply and len(thread.current) == 1)
+        intent = request.app.replier.read(request.chat, self._text, is_to_a_story=is_to_a_story)
+        if not self._text:
+            intent = replace(intent, settled="more")
+        elif not any(map(str.isalnum, self._text)):
+            intent = replace(intent, settled="more" if self._quote else FACT)
+        if intent.kind in STORY_KINDS and not is_to_a_story:
+            intent = intent.with_doubtful_reference()
         try:
-            return rest, _story(request, _NUMBERS.get(typed.lower(), typed), on_screen)
+            self._named = self._named or [thread.named(reference.story) for reference in intent.references]
         except DaybriefError:
-            # "Who reached #1?" names no story.
-            if not read_question(intent.overview_topic(rest) or "").concepts and not intent.asks(rest):
+            if intent.kind in STORY_KINDS or intent.kind in requests.OF_A_STORY:
                 raise
-    return text, None
+            intent = replace(intent, references=())  # "Who reached #1?" names no story.
+        waiting = next((s.question for s in request.subjects if s.title == WAITING), "")
+        if waiting and intent.kind in ("more", "topic"):
+            described = [] if self._named else thread.described(intent.argument or self._text)
+            if self._named or len(described) == 1:
+                self._named, self._text = self._named or described, waiting
+                return replace(
+                    request.app.replier.read(request.chat, waiting, is_to_a_story=True), references=()
+                )
+        return intent
+
+    def _stories(self, intent: Intent) -> list[Subject]:
+        """Those that it may be about. It is clear only if there is one."""
+        thread = self._thread
+        if self._named:
+            return self._named
+        if self._quote and (quoted := thread.quoted(self._quote)):
+            return quoted
+        is_chosen = self._request.is_reply and len(thread.current) == 1
+        described = thread.described(intent.argument) if intent.argument and not is_chosen else []
+        return described or thread.current or thread.briefing
+
+    def _of_a_story(self, intent: Intent) -> Message:
+        request, thread = self._request, self._thread
+        stories = self._stories(intent)
+        is_described = bool(intent.argument) and not (self._named or self._quote)
+        if is_described and not request.is_reply and not thread.described(intent.argument):
+            # It may be a story that was in no briefing.
+            found = self._on_topic(intent, intent.argument)
+            others = [thread.named(f"s{c.story_id}") for c in found.citations if c.story_id]
+            stories = thread.described(intent.argument, others) or stories
+        if len(stories) == 1:
+            return _retold(request, thread, stories[0], intent.kind, self._text)
+        if intent.kind in _OF_A_LIST and (self._named or not is_described or not stories):
+            return self._gist(stories) if stories else self._digest(replace(intent, settled="digest"))
+        return self._which(stories)
+
+    def _request_about_a_story(self, intent: Intent) -> Message:
+        request, kind = self._request, intent.kind
+        stories = [story for story in self._stories(intent) if story.story_id]
+        if kind == "translate" and not (request.command_line or configured(request.app.settings)):
+            return plain_message(request.say("replies.needs_model"))
+        if kind == "translate" and not (request.command_line or kind in request.commands):
+            return self._of_a_story(replace(intent, settled="summary"))  # The model is told what was typed.
+        if not stories or (len(stories) > 1 and not self._named):
+            return self._which(stories)
+        action = requests.story_action(request, kind, stories)
+        return carry_out(request, action, self._is_sure(intent), stories[0] if len(stories) == 1 else None)
+
+    def _to_the_last_request(self, kind: str) -> Message:
+        request = self._request
+        last = next((subject for subject in request.subjects if subject.proposal or subject.undo), Subject())
+        if kind == "yes" and last.proposal:
+            return carry_out(request, Action(last.proposal, last.undo), is_sure=True)
+        if kind == "undo" and last.undo and not last.proposal:
+            return carry_out(request, Action(last.undo), is_sure=True)
+        said = (
+            "chats.cancelled"
+            if last.proposal
+            else "replies.nothing_to_undo"
+            if kind == "undo"
+            else "replies.noted"
+        )
+        # As the last answer, it ends the proposal.
+        message = plain_message(request.say(said), askable=bool(last.proposal))
+        message.blocks[0].subject = Subject() if last.proposal else None
+        return message
+
+    def _is_sure(self, intent: Intent) -> bool:
+        """Words that an article has may be a headline that was pasted."""
+        request = self._request
+        if intent.chance(intent.kind) < _SURE:
+            return False
+        traced = trace(request.app.db, request.chat.id, self._text) if len(terms(self._text)) > 1 else []
+        return not any(letters(self._text) in letters(passage.text) for passage in traced)
+
+    def _fact(self, intent: Intent) -> Message:
+        request, question = self._request, read_question(intent.question)
+        try:
+            # "Who is he?" of a quote is answered by the sentences around it.
+            is_bare_who = self._quote and question.kind == "name" and not question.concepts
+            found = self._answer(intent, "" if is_bare_who else None)
+        except Unclear:
+            found = None
+        is_guessed = not (self._named or self._quote or request.is_reply) and bool(self._about(intent))
+        if found is None or (is_guessed and not found.found):
+            # "How old is the boat?" is clear enough if only one story has a boat.
+            fitting = self._thread.described(intent.question) if question.concepts else []
+            if len(fitting) == 1 and (found is None or fitting != self._about(intent)):
+                self._named = fitting
+                found = self._answer(intent)
+            elif found is None:
+                return self._which(self._about(intent))
+        if not (found.found or self._quote) and question.kind == "name" and len(question.concepts) == 1:
+            # Who someone is, is told by what is said of them.
+            [asked_of] = question.concepts
+            told = self._on_topic(intent, asked_of.word) if asked_of.is_name else found
+            found = told if any(letters(asked_of.word) in letters(c.quote) for c in told.citations) else found
+        if request.command_line and not found.found and request.app.reranker.is_missing:
+            found = replace(found, notes=(*found.notes, "questions.run_index"))
+        return self._answered(intent, found)
+
+    def _definition(self, intent: Intent, term: str) -> Message:
+        found = self._answer(intent, term)
+        if not (found.found or found.background) and intent.chance("define") < _CERTAIN:
+            # "What is inflation?" may be asking for its rate.
+            message = self._fact(intent)
+            if message.data["found"]:
+                return message
+        return self._answered(intent, found, "define")
+
+    def _about(self, intent: Intent) -> list[Subject]:
+        goes_on = self._request.is_reply or _depends(intent, _MAY_BE)
+        return self._named or (self._thread.current if goes_on else [])
+
+    def _answer(self, intent: Intent, term: str | None = None) -> Answer:
+        request, thread, about = self._request, self._thread, self._about(intent)
+        with request.app.db.read() as session:
+            spelled = respelled(session, request.chat.id, intent.question)
+        asked = Asked(
+            spelled,
+            intent.question,
+            request.now,
+            self._quote,
+            thread.shown(about),
+            thread.shown(thread.current) if self._quote else (),
+            next((s.question for s in request.subjects if about and s.title != WAITING), ""),
+            is_follow_up=_depends(intent, 0.5),
+            term=term,
+        )
+        return request.app.ask(request.chat, asked, request.progress)
+
+    def _answered(self, intent: Intent, found: Answer, kind: str = "") -> Message:
+        about = self._about(intent)
+        if len(about) == 1:
+            _note_interest(self._request, about[0])
+        return answer_message(
+            self._request, found, intent.question, about[0] if len(about) == 1 else None, kind
+        )
+
+    def _digest(self, intent: Intent) -> Message:
+        request, thread = self._request, self._thread
+        scope = self._scope(self._text)
+        # The outlet that is asked about is not the topic.
+        unscoped = replace(intent, text=scope.rest, references=()) if scope.feed_ids else intent
+        topic = self._scope(unscoped.argument).rest if intent.kind == "topic" else ""
+        if feed_ids := self._feeds_called(topic):
+            scope, topic = scope._replace(feed_ids=feed_ids), ""
+        if intent.kind == "topic" and not (topic or scope.feed_ids or scope.since):
+            topic = scope.rest
+        if read_question(topic).concepts:
+            return answer_message(request, self._on_topic(intent, topic), self._text, None, "topic")
+        is_today = not scope.since or (not scope.until and request.now - scope.since <= timedelta(days=1))
+        if is_today and not scope.feed_ids and len(thread.briefing) > 2 and self._is_of_the_briefing():
+            return self._gist(thread.briefing)
+        found = request.app.replier.main_stories(request.chat, scope, request.now)
+        return answer_message(request, found, self._text, None, "topic")
+
+    def _gist(self, stories: list[Subject]) -> Message:
+        request = self._request
+        found = request.app.replier.gist(request.chat, self._thread.shown(stories))
+        return answer_message(request, found, self._text, None)
+
+    def _on_topic(self, intent: Intent, topic: str) -> Answer:
+        request = self._request
+        with request.app.db.read() as session:
+            spelled = respelled(session, request.chat.id, topic).rstrip("?？")
+        return request.app.replier.on_topic(request.chat, spelled, self._scope(intent.question), request.now)
+
+    def _is_of_the_briefing(self) -> bool:
+        """Later in the day, "what's the news?" asks for more than the morning's briefing had."""
+        request = self._request
+        with request.app.db.read() as session:
+            sent_at = ledger.last_briefing_at(session, request.chat.id)
+        is_fresh = sent_at is not None and request.now - sent_at < _FRESH_BRIEFING
+        return is_fresh or (request.is_reply and any(subject.number for subject in self._thread.current))
+
+    def _scope(self, text: str) -> Scope:
+        request = self._request
+        outlets = {one.feed.id: one.name for one in followed(request)}
+        return read_scope(text, request.now.astimezone(ZoneInfo(request.chat.zone)), outlets, dates=True)
+
+    def _feeds_called(self, words: str) -> tuple[int, ...]:
+        """By their name or their tag."""
+        tagged = [
+            o for o in followed(self._request) if words.casefold() in map(str.casefold, o.subscription.tags)
+        ]
+        return tuple(one.feed.id for one in requests.feeds_called(self._request, words) or tagged)
+
+    def _which(self, stories: list[Subject]) -> Message:
+        if not stories:
+            return plain_message(self._request.say("replies.name_a_story"))
+        return choice_message(self._request, self._text, stories)
+
+    def _has_no_news(self) -> bool:
+        request = self._request
+        if request.command_line or request.subjects or self._url:
+            return False
+        with request.app.db.read() as session:
+            return not chats.has_feeds(session, request.chat.id)
 
 
-def _story(request: Request, typed: str, on_screen: Sequence[Subject]) -> Subject:
-    """As it was shown, if it was."""
-    story_id = story_named(request, typed)
-    with request.app.db.read() as session:
-        ids = archive.newest(session, Bounds(request.chat.id, story_ids=(story_id,)), 1)
-        titles = [document.title for document in archive.documents(session, request.chat.id, ids)]
-    unshown = Subject(story_id, title="".join(titles), article_ids=ids)
-    return next((subject for subject in on_screen if subject.story_id == story_id), unshown)
+def _depends(intent: Intent, least: float) -> bool:
+    """Whether a question needs what came before. One with a name in it seldom does."""
+    has_name = any(concept.is_name for concept in read_question(intent.question).concepts)
+    return intent.dependence >= (_CERTAIN if has_name else least)
+
+
+def _only_word(text: str) -> str:
+    words = [concept.word for concept in read_question(text).concepts if concept.word not in VAGUE]
+    return words[0] if len(words) == 1 else ""
+
+
+def _retold(request: Request, thread: Thread, subject: Subject, kind: str, typed: str) -> Message:
+    replier, chat = request.app.replier, request.chat
+    story = replier.story(chat, thread.shown([subject])[0], thread.seen)
+    if not story.documents:
+        raise DaybriefError("news.no_such_story", typed=subject.title)
+    found = replier.retell(chat, story, kind, thread.received(subject), typed, request.progress)
+    _note_interest(request, subject)
+    sources = _sources(request, story) if kind in ("outlets", "differences", "confirmation") else ""
+    return answer_message(request, found, "", subject, kind, sources)
+
+
+def _note_interest(request: Request, subject: Subject) -> None:
+    """Asking about a story counts a little towards more like it."""
+    if not (request.command_line or request.from_elsewhere):
+        with request.app.db.write() as session:
+            chat_id, ids = request.chat.id, subject.article_ids[:1]
+            votes.cast(session, chat_id, request.person, VoteKind.QUESTION, ids, request.now)
+
+
+def _sources(request: Request, story: Story) -> str:
+    own = [report.outlet for report in independent(story)]
+    reprinting = {document.outlet for document in story.documents}.difference(own)
+    names = request.say("replies.comma").join(own[:12]) + "…" * (len(own) > 12)
+    said = request.say("replies.reported_by", count=len(own), outlets=names)
+    return said + (request.say("replies.reprinted_by", count=len(reprinting)) if reprinting else "")
 
 
 def _pasted_quote(request: Request, text: str) -> tuple[str, str]:
     """Words in quotation marks with a bare question beside them, or a passage pasted with no question."""
-    if inline := _INLINE_QUOTE.search(text):
-        rest = intent.without(text, inline)
-        is_bare = intent.term_to_explain(rest) == "" or not read_question(rest).concepts
-        if is_bare and len(terms(inline[1])) > 3:
+    if (inline := _INLINE_QUOTE.search(text)) and len(terms(inline[1])) > 3:
+        rest = without(text, inline)
+        if not read_question(rest).concepts or request.app.read_wording(rest).kind in _EXPLAIN_A_QUOTE:
             return rest, inline[1]
-    is_ended = text.endswith((".", "。", "”", '"'))
-    if len(terms(text)) < _PASTED_TERMS or "?" in text or intent.asks(text[:12] if is_ended else text):
+    words = terms(text)
+    if len(words) < _PASTED_TERMS or "?" in text or "？" in text:
         return text, ""
-    traced = "".join(passage.text for passage in trace(request.app.db, request.chat.id, text))
+    traced = " ".join(passage.text for passage in trace(request.app.db, request.chat.id, text))
     # With no full stop it may be a search in the article's own words, so all of it must match.
-    return ("", text) if traced and (is_ended or letters(text) in letters(traced)) else (text, "")
-
-
-def _goes_on(text: str, now: datetime) -> bool:
-    """Whether plain text carries on from the last briefing or answer."""
-    undated = read_scope(text, now, {}, dates=False).rest
-    if intent.overview_topic(undated) is not None or intent.term_to_explain(text) is not None:
-        return intent.wants_more(text) or intent.term_to_explain(text) == ""
-    return intent.leans_on_subject(read_question(text))
-
-
-def _shown(request: Request, subjects: Sequence[Subject]) -> list[Shown]:
-    """A story is where its first article now is, since it may have been merged or split since."""
-    with request.app.db.read() as session:
-        leads = archive.documents(session, request.chat.id, [i for s in subjects for i in s.article_ids[:1]])
-    now_in = {lead.id: lead.story_id for lead in leads}
-    shown = []
-    for s in subjects:
-        story_id = now_in.get(s.article_ids[0], s.story_id) if s.story_id and s.article_ids else s.story_id
-        shown.append(Shown(s.text, s.title, story_id, s.article_ids, s.excerpts))
-    return shown
+    is_sentence = (
+        text.endswith((".", "。", "”", '"')) and len(set(words) - set(terms(traced))) <= len(words) / 5
+    )
+    return ("", text) if is_sentence or letters(text) in letters(traced) else (text, "")

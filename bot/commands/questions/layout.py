@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.commands.news.layout import Layout
 from bot.commands.request import Request
-from bot.messages.message import Block, Button, Line, Message, Span, Subject, in_rows
+from bot.messages.message import Block, Button, Line, Message, Span, Subject, in_rows, with_commands
 from pipeline.answers.answer import Answer, Statement
 from pipeline.answers.text_fragments import link_to
 from pipeline.briefing.entry import story_label
@@ -16,34 +16,49 @@ from pipeline.text.excerpt import Excerpt
 
 # As the title of a subject, it marks a question that waits for its story to be chosen.
 WAITING = "?"
+_NEXT_QUESTIONS = ("more", "background", "significance", "next", "outlets", "timeline")
+_LACKS = {"define": "replies.no_definition"}
 _LABEL_CHARACTERS = 40
 _A_YEAR_NEARLY = timedelta(days=300)
 
 
-def answer_message(request: Request, answer: Answer, question: str, about: Subject | None) -> Message:
-    """`about` is the subject that an unanswered question keeps, for the next one."""
-    remarks = [request.say(note) for note in (answer.found * answer.widened, *answer.notes) if note]
+def answer_message(
+    request: Request, answer: Answer, question: str, about: Subject | None, kind: str = "", lead_in: str = ""
+) -> Message:
+    """`about` is the subject that an unanswered question keeps. `kind` gets no button, having been asked."""
+    notes = [request.say(note) for note in (answer.found * answer.widened, *answer.notes) if note]
+    remarks = [lead_in, *notes] if lead_in else notes
     if any(citation.is_excerpt for citation in answer.citations):
         remarks.append(request.say("questions.cites_excerpt"))
     blocks = [Block([[Span(remark, style="italic")] for remark in remarks])] if remarks else []
     if answer.found:
         groups = [[one] for one in answer.statements] if answer.is_overview else [list(answer.statements)]
         blocks += [_statements(request, answer, group, question) for group in groups]
+        if kind == "topic":  # Its stories may be new to the chat.
+            for block, citation in zip(blocks[-len(groups) :], answer.citations, strict=True):
+                block.title = (
+                    [] if citation.quote[:20] in citation.title else [Span(citation.title, citation.url)]
+                )
     else:
         subject = (
             replace(about, question=question, number=None, text="") if about else Subject(question=question)
         )
-        blocks.append(Block([[Span(_unanswered(request, answer))]], subject=subject))
+        blocks.append(Block([[Span(_unanswered(request, answer, kind))]], subject=subject))
     if answer.background:
         label = Span(request.say("models.background"), style="italic")
         blocks.append(Block([[label], [Span(answer.background)]]))
-    related = answer.related if answer.is_overview or not answer.found else ()
+    related = () if answer.found else answer.related
     if related:
-        heading = request.say("questions.articles" if answer.found else "questions.nearest")
+        heading = request.say("questions.nearest")
         lines = [[Span(c.title, c.url), Span(f" · {_credit(request, c)}")] for c in related]
         blocks.append(Block(lines, title=[Span(heading)]))
-    buttons = [] if answer.found else story_buttons(related)
-    return Message(blocks, buttons, data=_data(request, answer, remarks), askable=True)
+    stories = {citation.story_id: citation for citation in answer.citations}
+    story_ids = list(stories) if answer.found else [about.story_id] if about else []
+    if len(story_ids) == 1 and (story_id := story_ids[0]):
+        buttons = story_buttons(related)[:3] + next_questions(request, story_id, but=kind)
+    else:
+        buttons = story_buttons(list(stories.values()) if answer.is_overview else related)[:5]
+    return Message(blocks, buttons, data=_data(request, answer, remarks, kind), askable=True)
 
 
 def choice_message(request: Request, question: str, subjects: Sequence[Subject]) -> Message:
@@ -58,8 +73,24 @@ def choice_message(request: Request, question: str, subjects: Sequence[Subject])
         if s.story_id
     ][:25]
     block = Block([[Span(text)]], subject=Subject(question=question, title=WAITING))
-    data = {"found": False, "text": text, "citations": []}
+    data = plain_message(text).data
     return Message([block], in_rows(buttons, -(-len(buttons) // 5) or 1), data=data, askable=True)
+
+
+def next_questions(request: Request, story_id: int, but: str = "") -> list[list[Button]]:
+    label = story_label(story_id)
+    buttons = [
+        Button(request.say(f"replies.button_{kind}"), f"tell {kind} --story {label}")
+        for kind in _NEXT_QUESTIONS
+        if kind != but
+    ]
+    return in_rows([*buttons[:5], Button(request.say("replies.button_read"), f"read {label}")], 3)
+
+
+def plain_message(text: str, command: str | None = None, **fields: Any) -> Message:
+    """A reply to `/ask` that cites nothing."""
+    data = {"found": False, "text": text, "citations": [], "command": command}
+    return Message([with_commands(text, {"typed": command or ""})], data=data, **fields)
 
 
 def source_line(request: Request, citation: Citation, number: str = "") -> Line:
@@ -96,25 +127,31 @@ def _credit(request: Request, citation: Citation) -> str:
     return request.say("questions.excerpt_of", source=credit) if citation.is_excerpt else credit
 
 
-def _unanswered(request: Request, answer: Answer) -> str:
-    return request.say("questions.not_searched" if answer.is_partial else "questions.not_found")
+def _unanswered(request: Request, answer: Answer, kind: str) -> str:
+    if answer.is_partial:
+        return request.say("questions.not_searched")
+    return request.say(
+        "replies.no_stories" if answer.is_overview else _LACKS.get(kind, "questions.not_found")
+    )
 
 
 def _label(title: str) -> str:
     return title if len(title) <= _LABEL_CHARACTERS else f"{title[: _LABEL_CHARACTERS - 1].rstrip()}…"
 
 
-def _data(request: Request, answer: Answer, remarks: list[str]) -> dict[str, Any]:
+def _data(request: Request, answer: Answer, remarks: list[str], kind: str) -> dict[str, Any]:
     citations = answer.citations
     lines = [
         f"{statement.text} {''.join(f'[{citations.index(c) + 1}]' for c in statement.citations)}"
         for statement in answer.statements
     ]
     background = [f"{request.say('models.background')}: {answer.background}"] if answer.background else []
+    lines = lines or [_unanswered(request, answer, kind)]
     return {
         "found": answer.found,
-        "text": "\n".join([*(lines or [_unanswered(request, answer)]), *remarks, *background]),
+        "text": "\n".join([*(remarks + lines if kind else lines + remarks), *background]),
         "citations": [_source(c) | {"url": link_to(c.url, c.quote), "quote": c.quote} for c in citations],
+        "command": None,
         "related": [_source(citation) for citation in answer.related],
     }
 

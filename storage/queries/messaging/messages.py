@@ -94,6 +94,13 @@ def last_numbered(session: Session, chat_id: int) -> Outgoing | None:
     return _last_sent(session, chat_id, Outgoing.numbered)
 
 
+def recent_askable(session: Session, chat_id: int, limit: int) -> Sequence[Outgoing]:
+    query = select(Outgoing).where(
+        Outgoing.chat_id == chat_id, Outgoing.askable, Outgoing.progress == Progress.SENT
+    )
+    return session.exec(query.order_by(_NEWEST_FIRST).limit(limit)).all()
+
+
 def _last_sent(session: Session, chat_id: int, wanted: bool) -> Outgoing | None:
     query = select(Outgoing).where(Outgoing.chat_id == chat_id, wanted, Outgoing.progress == Progress.SENT)
     return session.exec(query.order_by(_NEWEST_FIRST).limit(1)).first()

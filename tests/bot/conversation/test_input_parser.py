@@ -1,6 +1,7 @@
 import pytest
 
-from bot.conversation.input_parser import is_courtesy
+from bot.conversation.input_parser import is_only_courtesy
+from bot.messages.incoming import AT_THE_TERMINAL, TERMINAL, Incoming
 
 
 @pytest.mark.parametrize(
@@ -11,8 +12,8 @@ from bot.conversation.input_parser import is_courtesy
         *["好的，谢谢", "感谢分享", "了解", "太棒了！", "哈哈哈", "非常感谢你", "666"],
     ],
 )
-def test_courtesy_gets_no_answer(typed):
-    assert is_courtesy(typed)
+def test_courtesy_gets_no_answer(app, typed):
+    assert is_only_courtesy(app, Incoming(TERMINAL, AT_THE_TERMINAL, text=typed))
 
 
 @pytest.mark.parametrize(
@@ -22,5 +23,5 @@ def test_courtesy_gets_no_answer(typed):
         *["/ask thanks", "hello", "你好", "好吗", "谢谢，多少钱", "哈马斯", "棒球", "+10"],
     ],
 )
-def test_anything_more_is_answered(typed):
-    assert not is_courtesy(typed)
+def test_anything_more_is_answered(app, typed):
+    assert not is_only_courtesy(app, Incoming(TERMINAL, AT_THE_TERMINAL, text=typed))

@@ -5,10 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from pipeline.answers import intent
+from bot.commands.questions.subjects import link_in
 from pipeline.answers.disagreement import disagree
 from pipeline.answers.scope import read_scope
-from pipeline.search.question import read_question
 
 NOW = datetime(2027, 3, 10, 9, tzinfo=ZoneInfo("Asia/Shanghai"))  # A Wednesday.
 OUTLETS = {1: "BBC News - World", 2: "USA Today", 3: "Apple", 4: "青岚日报", 5: "The Harbour Herald"}
@@ -68,42 +67,6 @@ def test_an_outlet_narrows_only_as_a_source(text, feed_ids):
 
 
 @pytest.mark.parametrize(
-    ("text", "topic"),
-    [
-        ("What has been said about solid-state batteries lately?", "solid-state batteries lately"),
-        ("any news on Nvidia?", "Nvidia"),
-        ("有什么关于固态电池的新闻？", "固态电池"),
-        ("latest Nvidia news", "Nvidia"),
-        ("关于英伟达的新闻", "英伟达"),
-        ("tell me more", ""),
-        ("summarize the news", ""),
-        ("what did I miss?", ""),
-        ("台风怎么样了", "台风"),
-        ("What did the minister say about tolls?", None),
-        ("What happened to the ferry?", None),
-        ("Who reported on the fire?", None),
-    ],
-)
-def test_overviews(text, topic):
-    assert intent.overview_topic(text) == topic
-
-
-@pytest.mark.parametrize(
-    ("text", "plain"),
-    [
-        ("Hi, can you tell me what's new with chips please?", "what's new with chips?"),
-        ("你好，请问台风何时登陆？", "台风何时登陆？"),
-        ("Can you eat the squid?", "Can you eat the squid?"),
-        ("Whom did he try to please?", "Whom did he try to please?"),
-        ("Hello Kitty sales", "Hello Kitty sales"),
-        ("tell me more", "tell me more"),
-    ],
-)
-def test_courtesies_are_no_words_to_search_for(text, plain):
-    assert intent.without_courtesies(text) == plain
-
-
-@pytest.mark.parametrize(
     ("text", "link"),
     [
         ("who won? (https://a.example/b).", "https://a.example/b"),
@@ -116,21 +79,7 @@ def test_courtesies_are_no_words_to_search_for(text, plain):
     ],
 )
 def test_links(text, link):
-    assert intent.link_in(text)[0] == link
-
-
-@pytest.mark.parametrize(
-    ("text", "leans"),
-    [
-        ("and why?", True),
-        ("How many people died?", True),
-        ("他说了什么？", True),
-        ("Who is the mayor of Orrin?", False),
-        ("青岚地铁全长多少公里？", False),
-    ],
-)
-def test_follow_ups(text, leans):
-    assert intent.leans_on_subject(read_question(text)) == leans
+    assert link_in(text)[0] == link
 
 
 @pytest.mark.parametrize(

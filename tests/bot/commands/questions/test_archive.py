@@ -124,9 +124,10 @@ def test_an_overview_leads_with_headlines_in_the_language_asked(me, store):
         "Harbour Post",
         [passing, Post("Nvidia names a finance chief", f"Una Brack joins Nvidia.\n\n{FILLER}")],
     )
-    titles = [article["title"] for article in me("any news on Nvidia?").data["related"]]
-    assert titles[:2] == ["Nvidia names a finance chief", passing.title]
-    assert titles[2].startswith("英伟达")
+    titles = [citation["title"] for citation in me("any news on Nvidia?").data["citations"]]
+    assert titles[0] == "Nvidia names a finance chief"
+    assert titles[1].startswith("英伟达")
+    assert passing.title not in titles
 
 
 def test_a_chinese_question_finds_the_tenth_paragraph_of_an_english_article(me, store):

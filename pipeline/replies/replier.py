@@ -1,0 +1,151 @@
+"""Reads a reply, and gives it a story told again or a digest of several."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from pipeline.answers.answer import Answer, Statement
+from pipeline.answers.answerer import bounds_of, widening
+from pipeline.answers.generative import compose
+from pipeline.answers.quote_matching import Shown
+from pipeline.answers.scope import Scope
+from pipeline.briefing.chat_news import ChatNews
+from pipeline.llm.gateway import Gateway
+from pipeline.models.embedder import Embedder
+from pipeline.progress import Progress
+from pipeline.replies import coverage, retelling
+from pipeline.replies.chronology import timeline
+from pipeline.replies.intent import Intent, read_intent
+from pipeline.replies.second_opinion import settle
+from pipeline.replies.story import Story, opening
+from pipeline.replies.topics import NEAR, nearness
+from pipeline.search.citation import Citation
+from pipeline.search.question import read_question
+from pipeline.search.retriever import Retriever
+from storage.database import Database
+from storage.queries.reader import archive
+from storage.queries.reader.archive import Bounds, Document
+from storage.tables.chats import Chat
+
+MOST_STORIES = 5
+MOST_REPORTS = 60
+_OF_A_STORY: dict[str, Callable[[Story], Answer]] = {
+    "summary": retelling.summary,
+    "shorter": retelling.shorter,
+    "more": retelling.more,
+    "figures": retelling.key_figures,
+    "outlets": coverage.outlets,
+    "differences": coverage.differences,
+    "confirmation": coverage.confirmation,
+}
+STORY_KINDS = (*_OF_A_STORY, *retelling.ROLES, "changes", "timeline")
+_REWORDED = ("summary", "shorter", "more", *retelling.ROLES)  # The others would lose their order or outlets.
+_LEAST_FOR_A_DESCRIPTION, _CLEAR_LEAD = 0.9, 1.25
+_HALF_LIFE = timedelta(days=4)
+
+
+class Replier:
+    def __init__(self, db: Database, embedder: Embedder, retriever: Retriever, llm: Gateway) -> None:
+        self._db = db
+        self._embedder = embedder
+        self._retriever = retriever
+        self._llm = llm
+
+    def read(self, chat: Chat, text: str, *, is_to_a_story: bool) -> Intent:
+        intent = read_intent(text, self._embedder)
+        return settle(self._llm, chat, intent.in_reply_to_a_story() if is_to_a_story else intent)
+
+    def described(self, description: str, stories: Sequence[Shown]) -> list[int]:
+        """The places of the stories that it may mean: one if it is clear, and none if none fits."""
+        if not stories:
+            return []
+        reports = [(story.title, "\n".join(excerpt.text for excerpt in story.excerpts)) for story in stories]
+        scores = nearness(description, reports, self._embedder)
+        least = max(_LEAST_FOR_A_DESCRIPTION, scores.max() / _CLEAR_LEAD)
+        return [at for at, score in enumerate(scores) if score >= least]
+
+    def story(self, chat: Chat, shown: Shown, seen: str = "", most: int = MOST_REPORTS) -> Story:
+        """It has no documents if its articles are gone."""
+        with self._db.read() as session:
+            ids = [*shown.article_ids[:1], *archive.newest(session, bounds_of(chat.id, [shown]), most)]
+            documents = archive.documents(session, chat.id, ids)
+        return Story(sorted(documents, key=lambda document: document.is_excerpt), chat.language, seen)
+
+    def retell(
+        self, chat: Chat, story: Story, kind: str, received: Sequence[int], typed: str, progress: Progress
+    ) -> Answer:
+        """`received` has the articles that the story had when the chat was sent it."""
+        if kind in retelling.ROLES:
+            answer = retelling.in_role(story, kind, self._embedder)
+        elif kind == "changes":
+            answer = retelling.changes(story, received)
+        elif kind == "timeline":
+            answer = timeline(story, ZoneInfo(chat.zone))
+        else:
+            answer = _OF_A_STORY[kind](story)
+        if kind not in _REWORDED or answer.notes:
+            return answer
+        # A model that finds no answer in a retelling takes nothing from it.
+        reworded = compose(self._llm, chat, typed, answer, progress=progress)
+        return reworded if reworded.found else answer
+
+    def gist(self, chat: Chat, stories: Sequence[Shown]) -> Answer:
+        """A line for each of the first few, in other words than the chat has seen if its reports have any."""
+        told = (self.story(chat, shown, shown.text, most=3) for shown in stories[:MOST_STORIES])
+        return _digest([retelling.shorter(story).citations[0] for story in told if story.documents])
+
+    def main_stories(self, chat: Chat, scope: Scope, now: datetime) -> Answer:
+        """The most reported of a period or of some feeds, less what the chat filters out."""
+        periods = [(scope.since, scope.until)] if scope.since else []
+        periods += [(now - timedelta(days=days), None) for days in (1, 7, 90)]
+        for at, (since, until) in enumerate(periods):
+            with self._db.read() as session:
+                news = ChatNews(session, chat, now)
+                ids = archive.most_reported(session, Bounds(chat.id, since, until, scope.feed_ids), 100)
+                admitted = islice(news.admitted(ids, scope.feed_ids or news.outlets, 10), MOST_STORIES)
+                leads = [
+                    news.headline(
+                        story_id, [a for a in story if not until or a.published < until] or story
+                    ).lead.id
+                    for story_id, story in admitted
+                ]
+                documents = archive.documents(session, chat.id, leads)
+            if documents:
+                widened = "questions.beyond_period" if scope.since and at else ""
+                return replace(_digest([opening(document) for document in documents]), widened=widened)
+        return _digest([])
+
+    def on_topic(self, chat: Chat, topic: str, scope: Scope, now: datetime) -> Answer:
+        """The stories that are about it, by their words or their meaning, the newer and wider first."""
+        language = read_question(topic).language
+        for bounds, note in widening(self._db, chat.id, scope, now):
+            documents = self._retriever.retrieve(bounds, read_question(topic)).documents
+            scores = nearness(topic, [(d.title, d.text) for d in documents], self._embedder)
+            stories: defaultdict[int | None, list[tuple[float, Document]]] = defaultdict(list)
+            for score, document in zip(scores, documents, strict=True):
+                if score >= max(NEAR, scores.max() / 2):
+                    stories[document.story_id].append((score, document))
+            if stories:
+                ranked = sorted(stories.values(), key=lambda story: -_worth(story, language, now))
+                leads = (
+                    max(r, key=lambda pair: (pair[1].language == language, pair[0]))[1]
+                    for r in ranked[:MOST_STORIES]
+                )
+                return replace(_digest([opening(lead) for lead in leads]), widened=note)
+        return _digest([])
+
+
+def _worth(reports: Sequence[tuple[float, Document]], language: str, now: datetime) -> float:
+    age = now - max(document.published for _, document in reports)
+    outlets = len({document.outlet for _, document in reports})
+    best = max(score * (1 if document.language == language else 0.6) for score, document in reports)
+    return best * (1 + math.log(outlets) / 2) / (1 + max(age / _HALF_LIFE, 0))
+
+
+def _digest(citations: Sequence[Citation]) -> Answer:
+    statements = tuple(Statement(" ".join(c.quote.split()), (c,)) for c in citations)
+    return Answer(statements, tuple(citations), is_overview=True)
