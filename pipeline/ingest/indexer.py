@@ -8,6 +8,7 @@ from typing import Any
 from pipeline.models.embedder import Embedder
 from pipeline.priority import CommandPriority
 from pipeline.progress import Progress, no_progress
+from pipeline.search.indexed_text import indexed_text
 from pipeline.stories.analysis import Analysis, analyse
 from pipeline.stories.item import trusted_text
 from pipeline.stories.profile_store import ProfileStore
@@ -57,7 +58,7 @@ class Indexer:
         for row in rows:
             found, labels = analyses[row.key], analyses[row.key].labels
             searched = terms(row.text) if row.extent == Extent.SUSPECT else found.text_terms
-            entries.append(fulltext.IndexedText(row.id, found.title_terms, searched))
+            entries.append(indexed_text(row.id, row.title, row.text, (found.title_terms, searched)))
             marks = {
                 "keywords": labels.keywords,
                 "kind": labels.kind,

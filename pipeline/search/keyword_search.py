@@ -9,8 +9,9 @@ from pipeline.search.passages import cite
 from pipeline.search.question import Form, concepts_of
 from pipeline.search.retriever import Retriever
 from pipeline.text.facts import normalised
+from pipeline.text.language import written_language
 from pipeline.text.sentences import sentences
-from pipeline.text.terms import has_unspaced, letters, terms
+from pipeline.text.terms import has_unspaced, letters, possible_stems, stems, terms
 from storage.queries.reader.archive import Bounds, Document
 
 MOST_WORDS = 32
@@ -27,7 +28,8 @@ def search(retriever: Retriever, chat_id: int, query: str, limit: int) -> list[C
     phrases = [phrase for phrase in _QUOTED.findall(query) if letters(phrase)]
     loose = _QUOTED.sub(" ", query)
     exact: Groups = [[tuple(found)] for phrase in phrases if (found := terms(phrase))]
-    typed: Groups = [[tuple(found)] for word in re.split(r"[\s,，、;；]+", loose) if (found := terms(word))]
+    words = re.split(r"[\s,，、;；]+", loose)
+    typed: Groups = [[tuple(found), *possible_stems(word)] for word in words if (found := terms(word))]
     # Chinese typed without spaces is also cut into words.
     concepts = list(concepts_of(normalised(loose)))[:MOST_WORDS]
     own, other = ("zh", "en") if has_unspaced(loose) else ("en", "zh")
@@ -60,13 +62,14 @@ def _has_phrases(document: Document, phrases: list[str]) -> bool:
 
 def _snippet(document: Document, readings: list[Groups], phrases: list[str]) -> str:
     """The first sentence that holds most of the words, above all those that the headline does not show."""
-    headline = f" {' '.join(terms(document.title))} "
+    language = written_language(document.text or document.title)
+    headline = f" {' '.join(terms(document.title) + stems(document.title, language))} "
     weighted = [
         [(group, 1 if _holds(headline, group) else 2) for group in groups] for groups in readings if groups
     ]
 
     def share(text: str) -> float:
-        found = f" {' '.join(terms(text))} "
+        found = f" {' '.join(terms(text) + stems(text, language))} "
         shares = (
             sum(n for g, n in groups if _holds(found, g)) / sum(n for _, n in groups) for groups in weighted
         )

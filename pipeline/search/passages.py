@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from pipeline.search.citation import Citation
 from pipeline.search.question import Concept, Form
+from pipeline.text.language import written_language
 from pipeline.text.sentences import sentence_spans
-from pipeline.text.terms import terms
+from pipeline.text.terms import stems, terms
 from storage.queries.reader.archive import Document
 
 Table = NDArray[np.float64]
@@ -30,8 +31,9 @@ class Sentences:
             self.texts.insert(0, title)
         self.terms = [terms(sentence) for sentence in self.texts]
         self._places: defaultdict[str, list[int]] = defaultdict(list)
+        language = written_language(text or title)
         for at, found in enumerate(self.terms):
-            for term in set(found):
+            for term in {*found, *stems(self.texts[at], language)}:
                 self._places[term].append(at)
 
     def holding(self, concepts: Sequence[Concept], language: str) -> Table:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pipeline.search.measures import EXACT, measures_asked
 from pipeline.text.facts import normalised
 from pipeline.text.glossary import LONGEST_PHRASE, translations_of_key
-from pipeline.text.language import HAN
+from pipeline.text.language import HAN, stop_words, written_language
 from pipeline.text.names import forms_of, known_names
-from pipeline.text.terms import UNSPACED, has_unspaced, terms
+from pipeline.text.terms import STEMMED, UNSPACED, has_unspaced, stems, terms
 from pipeline.text.transliteration import pinyin
 
 MOST_CONCEPTS = 40
@@ -31,6 +31,14 @@ _ASKING_ZH = re.compile(
     r"|为什么|为何|什么时候|什么样|什么|怎么样|怎么|怎样|如何|多[少久大长高远]"
     r"|哪一?[个些里儿位家年天种部项]?|何时|何地|是否"
     r"|有没有|请问|告诉我|解释一?下|最近|[谁啥吗呢]"
+)
+# The question words that the lists of stop words lack.
+_ASKING_OTHER = frozenset(
+    re.findall(
+        r"\w+",
+        "wann warum wieso quand combien pourquoi où comment quién quiénes cuándo cuánto cuánta cuántos "
+        "cuántas dónde cómo cuál cuáles",
+    )
 )
 # The last word of "how far does it go?" adds nothing to its first two.
 _IDLE_VERB = re.compile(r"(\b[Hh]ow (?:deep|far|high|tall|fast) .*)\b(?:go|get|live|lie|reach|stand)\W*$")
@@ -73,6 +81,8 @@ _RELATIVES = {
 }
 _CAPITALISED = re.compile(r"(?<=[^\s.?!] )\W?(?![A-Z][a-z]{2,5}day\b)[A-Z]\S*|\w+[A-Z]\w*")
 _RUN = re.compile(f"([{UNSPACED}]+)")
+# Japanese writes its grammar in hiragana and asks with 何 and 誰. French joins "l'" to the next word.
+_CONTENT_WORD = re.compile(rf"(?:(?![何誰])[{HAN}々])+|[\u30a1-\u30fc]+|\d[\d.]*\d|[^\W_{UNSPACED}]{{2,}}")
 _HAN = re.compile(f"[{HAN}]")
 
 
@@ -113,10 +123,13 @@ def read_question(text: str) -> Question:
     subject = _ASKING_ZH.sub(" ", _ASKING_EN.sub(" ", _IDLE_VERB.sub(r"\1", plain)))
     # One Chinese name does not make an English question Chinese, nor one English name the reverse.
     is_chinese = len(_HAN.findall(plain)) > 1.5 * len(re.findall(r"\b[a-z]{2,}", plain, re.ASCII))
-    found = {concept.word: concept for concept in concepts_of(subject)}
+    written = written_language(text)
+    is_third = written == "ja" or written in STEMMED
+    concepts = _third_language(text, written) if is_third else concepts_of(subject)
+    found = {concept.word: concept for concept in concepts}
     return Question(
         text,
-        "zh" if is_chinese else "en",
+        "zh" if is_chinese and not is_third else "en",
         tuple(found.values())[:MOST_CONCEPTS],
         kind,
         measures_asked(plain) if kind == "number" else frozenset(),
@@ -137,19 +150,30 @@ def concepts_of(text: str) -> Iterator[Concept]:
     yield from _plain_concepts(text[start:])
 
 
+def _third_language(text: str, language: str) -> Iterator[Concept]:
+    """There is no dictionary for these, so each word is sought as it is written, and by its stem."""
+    grammar = stop_words(language) | _ASKING_OTHER
+    for at, word in enumerate(_CONTENT_WORD.findall(text)):
+        # The lists hold some nouns too, which German writes with a capital.
+        if (word if at else word.lower()) not in grammar and (own := _forms([word])):
+            stem = tuple(stems(word, language)) if word.isalpha() else ()
+            forms = (*own, stem) if stem else own
+            yield Concept(" ".join(own[0]), {"en": forms, "zh": own})
+
+
 def _plain_concepts(text: str) -> Iterator[Concept]:
     for number, part in enumerate(_RUN.split(text)):
         yield from _chinese(part) if number % 2 else _english(part)
 
 
 def _english(text: str) -> Iterator[Concept]:
-    stems = terms(text)
+    words = terms(text)
     names = set(terms(" ".join(_CAPITALISED.findall(text))))
-    for at, stem in enumerate(stems):
+    for at, stem in enumerate(words):
         phrases = [
-            " ".join(stems[start : start + size])
+            " ".join(words[start : start + size])
             for size in range(LONGEST_PHRASE, 0, -1)
-            for start in range(max(0, at - size + 1), min(at, len(stems) - size) + 1)
+            for start in range(max(0, at - size + 1), min(at, len(words) - size) + 1)
         ]
         chinese = [word for phrase in phrases if not phrase.isdigit() for word in translations_of_key(phrase)]
         english = _with_relatives([(stem,)])

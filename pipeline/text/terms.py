@@ -1,7 +1,7 @@
 """The terms that search and comparison see: English stems and overlapping pairs of Chinese characters.
 
 Pairs need no dictionary, so a new name is found as surely as a common word, and a query is always cut
-the same way as the article that holds it.
+the same way as the article that holds it. A text in another language has that language's stems as well.
 """
 
 import re
@@ -36,6 +36,28 @@ STOP_WORDS = frozenset(
         which while whom whose why will with would you your""",
     )
 )
+_LATIN_STEMMERS = (
+    "ca",
+    "cs",
+    "da",
+    "de",
+    "es",
+    "fi",
+    "fr",
+    "hu",
+    "id",
+    "it",
+    "nl",
+    "no",
+    "pl",
+    "pt",
+    "ro",
+    "sv",
+    "tr",
+)
+_OTHER_STEMMERS = ("ar", "el", "ru")
+STEMMED = frozenset(_LATIN_STEMMERS + _OTHER_STEMMERS)
+_LETTERS = re.compile(rf"[^\W\d_{UNSPACED}]{{2,{LONGEST_TERM}}}")
 
 
 def terms(text: str) -> list[str]:
@@ -47,6 +69,29 @@ def terms(text: str) -> list[str]:
             found += _chunk_terms(chunk)
         found += map(add, run, run[1:]) if len(run) > 1 else run
     return found
+
+
+def stems(text: str, language: str) -> list[str]:
+    """The words as that language's stemmer cuts them, such as "de.bruck". The code keeps languages apart.
+
+    They are added to `terms`, since a query is often too short to tell its language.
+    """
+    if language not in STEMMED:
+        return []
+    words = _LETTERS.findall(unicodedata.normalize("NFKC", text).lower())
+    cut = (
+        _IGNORED.sub("", unicodedata.normalize("NFKD", s))
+        for s in Stemmer.Stemmer(language, 0).stemWords(words)
+    )
+    return [f"{language}.{stem}" for stem in cut if stem.isalpha()]
+
+
+def possible_stems(word: str) -> list[tuple[str, ...]]:
+    """Its stems in each language that it could be in."""
+    languages = _LATIN_STEMMERS if re.search("[A-Za-z]", word) else _OTHER_STEMMERS
+    # Stems leave out digits and Chinese, without which the word would match too much.
+    is_plain = not (has_unspaced(word) or re.search(r"\d", word))
+    return [found for language in languages if is_plain and (found := tuple(stems(word, language)))]
 
 
 def simplified(text: str) -> str:

@@ -4,7 +4,7 @@ import logging
 from threading import Event
 
 from pipeline.progress import Progress, no_progress
-from pipeline.text.terms import terms
+from pipeline.search.indexed_text import indexed_text
 from storage.database import Database
 from storage.indexes import fulltext
 from storage.maintenance import integrity
@@ -40,7 +40,7 @@ def refill_fulltext(db: Database, stopping: Event, progress: Progress) -> int:
             return start
         with db.read() as session:
             rows = clustering.texts(session, missing[start : start + _ARTICLES_A_BATCH])
-        entries = [fulltext.IndexedText(row.id, terms(row.title), terms(row.text)) for row in rows]
+        entries = [indexed_text(row.id, row.title, row.text) for row in rows]
         hashes = {row.id: row.key for row in rows}
         with db.write() as session:
             # One that has changed meanwhile is indexed by the pipeline.

@@ -10,7 +10,7 @@ from typing import Any
 from sqlmodel import Session
 
 from pipeline.http.privacy.scrubbing import Scrubber
-from pipeline.text.terms import terms
+from pipeline.search.indexed_text import indexed_text
 from storage.database import Database
 from storage.indexes import fulltext
 from storage.maintenance import scrubbing
@@ -49,7 +49,7 @@ def _scrub_articles(session: Session, feed: Feed, scrubber: Scrubber) -> None:
             article.title, article.text = title, text
             article.keywords = [word for word in article.keywords if scrubber.text(word) == word]
             if article.stage in (Stage.INDEXED, Stage.READY):
-                fulltext.index(session, [fulltext.IndexedText(article.id, terms(title), terms(text))])
+                fulltext.index(session, [indexed_text(article.id, title, text)])
     for version in scrubbing.versions(session, feed.id):
         version.title, version.text = scrubber.text(version.title), scrubber.text(version.text)
 
