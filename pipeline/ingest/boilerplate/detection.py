@@ -15,7 +15,7 @@ from pipeline.text.terms import has_unspaced, terms
 
 _FEWEST = 3  # Unrelated items that must hold a piece. Two do, if they are all there is or hold nothing else.
 _SHARE, _LABEL_SHARE = 0.2, 0.8  # Of the items. A sponsor may have only some of them.
-_RELATED = 0.25  # The share of the smaller of two sets of terms that is in the other.
+_RELATED = 0.15  # The share of the smaller of two sets of terms that is in the other.
 _RELATED_HEADLINES = 0.4
 _OPENING = 300  # Characters that say what an item is about.
 _END = 12  # Paragraphs are split into sentences only if they begin or end in the same characters.
