@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from pipeline.briefing.chat_news import ChatNews
-from pipeline.briefing.entry import Entry
+from pipeline.briefing.entry import Entry, Role
 from pipeline.briefing.ranking import Candidate
 from pipeline.briefing.updates.history import History
 from pipeline.ingest.freshness import BRIEFABLE
@@ -51,7 +51,7 @@ class AlertFinder:
 
 
 def _matching(history: History, most: int) -> list[tuple[Entry, list[Rule]]]:
-    """Only news that came after the subject was followed. Updates wait for the briefing."""
+    """Only news that came after the subject was followed. Updates come only for a followed story."""
     chat_news, preferences = history.chat_news, history.chat_news.preferences
     start = min((rule.created_at for rule in preferences.follows if rule.alerts), default=chat_news.now)
     feeds = preferences.feeds_tagged("")
@@ -61,14 +61,18 @@ def _matching(history: History, most: int) -> list[tuple[Entry, list[Rule]]]:
     found = []
     for story_id, story in chat_news.by_story(a for a in unsent if a.feed_id in feeds).items():
         is_news = not history.is_open(story_id, story[0].fresh_at) and not any(map(history.has_had, story))
-        story = preferences.admit(story) if is_news else []
-        if subjects := [rule for rule in preferences.followed(story) if rule.alerts]:
+        story = preferences.admit([a for a in story if not history.has_had(a)])
+        subjects = [r for r in preferences.followed(story) if r.alerts and (is_news or r.article_id)]
+        if subjects and not is_news:
+            entries = map(history.entry, history.candidates(story_id, story))
+            found += [(e, subjects) for e in entries if e.role != Role.COVERAGE and not chat_news.mute_in(e)]
+        elif subjects:
             whole = listings.unsent_since(
                 chat_news.session, chat_news.chat.id, chat_news.now - BRIEFABLE, story_ids=[story_id]
             )
             entry = history.entry(Candidate(story_id, preferences.admit(whole) or story))
             if not chat_news.mute_in(entry):
                 found.append((entry, subjects))
-        if len(found) == most:
+        if len(found) >= most:
             break
-    return found
+    return found[:most]

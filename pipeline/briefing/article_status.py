@@ -8,13 +8,17 @@ from typing import Any
 from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.eligibility import Eligibility
 from pipeline.briefing.entry import Role
+from pipeline.briefing.preferences.chat_preferences import Preferences
+from pipeline.briefing.preferences.relevance import RelevanceScorer
 from pipeline.briefing.selection import MOST_CORRECTIONS, Selection
 from pipeline.http.errors import problem_text
 from storage.queries.reader import ledger, listings
 from storage.queries.reader.listings import Listing
 from storage.tables.articles import Article, Extent, Stage
+from storage.tables.briefings import VoteKind
 
 _RIVALS = 100
+_VOTES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class ArticleStatus:
 
 
 def trace(
-    chat_news: ChatNews, identity: str, copies: Sequence[Article], open_days: int
+    chat_news: ChatNews, identity: str, copies: Sequence[Article], open_days: int, scorer: RelevanceScorer
 ) -> list[ArticleStatus]:
     """The verdict, and then what else is known. `copies` are the chat's own, and there may be none."""
     sent = _sent(chat_news, copies[0].identity if copies else identity)
@@ -38,8 +42,27 @@ def trace(
         key=lambda a: (a.fresh_at >= chat_news.preferences.news_since(a.feed_id), a.extent == Extent.FULL),
     )
     story = chat_news.story_with(article.id)
-    verdict = sent or _barred(chat_news, article) or _waiting(chat_news, article, story, open_days)
+    verdict = sent or _barred(chat_news, article) or _waiting(chat_news, article, story, open_days, scorer)
     return [*verdict, *_facts(chat_news, article, story)]
+
+
+def reasons_for(
+    story: Sequence[Listing], scorer: RelevanceScorer, preferences: Preferences, person: str
+) -> Iterator[ArticleStatus]:
+    """What the chat's choices make of a story now. Only the asker's own votes are named."""
+    [found] = scorer.score([story])
+    for rule in preferences.followed(story) or filter(None, [found.develops]):
+        yield ArticleStatus("followed", {"rule": rule})
+    if found.matches:
+        yield ArticleStatus("interests", {"interests": list(found.matches)})
+    votes = [vote for tally in scorer.votes_behind(story) for vote in tally.votes]
+    if votes or not 0.8 < found.by_votes < 1.25:
+        yield ArticleStatus("by_votes", {"factor": found.by_votes})
+    for vote in [vote for vote in votes if vote.person == person][:_VOTES_NAMED]:
+        yield ArticleStatus(f"vote_{vote.kind}", {"title": vote.title})
+    if others := [vote.kind for vote in votes if vote.person != person]:
+        down = others.count(VoteKind.DISLIKE)
+        yield ArticleStatus("others_votes", {"up": len(others) - down, "down": down})
 
 
 def _sent(chat_news: ChatNews, identity: str) -> list[ArticleStatus]:
@@ -71,11 +94,11 @@ def _barred(chat_news: ChatNews, article: Article) -> list[ArticleStatus]:
 
 
 def _waiting(
-    chat_news: ChatNews, article: Article, story: Sequence[Listing], open_days: int
+    chat_news: ChatNews, article: Article, story: Sequence[Listing], open_days: int, scorer: RelevanceScorer
 ) -> list[ArticleStatus]:
     """Treats its story as the next briefing would, short of ranking it against every other."""
     listing = next(listing for listing in story if listing.id == article.id)
-    selection = Selection(chat_news, open_days, 0, only=[listing.story_id])
+    selection = Selection(chat_news, open_days, 0, only=[listing.story_id], scorer=scorer)
     selection.entries(MOST_CORRECTIONS + len(selection.ranked), capped=False)
     outlet = chat_news.outlets[listing.feed_id]
     if selection.history.has_had(listing):
@@ -89,7 +112,7 @@ def _waiting(
     last = ledger.last_briefing_at(chat_news.session, chat_news.chat.id)
     was_passed_over = last is not None and last > max(article.seen_at, outlet.created_at)
     sources = next((c.sources for c in selection.ranked if listing in c.listings), 1)
-    is_below = was_passed_over or _is_outranked(chat_news, listing, open_days)
+    is_below = was_passed_over or _is_outranked(chat_news, listing, open_days, scorer)
     return [
         ArticleStatus("below_cut" if is_below else "waiting"),
         *([ArticleStatus("passed_over", {"when": last})] if was_passed_over else []),
@@ -101,7 +124,7 @@ def _waiting(
     ]
 
 
-def _is_outranked(chat_news: ChatNews, listing: Listing, open_days: int) -> bool:
+def _is_outranked(chat_news: ChatNews, listing: Listing, open_days: int, scorer: RelevanceScorer) -> bool:
     """Whether the most widely reported stories are enough to keep it out of the next briefing."""
     rivals = listings.widest_stories(
         chat_news.session,
@@ -110,7 +133,9 @@ def _is_outranked(chat_news: ChatNews, listing: Listing, open_days: int) -> bool
         Eligibility(chat_news).since,
     )
     length = chat_news.chat.length
-    selection = Selection(chat_news, open_days, length, only=[listing.story_id, *rivals[:_RIVALS]])
+    selection = Selection(
+        chat_news, open_days, length, only=[listing.story_id, *rivals[:_RIVALS]], scorer=scorer
+    )
     ahead = list(takewhile(lambda candidate: listing not in candidate.listings, selection.ranked))
     has_caps = any(chat_news.preferences.caps_on(a.kind, a.feed_id) for c in ahead for a in c.listings)
     # Reading their texts is slow, and is needed only if some of those ahead may lose their places.

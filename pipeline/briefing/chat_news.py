@@ -14,6 +14,8 @@ from sqlmodel import Session
 from pipeline.briefing.entry import Entry, Report
 from pipeline.briefing.importance.lead import lead_scores
 from pipeline.briefing.preferences.chat_preferences import Preferences
+from pipeline.briefing.preferences.features import FeatureStore
+from pipeline.briefing.preferences.relevance import RelevanceScorer
 from pipeline.briefing.summary.extractive import MOST_REPORTS, summarise
 from pipeline.briefing.summary.source_text import SourceText
 from pipeline.http.urls import host_of
@@ -46,9 +48,12 @@ class ChatNews:
     def __init__(self, session: Session, chat: Chat, now: datetime) -> None:
         self.session, self.chat, self.now = session, chat, now
         self.outlets = listings.outlets(session, chat.id)
-        self.preferences = Preferences(
-            self.outlets, rules.of_chat(session, chat.id), chat.article_languages, now
-        )
+        own = rules.of_chat(session, chat.id)
+        story_ids = rules.story_ids(session, chat.id) if any(rule.article_id for rule in own) else {}
+        self.preferences = Preferences(self.outlets, own, chat.article_languages, now, story_ids)
+
+    def scorer(self, features: FeatureStore) -> RelevanceScorer:
+        return RelevanceScorer(self.session, self.chat, self.preferences, features)
 
     def by_story(self, found: Iterable[Listing]) -> dict[int, list[Listing]]:
         """One article that came through two feeds stays in one story, even if their texts differ."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from config.settings import Settings
 from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.entry import Briefing, Entry
+from pipeline.briefing.preferences.features import FeatureStore
 from pipeline.briefing.selection import Selection
 from pipeline.models.embedder import Embedder
 from pipeline.progress import Progress, no_progress
@@ -31,14 +32,17 @@ def compose(
     progress: Progress = no_progress,
     wait: float | None = None,
     embedder: Embedder | None = None,
+    features: FeatureStore | None = None,
 ) -> Briefing:
     """`limit` overrides the chat's length and caps, and `wait` the seconds that models are given."""
     length, deadline = limit or chat.length, time.monotonic() + (wait or settings.briefing_wait_seconds)
     # A model may merge or pass over some entries, so it is shown a few more.
     spares = min(length * (3 if chat.interests else 1), MOST_SPARES) if editor else 0
     with db.read() as session:
+        chat_news = ChatNews(session, chat, now)
+        scorer = chat_news.scorer(features) if features else None
         selection = Selection(
-            ChatNews(session, chat, now), settings.story_open_days, length, tag, embedder=embedder
+            chat_news, settings.story_open_days, length, tag, embedder=embedder, scorer=scorer
         )
         entries = selection.entries(length + spares, capped=limit is None)
     if editor is None:

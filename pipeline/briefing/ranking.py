@@ -1,10 +1,12 @@
 """The order in which stories are offered a place."""
 
 import logging
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from heapq import nlargest
 from itertools import islice
 from operator import attrgetter
 
@@ -16,6 +18,7 @@ from pipeline.briefing.importance.signals import Content, Coverage, Outlets, fac
 from pipeline.briefing.preferences.chat_preferences import Preferences
 from pipeline.models.checkpoint import ModelError
 from pipeline.models.embedder import Embedder
+from pipeline.models.encoder import Vectors
 from storage.queries.reader.ledger import Sent
 from storage.queries.reader.listings import Listing
 
@@ -27,6 +30,9 @@ SAME_EVENT = 0.3  # What is left of a story's score once another on its event ha
 SELDOM = 1.0  # Posts a day.
 SHORTEST_WITH_KEPT_PLACE = 4
 SHORTLIST, _LONGEST_SHORTLIST = 40, 100  # Stories.
+BIGGEST = 3  # Stories that keep a place whatever the votes and interests, in a briefing of nine or more.
+_CONTENDERS = 15  # For those places.
+_MARKED = 1.5  # A relevance that is more than chance.
 _OTHER_HEADLINES = 3000  # Searched for a shortlisted story's related reports.
 _LATELY = timedelta(days=3.5)
 _SCORE = attrgetter("score")
@@ -41,6 +47,8 @@ class Candidate:
     sources: int = 1
     heading: str = ""
     preference: float = 1.0  # What the chat's own choices multiply its score by.
+    relevance: float = 1.0  # The same for its votes and interests, which cannot displace the biggest news.
+    is_followed: bool = False
     coverage: Coverage | None = None
     content: Content | None = None  # Only if it was shortlisted.
 
@@ -69,10 +77,14 @@ class Ranker:
             self._weigh(candidate, window)
         ordered = self._outlets_in_turn(candidates)
         size = min(max(SHORTLIST, 2 * length), _LONGEST_SHORTLIST)
+        if any(candidate.relevance != 1 for candidate in ordered):
+            widest = {id(c) for c in nlargest(_CONTENDERS, ordered, key=_without_relevance)}
+            size += sum(id(candidate) in widest for candidate in ordered[size:])
+            ordered.sort(key=lambda candidate: id(candidate) not in widest)
         if len(ordered) > 1:
             # Loading the model is not worth it when every story has a place.
             embedder = self._embedder if len(ordered) > length else None
-            ordered[:size] = self._placed(ordered[:size], ordered[size:], embedder)
+            ordered[:size] = self._placed(ordered[:size], ordered[size:], embedder, length)
         if length >= SHORTEST_WITH_KEPT_PLACE:
             place = next((n for n, candidate in enumerate(ordered) if self._earns_kept_place(candidate)), 0)
             if place >= length:
@@ -86,9 +98,10 @@ class Ranker:
         candidate.sources = len(self._outlets.of(story))
         candidate.coverage = self._outlets.coverage(story, sent, self._now, window)
         candidate.preference = max(outlet.weight * (STARRED if outlet.starred else 1) for outlet in outlets)
-        if self._preferences.followed(story):
+        candidate.is_followed |= bool(self._preferences.followed(story))
+        if candidate.is_followed:
             candidate.preference *= FOLLOWED
-        candidate.score = factor(candidate.coverage) * candidate.preference
+        candidate.score = factor(candidate.coverage) * candidate.preference * candidate.relevance
         tags = [outlet.tags[0] for outlet in outlets if outlet.tags]
         candidate.heading = max(dict.fromkeys(tags), key=tags.count) if tags else ""
 
@@ -103,9 +116,12 @@ class Ranker:
         return [candidate for _, candidate in sorted(shares, key=lambda share: -share[0])]
 
     def _placed(
-        self, shortlist: Sequence[Candidate], rest: Sequence[Candidate], embedder: Embedder | None
+        self,
+        shortlist: Sequence[Candidate],
+        rest: Sequence[Candidate],
+        embedder: Embedder | None,
+        length: int,
     ) -> list[Candidate]:
-        """Each place lowers the stories on the same topic, so that none takes over."""
         others = list(islice((a for c in rest for a in originals(c.listings)), _OTHER_HEADLINES))
         stories = [candidate.listings for candidate in shortlist]
         try:
@@ -115,11 +131,24 @@ class Ranker:
             read = read_shortlist(stories, others, self._told, self._outlets, None)
         for candidate, content in zip(shortlist, read.contents, strict=True):
             # What a chat follows is no trivia to it.
-            is_followed = self._preferences.followed(candidate.listings)
-            candidate.content = content._replace(major=1) if is_followed else content
+            candidate.content = content._replace(major=1) if candidate.is_followed else content
             candidate.score *= factor(candidate.content)
 
-        scores = np.array([candidate.score for candidate in shortlist])
+        placed = self._one_by_one(shortlist, _SCORE, read.overlaps)
+        if any(candidate.relevance != 1 for candidate in shortlist):
+            plain = self._one_by_one(shortlist, _without_relevance, read.overlaps)
+            biggest = [c for c in plain[: min(BIGGEST, math.ceil(length / 4))] if c.sources > 1]
+            # They get at least the second, fourth and sixth places.
+            for turn, candidate in enumerate(biggest):
+                if (at := placed.index(candidate)) > (latest := min(2 * turn + 1, length - 1)):
+                    placed.insert(latest, placed.pop(at))
+        return placed
+
+    def _one_by_one(
+        self, shortlist: Sequence[Candidate], score: Callable[[Candidate], float], overlaps: Vectors
+    ) -> list[Candidate]:
+        """Each place lowers the stories on the same topic, so that none takes over."""
+        scores = np.array([score(candidate) for candidate in shortlist])
         lone = [self._lone_outlet(candidate) for candidate in shortlist]
         waiting, placed = list(range(len(shortlist))), []
         taken: Counter[str | None] = Counter()
@@ -128,7 +157,7 @@ class Ranker:
             waiting.remove(best)
             placed.append(shortlist[best])
             taken[lone[best]] += lone[best] is not None
-            scores *= SAME_EVENT ** (read.overlaps[best] ** 2)
+            scores *= SAME_EVENT ** (overlaps[best] ** 2)
         return placed
 
     def _lone_outlet(self, candidate: Candidate) -> str | None:
@@ -140,4 +169,10 @@ class Ranker:
         if name is None or candidate.role not in (Role.NEW, Role.FOLLOW_UP):
             return False
         is_seldom = self._outlets.posts_a_day[name] <= SELDOM
-        return candidate.preference > 1 or (is_seldom and candidate.preference == 1)
+        if candidate.preference > 1 or candidate.relevance > _MARKED:
+            return True
+        return is_seldom and candidate.preference == 1 and candidate.relevance > 1 / _MARKED
+
+
+def _without_relevance(candidate: Candidate) -> float:
+    return candidate.score / candidate.relevance

@@ -10,6 +10,7 @@ from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.eligibility import Eligibility
 from pipeline.briefing.entry import Briefing, Entry, Role
 from pipeline.briefing.preferences.chat_preferences import Objection
+from pipeline.briefing.preferences.relevance import RelevanceScorer
 from pipeline.briefing.ranking import Candidate, Ranker
 from pipeline.briefing.updates.history import History
 from pipeline.ingest.freshness import BRIEFABLE
@@ -30,6 +31,7 @@ class Selection:
         tag: str = "",
         only: Sequence[int] = (),
         embedder: Embedder | None = None,
+        scorer: RelevanceScorer | None = None,
     ) -> None:
         """`only` names stories to consider as if there were no others."""
         self.chat_news, self.tag = chat_news, tag
@@ -42,6 +44,8 @@ class Selection:
         self.filtered = 0
         self.coverage: list[Entry] = []
         candidates = self._candidates(unsent)
+        if scorer:
+            candidates = self._relevant(candidates, scorer)
         dates = (candidate.listings[-1].fresh_at for candidate in candidates)
         # A post that came late does not make a catch-up.
         oldest = min((date for date in dates if date >= eligible.uncovered_from), default=chat_news.now)
@@ -116,6 +120,23 @@ class Selection:
             else:
                 self.filtered += 1
         return candidates
+
+    def _relevant(self, candidates: Sequence[Candidate], scorer: RelevanceScorer) -> list[Candidate]:
+        """Interests rule out nothing that the chat follows or has starred."""
+        preferences, kept = self.chat_news.preferences, []
+        for candidate, found in zip(candidates, scorer.score([c.listings for c in candidates]), strict=True):
+            story = candidate.listings
+            candidate.relevance, candidate.is_followed = found.factor, found.develops is not None
+            if found.is_ruled_out and not (
+                found.develops
+                or preferences.followed(story)
+                or any(preferences.outlets[listing.feed_id].starred for listing in story)
+            ):
+                self.objections |= {listing.id: Objection("interests") for listing in story}
+                self.filtered += 1
+            else:
+                kept.append(candidate)
+        return kept
 
     def _is_over_cap(self, candidate: Candidate, counts: Counter[int]) -> bool:
         if not counts:

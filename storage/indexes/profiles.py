@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
 
-from sqlalchemy import bindparam, case, delete, func, or_, update
+from sqlalchemy import String, bindparam, case, cast, delete, func, literal, or_, update
 from sqlmodel import Session, col, select
 
 from storage.database import insert_new
 from storage.tables.articles import Article, Extent, Stage
+from storage.tables.briefings import Rule, Vote
 from storage.tables.stories import StoredProfile
 
 Value = TypeVar("Value")
@@ -16,6 +17,8 @@ Value = TypeVar("Value")
 _HASH = col(Article.content_hash)
 # A suspect text is left out of its profile, which therefore differs from that of a trusted copy.
 PROFILE_KEY = case((col(Article.extent) == Extent.SUSPECT, _HASH + "-title"), else_=_HASH).label("key")
+# The text that a vote or a followed story keeps has a profile under one of these, followed by its id.
+VOTE_KEY, RULE_KEY = "vote-", "rule-"
 _KEY = col(StoredProfile.key)
 
 
@@ -71,9 +74,12 @@ def unmark_all(session: Session) -> None:
 
 
 def unused(session: Session, since: datetime) -> dict[str, str]:
-    """Keys, with their collections, that no article since then has, nor any on its way to a story."""
+    """Keys, with their collections, that no article since then has, nor one on its way, a vote or a rule."""
     needed = select(PROFILE_KEY).where(or_(col(Article.fresh_at) >= since, col(Article.stage) != Stage.READY))
-    return dict(session.exec(select(_KEY, StoredProfile.collection).where(_KEY.not_in(needed))).all())
+    kept = needed.union(
+        select(literal(VOTE_KEY) + cast(Vote.id, String)), select(literal(RULE_KEY) + cast(Rule.id, String))
+    )
+    return dict(session.exec(select(_KEY, StoredProfile.collection).where(_KEY.not_in(kept))).all())
 
 
 def remove(session: Session, keys: Collection[str]) -> None:

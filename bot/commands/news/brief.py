@@ -79,6 +79,8 @@ def briefing_message(
     more = {"news.next_stories": "brief", "news.see_the_rest": "latest"}
     row = [Button(layout.say(key), f"{command} {tag_token(tag)}".strip()) for key, command in more.items()]
     buttons = [row[1:] if is_preview else row] if briefing.left_out else []
+    if briefing.entries:
+        buttons.append([Button(layout.say(f"votes.button_{k}"), f"vote {k}") for k in ("like", "dislike")])
     return Message(blocks, buttons, data=data, askable=bool(briefing.entries))
 
 

@@ -27,7 +27,8 @@ def story(request: Request) -> Message:
         title=[Span(entry.title, entry.lead.url)],
         subject=subject_of(entry),
     )
-    buttons = [Button(say("news.button_save"), f"save {label}")]
+    buttons = [Button("👍", f"like {label}"), Button("👎", f"dislike {label}")]
+    buttons.append(Button(say("news.button_save"), f"save {label}"))
     if request.role >= Role.ADMIN:
         buttons += [Button(say("news.button_split"), f"split {label}")] if len(entry.reports) > 1 else []
         buttons.append(Button(say("news.button_merge"), f"merge {label}"))

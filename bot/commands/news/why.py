@@ -7,9 +7,11 @@ from bot.commands.news.reference import is_link, open_news, story_named
 from bot.commands.request import Request
 from bot.messages.message import Block, Button, Message, Span
 from config.errors import DaybriefError
-from pipeline.briefing.article_status import ArticleStatus, trace
+from pipeline.briefing.article_status import ArticleStatus, reasons_for, trace
 from pipeline.briefing.entry import story_label
+from pipeline.briefing.preferences.features import FeatureStore
 from pipeline.briefing.preferences.filters import describe
+from pipeline.briefing.preferences.interests import describe_interests
 from pipeline.http.urls import clean_link, typed_url
 from pipeline.ingest.identity import identity_of
 from storage.queries.ingest import articles
@@ -21,7 +23,10 @@ def why(request: Request) -> Message:
         copies = articles.seen_by(chat_news.session, chat_news.chat.id, identity_of(url), url)
         # Entries of a changelog share one link: the newest answers for them.
         same = [article for article in copies if article.identity == copies[-1].identity]
-        findings = trace(chat_news, identity_of(url), same, request.app.settings.story_open_days)
+        scorer = chat_news.scorer(FeatureStore(request.app.db, request.app.profile_store))
+        findings = trace(chat_news, identity_of(url), same, request.app.settings.story_open_days, scorer)
+        if story := chat_news.story_with(same[0].id) if same else []:
+            findings += reasons_for(story, scorer, chat_news.preferences, request.person)
     layout = Layout(request.chat)
     lines = [[Span(_worded(layout, finding), finding.values.get("url", ""))] for finding in findings]
     title = [Span(same[0].title, same[0].url)] if same else []
@@ -56,6 +61,8 @@ def _worded(layout: Layout, finding: ArticleStatus) -> str:
     }
     if rule := finding.values.get("rule"):
         values["rule"] = describe(rule, layout.chat.language)
+    if interests := finding.values.get("interests"):
+        values["interests"] = describe_interests(interests, layout.chat.language)
     if kind := finding.values.get("kind"):
         values["kind"] = layout.say(f"rules.kind_{kind}")
     return layout.say(f"why.{finding.name}", **values)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bot.commands.news.reference import is_link, open_news, story_named, words_of
 from bot.commands.request import Request
 from bot.commands.votes.listing import list_votes
+from bot.delivery import receipts
 from bot.messages.message import Block, Button, Message, Span, Subject, in_rows
 from bot.messages.rendering import label
 from config.errors import DaybriefError
@@ -35,6 +36,16 @@ def like(request: Request) -> Message:
 
 def dislike(request: Request) -> Message:
     return _vote(request, VoteKind.DISLIKE)
+
+
+def choose(request: Request) -> Message:
+    """For a briefing's buttons. They stand under its last part, and are about all of it."""
+    with request.app.db.read() as session:
+        latest = receipts.latest_numbered(session, request.chat.id)
+    is_latest = all(subject in latest for subject in request.subjects)
+    if not (shown := [s for s in (latest if is_latest else request.subjects) if s.number]):
+        raise DaybriefError("news.stale_button")
+    return _choices(request, VoteKind.DISLIKE if request.text == VoteKind.DISLIKE else VoteKind.LIKE, shown)
 
 
 def _vote(request: Request, kind: VoteKind) -> Message:
@@ -101,9 +112,9 @@ def _confirmation(
     done, undo = ("votes.removed", kind) if is_removal else (f"votes.cast_{kind}", f"{kind} --remove")
     blocks = [
         Block(
-            [[Span(say(done)), Span(target.title, target.url)]],
+            [[Span(say(done)), Span(label(target.title, 150), target.url if request.private else "")]],
             buttons=[Button(say("news.button_undo"), f"{undo} {story_label(target.story_id)}")]
-            if target.story_id and len(targets) == 1
+            if target.story_id and len(targets) == 1 and request.private
             else [],
         )
         for target in targets[:_MOST_SHOWN]
@@ -112,4 +123,6 @@ def _confirmation(
     notes += [say("votes.unknown_link", url=url) for url in unknown]
     blocks += [Block([[Span(note)] for note in notes])] if notes else []
     data = {"stories": [{"title": t.title, "url": t.url} for t in targets], "unknown": list(unknown)}
-    return Message(blocks, [[Button(say("votes.title"), "votes")]], data=data, personal=True)
+    # Without buttons, Telegram can show it to one member of a group alone.
+    buttons = [[Button(say("votes.title"), "votes")]] if request.private else []
+    return Message(blocks, buttons, data=data, personal=True)

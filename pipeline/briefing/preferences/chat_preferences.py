@@ -12,7 +12,7 @@ from storage.tables.briefings import Rule, RuleKind
 
 
 class Objection(NamedTuple):
-    """Why an article is filtered: "muted", "filter", "max_age", "language", "advert" or "filler"."""
+    """Why an article is filtered: "muted", "filter", "max_age", "language", "interests" or its junk."""
 
     reason: str
     rule: Rule | None = None
@@ -20,14 +20,23 @@ class Objection(NamedTuple):
 
 class Preferences:
     def __init__(
-        self, outlets: Mapping[int, Outlet], rules: Sequence[Rule], languages: Sequence[str], now: datetime
+        self,
+        outlets: Mapping[int, Outlet],
+        rules: Sequence[Rule],
+        languages: Sequence[str],
+        now: datetime,
+        story_ids: Mapping[int, int] = {},
     ) -> None:
+        """`story_ids` says where the story of each rule that names one is now."""
         self.outlets, self.languages, self.now = outlets, languages, now
         self.mutes, self.follows, self.filters = (
             [rule for rule in rules if rule.kind == kind]
             for kind in (RuleKind.MUTE, RuleKind.FOLLOW, RuleKind.FILTER)
         )
-        self._prefilter = SubjectPrefilter(rule.words for rule in (*self.mutes, *self.follows))
+        self._story_ids = story_ids
+        self._on_stories = [rule for rule in (*self.mutes, *self.follows) if rule.article_id]
+        self._on_words = [rule for rule in (*self.mutes, *self.follows) if not rule.article_id]
+        self._prefilter = SubjectPrefilter(rule.words for rule in self._on_words)
         self._subjects: dict[int, list[Rule]] = {}
         self._tags = {feed: {tag.casefold() for tag in outlet.tags} for feed, outlet in outlets.items()}
 
@@ -55,7 +64,7 @@ class Preferences:
         return {listing.id: muted[0] for listing in story} | found if 2 * len(muted) >= len(story) else found
 
     def mute_in(self, text: str, feed_id: int) -> Rule | None:
-        wanted = (rule for rule in self.mutes if self._has_tag(feed_id, rule.tag))
+        wanted = (rule for rule in self.mutes if not rule.article_id and self._has_tag(feed_id, rule.tag))
         return next((rule for rule in wanted if mentions(text, rule.words)), None)
 
     def followed(self, story: Sequence[Listing]) -> list[Rule]:
@@ -91,16 +100,14 @@ class Preferences:
         return self.filter_against(listing.kind, listing.quality, listing.feed_id) if self.filters else None
 
     def _subjects_of(self, listing: Listing) -> list[Rule]:
-        """The muted and followed subjects in its headline or its keywords."""
+        """The muted and followed subjects in its headline or its keywords, and the rules on its story."""
         if listing.id not in self._subjects:
             # The bar keeps a phrase from matching across two keywords.
             text = " | ".join([listing.title, *listing.keywords])
-            rules = (*self.mutes, *self.follows) if self._prefilter.passes(text) else ()
-            self._subjects[listing.id] = [
-                rule
-                for rule in rules
-                if self._has_tag(listing.feed_id, rule.tag) and mentions(text, rule.words)
-            ]
+            worded = self._on_words if self._prefilter.passes(text) else ()
+            rules = [rule for rule in worded if mentions(text, rule.words)]
+            rules += [rule for rule in self._on_stories if self._story_ids.get(rule.id) == listing.story_id]
+            self._subjects[listing.id] = [rule for rule in rules if self._has_tag(listing.feed_id, rule.tag)]
         return self._subjects[listing.id]
 
     def _filters_on(self, kind: str, feed_id: int) -> list[Rule]:

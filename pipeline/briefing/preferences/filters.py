@@ -81,7 +81,7 @@ def _terms(part: str) -> dict[str, Any]:
 
 
 def describe(rule: Rule, language: str) -> str:
-    text = rule.words
+    text = say(language, "rules.story", title=rule.words) if rule.article_id else rule.words
     if rule.kind == RuleKind.FILTER:
         terms = {
             "above": rule.above is not None,

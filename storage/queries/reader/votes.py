@@ -3,11 +3,15 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, or_, select
 
+from storage.indexes.profiles import PROFILE_KEY
 from storage.queries.reader.stories import story_of
+from storage.queries.reader.visibility import visible_to
 from storage.tables.articles import Article, Extent
-from storage.tables.briefings import SavedStory, Vote, VoteKind
+from storage.tables.briefings import Rule, RuleKind, SavedStory, Vote, VoteKind
+from storage.tables.chats import Chat, Standing
+from storage.tables.stories import StoredProfile
 
 THUMBS = (VoteKind.LIKE, VoteKind.DISLIKE)
 MOST_EACH = 1000  # Of one person in one chat. Past this, their oldest go.
@@ -60,6 +64,25 @@ def add_for_save(session: Session, save: SavedStory) -> None:
 
 def remove(session: Session, votes: Sequence[Vote]) -> None:
     session.exec(delete(Vote).where(col(Vote.id).in_([vote.id for vote in votes])))
+
+
+def latest_profile_keys(session: Session, chat_id: int, most: int) -> Sequence[str]:
+    """Of the articles that votes are weighed against."""
+    query = select(PROFILE_KEY).where(visible_to(chat_id), col(Article.story_id).is_not(None))
+    return session.exec(query.order_by(col(Article.fresh_at).desc()).limit(most)).all()
+
+
+def chats_with_preferences(session: Session) -> Sequence[int]:
+    """Those with votes, interests or a followed story."""
+    following = select(Rule.chat_id).where(Rule.kind == RuleKind.FOLLOW, col(Rule.article_id).is_not(None))
+    has_some = or_(col(Chat.interests) != "", col(Chat.id).in_(following.union(select(Vote.chat_id))))
+    return session.exec(select(Chat.id).where(has_some, Chat.standing == Standing.ACTIVE)).all()
+
+
+def without_vectors(session: Session, chat_id: int, since: datetime) -> Sequence[int]:
+    query = select(Article.id).outerjoin(StoredProfile, col(StoredProfile.key) == PROFILE_KEY)
+    fresh = (visible_to(chat_id), col(Article.fresh_at) >= since, col(Article.story_id).is_not(None))
+    return session.exec(query.where(*fresh, col(StoredProfile.meaning).is_(None))).all()
 
 
 def _vote(chat_id: int, person: str, kind: VoteKind, article: Article, now: datetime) -> Vote:
