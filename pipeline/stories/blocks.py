@@ -13,8 +13,9 @@ from pipeline.stories.similarity import Comparison, compare
 _FAINTEST_LINK = 0.06
 # A block is compared all against all. Its size bounds that work, so the whole grows linearly.
 _SMALL_BLOCK, _BLOCK, _LARGEST_BLOCK = 200, 1000, 1200
-# How alike the words of a headline, or the facts across languages, must be for the whole model to be asked.
-_HEADLINE_LINK, _FACTS_LINK = 0.1, 0.1
+# The whole model is asked when a bare headline's words, a teaser's words, or the facts across languages are
+# this like another article's.
+_HEADLINE_LINK, _TEASER_LINK, _FACTS_LINK = 0.1, 0.2, 0.1
 # In a large batch the model reads only the likeliest translations; the second look catches the rest.
 _TRANSLATIONS, _TRANSLATIONS_SHARE = 90, 0.02
 
@@ -44,9 +45,14 @@ def blocks(
 ) -> Iterator[Block]:
     """Sets of reports to cluster afresh. `links` lead from the arrivals to their neighbours."""
     translations = _likeliest(window.neighbours_abroad(new_ids, 2), len(new_ids))
-    terse = [link for link in links if link[2] >= _HEADLINE_LINK and not window.short.isdisjoint(link[:2])]
+    terse = [
+        link
+        for least, articles in ((_HEADLINE_LINK, window.bare), (_TEASER_LINK, window.short))
+        for link in links
+        if link[2] >= least and not articles.isdisjoint(link[:2])
+    ]
     unsure = {article for link in [*terse, *translations] for article in link[:2]}
-    unsure |= window.short.intersection(article for link in links for article in link[:2])
+    unsure |= window.bare.intersection(article for link in links for article in link[:2])
     source.read([reports[article] for article in sorted(unsure)])
 
     stories: defaultdict[object, list[int]] = defaultdict(list)

@@ -13,6 +13,7 @@ from pipeline.stories.profile import HASH_BITS, FeatureGroup, Profile
 FEATURES = len(FeatureGroup) << HASH_BITS
 NEIGHBOURS = 10
 _KEY_WORDS = 48
+_REPEATS = 3  # Terms that a headline may have twice.
 _MARGIN = 100  # Articles assumed beyond those seen.
 # Commoner features find no neighbours. This bounds the work for an article, however many there are.
 _MOST_SHARERS = 400
@@ -27,6 +28,7 @@ class OpenArticles:
         self._facts: dict[int, NDArray[np.uint32]] = {}
         self._chinese: set[int] = set()
         self.short: set[int] = set()
+        self.bare: set[int] = set()  # Those with nothing but a headline.
         # By language, so that a few Chinese articles among many English ones do not all seem alike.
         self._sharers = np.zeros((2, FEATURES), np.uint16)
         self._sizes = np.zeros(2)
@@ -55,6 +57,8 @@ class OpenArticles:
             self._chinese.add(article)
         if profile.is_short:
             self.short.add(article)
+        if profile.is_short and profile.length <= profile.title_words + _REPEATS:
+            self.bare.add(article)
 
     def drop(self, articles: Iterable[int]) -> None:
         for article in articles:
@@ -62,6 +66,7 @@ class OpenArticles:
             self._facts.pop(article, None)
             self._chinese.discard(article)
             self.short.discard(article)
+            self.bare.discard(article)
 
     def rarity(self, features: NDArray[Any], chinese: NDArray[np.intp]) -> Vectors:
         """Inverse document frequency. The margin keeps it sensible in a home with a handful of articles."""
