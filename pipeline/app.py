@@ -49,7 +49,6 @@ if TYPE_CHECKING:
     from pipeline.search.citation import Citation
     from pipeline.search.passage_index import PassageIndex
     from pipeline.search.retriever import Retriever
-    from pipeline.stories.article_vectors import ArticleVectors
     from pipeline.stories.clusterer import Clusterer
     from pipeline.stories.corrections import Corrections
     from pipeline.stories.profile_store import ProfileStore
@@ -101,7 +100,9 @@ class App:
     ) -> Briefing:
         from pipeline.briefing.compose import compose
 
-        return compose(self.db, self.settings, self.editor, chat, now, tag, limit, progress, wait)
+        return compose(
+            self.db, self.settings, self.editor, chat, now, tag, limit, progress, wait, self.embedder
+        )
 
     def recap(self, chat: Chat, now: datetime, tag: str = "", progress: Progress = no_progress) -> Recap:
         from pipeline.briefing.recap import compose_recap
@@ -295,14 +296,6 @@ class App:
         return VectorStore(self.settings)
 
     @_part
-    def article_vectors(self) -> ArticleVectors:
-        from pipeline.stories.article_vectors import ArticleVectors
-
-        return ArticleVectors(
-            self.db, self.settings, self.vectors, self.profile_store, self.clusterer, self.stopping
-        )
-
-    @_part
     def passage_index(self) -> PassageIndex:
         from pipeline.search.passage_index import PassageIndex
 
@@ -320,14 +313,14 @@ class App:
     def retention(self) -> Retention:
         from pipeline.upkeep.retention import Retention
 
-        return Retention(self.db, self.settings, self.vectors, self.article_vectors, self.stopping)
+        return Retention(self.db, self.settings, self.vectors, self.stopping)
 
     @_part
     def indexes(self) -> DerivedIndexes:
         from pipeline.upkeep.derived_indexes import DerivedIndexes
 
         return DerivedIndexes(
-            self.db, self.settings, self.article_vectors, self.passage_index, self.reranker, self.stopping
+            self.db, self.settings, self.vectors, self.passage_index, self.reranker, self.stopping
         )
 
     @_part

@@ -16,7 +16,7 @@ _SMALL_BLOCK, _BLOCK, _LARGEST_BLOCK = 200, 1000, 1200
 # The whole model is asked when a bare headline's words, a teaser's words, or the facts across languages are
 # this like another article's.
 _HEADLINE_LINK, _TEASER_LINK, _FACTS_LINK = 0.1, 0.2, 0.1
-# In a large batch the model reads only the likeliest translations; the second look catches the rest.
+# In a large batch the model reads only the likeliest translations.
 _TRANSLATIONS, _TRANSLATIONS_SHARE = 90, 0.02
 
 

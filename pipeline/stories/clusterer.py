@@ -73,21 +73,6 @@ class Clusterer:
             )
         return len(pending)
 
-    def reconsider(self, pairs: Collection[tuple[str, str, float]]) -> None:
-        """Clusters afresh around alike texts that are in two stories. A pair is two keys and a likeness."""
-        with self._open_reports() as settled:
-            by_key = {report.key: report for report in _firsts(settled)}
-            known = [(by_key[a], by_key[b], alike) for a, b, alike in pairs if a in by_key and b in by_key]
-            if hints := [(a.id, b.id, alike / 2) for a, b, alike in known if a.story_id != b.story_id]:
-                self._regroup(
-                    settled,
-                    sorted({end for hint in hints for end in hint[:2]}),
-                    [],
-                    set(),
-                    no_progress,
-                    hints,
-                )
-
     @contextmanager
     def _open_reports(self) -> Iterator[list[ClusterItem]]:
         """Two clusterings at once would each start the same story."""
@@ -122,7 +107,6 @@ class Clusterer:
         links: Sequence[Link],
         unplaced: Collection[int],
         progress: Progress,
-        hints: Sequence[Link] = (),
     ) -> None:
         """A text and its reprints are clustered as one, or a wire report would outvote every other."""
         if not new_ids:
@@ -135,7 +119,7 @@ class Clusterer:
         complete = {link[0] for link in links} - {link[0] for link in links if link[1] not in compared}
         complete.intersection_update(new_ids)
         again = self._window.neighbours([article for article in new_ids if article not in complete])
-        links = [*hints, *again, *(link for link in links if link[0] in complete)]
+        links = [*again, *(link for link in links if link[0] in complete)]
 
         touched: set[int] = set()
         done, open_days = 0, self._settings.story_open_days

@@ -9,10 +9,10 @@ from pipeline.models.files import first_cached, prepare_model
 from pipeline.models.reranker import Reranker
 from pipeline.progress import Progress, no_progress
 from pipeline.search.passage_index import PassageIndex
-from pipeline.stories.article_vectors import ArticleVectors
 from pipeline.text import glossary
 from pipeline.upkeep.fulltext_repair import refill_fulltext
 from storage.database import Database
+from storage.indexes.vectors import VectorStore
 from storage.maintenance import integrity
 
 
@@ -21,14 +21,14 @@ class DerivedIndexes:
         self,
         db: Database,
         settings: Settings,
-        article_vectors: ArticleVectors,
+        vectors: VectorStore,
         passage_index: PassageIndex,
         reranker: Reranker,
         stopping: Event,
     ) -> None:
         self._db = db
         self._settings = settings
-        self._article_vectors = article_vectors
+        self._vectors = vectors
         self._passage_index = passage_index
         self._reranker = reranker
         self._stopping = stopping
@@ -43,7 +43,6 @@ class DerivedIndexes:
         glossary.prepare()
         if embedding_model := first_cached(embedding_models(self._settings)):
             prepare_model(embedding_model)  # Mends it before anyone needs it.
-        self._article_vectors.fill(progress, stop)
         self._reranker.fetch(stop)
         return self._passage_index.fill(progress, stop) if passages and not stop() else 0
 
@@ -52,7 +51,7 @@ class DerivedIndexes:
         with self._db.write() as session:
             integrity.empty_fulltext(session)
         count = refill_fulltext(self._db, self._stopping, progress)
-        self._article_vectors.rebuild(progress)
+        self._vectors.reset()
         if count:
             self._passage_index.fill(progress, self._stopping.is_set)
         return count

@@ -1,5 +1,6 @@
 """Applies `retention_days`, in transactions short enough for the bot to go on answering."""
 
+import logging
 import shutil
 from datetime import datetime, timedelta
 from itertools import count
@@ -10,13 +11,16 @@ from sqlalchemy import ColumnElement
 from config.errors import DaybriefError
 from config.settings import Settings
 from pipeline.progress import Progress, no_progress
-from pipeline.stories.article_vectors import ArticleVectors
+from pipeline.stories.item import open_since
 from pipeline.upkeep.daily_backups import DailyBackups
 from storage.database import Database
+from storage.indexes import profiles
 from storage.indexes.vectors import IndexUnavailable, VectorStore
 from storage.maintenance import backup, chat_data, integrity, retention
 from storage.tables.chats import Chat
 from storage.tables.row import utc_now
+
+log = logging.getLogger(__name__)
 
 _ARTICLES_A_BATCH = 200
 _DRAFTS_LAST = timedelta(days=2)  # Left by a backup or restore that was killed.
@@ -33,13 +37,11 @@ class Retention:
         db: Database,
         settings: Settings,
         vectors: VectorStore,
-        article_vectors: ArticleVectors,
         stopping: Event,
     ) -> None:
         self._db = db
         self._settings = settings
         self._vectors = vectors
-        self._article_vectors = article_vectors
         self._stopping = stopping
 
     def apply(self, now: datetime, progress: Progress = no_progress) -> int:
@@ -87,8 +89,26 @@ class Retention:
         deleted = self._delete(retention.is_abandoned(), progress)
         with self._db.write() as session:
             retention.delete_orphans(session)
-        self._article_vectors.prune()
+        self._prune_profiles()
         return deleted
+
+    def _prune_profiles(self) -> None:
+        """Drops the profiles of closed and deleted articles, and resets a bloated vector store."""
+        with self._db.read() as session:
+            unused = profiles.unused(session, open_since(self._settings))
+        try:
+            if any(unused.values()):
+                # Older homes kept each article's vector in Chroma too. Naming another model empties that.
+                self._vectors.collection("articles", "none").count()
+                with self._db.write() as session:
+                    profiles.unmark_all(session)
+            if self._vectors.is_bloated():
+                self._vectors.reset()
+        except IndexUnavailable as error:
+            log.warning("%s Its old vectors are kept for now.", error)
+            unused = {key: collection for key, collection in unused.items() if not collection}
+        with self._db.write() as session:
+            profiles.remove(session, unused)
 
     def _delete(self, condition: ColumnElement[bool], progress: Progress) -> int:
         with self._db.read() as session:

@@ -9,7 +9,6 @@ from statistics import mean
 
 from config.settings_file import load_settings
 from pipeline.app import App
-from pipeline.progress import no_progress
 from tests.benchmarks.yardstick import measures, tasks
 from tests.support.article_seeder import ArticleSeeder
 
@@ -45,7 +44,7 @@ def arrive(seeder: ArticleSeeder, rows: list[dict]) -> list[int]:
     return ids
 
 
-def scored(rows: list[dict], fetches: int = 1, crowd: list[dict] = (), second_look: bool = False) -> dict:
+def scored(rows: list[dict], fetches: int = 1, crowd: list[dict] = ()) -> dict:
     rows = random.Random(0).sample(rows, len(rows))
     with new_desk() as seeder:
         arrive(seeder, crowd)
@@ -53,8 +52,6 @@ def scored(rows: list[dict], fetches: int = 1, crowd: list[dict] = (), second_lo
         ids = [
             new for start in range(0, len(rows), size) for new in arrive(seeder, rows[start : start + size])
         ]
-        if second_look:
-            seeder.app.article_vectors.fill(no_progress, lambda: False)
         stories = seeder.stories()
     return b_cubed([stories[article] for article in ids], [row["story"] for row in rows])
 
@@ -79,7 +76,6 @@ def run(data: Path) -> dict:
     ways = {
         "one_batch": scored,
         "20_fetches": lambda rows: scored(rows, fetches=20),
-        "second_look": lambda rows: scored(rows, second_look=True),
         "5_feeds_8_stories": lambda rows: scored(few_stories(rows, 8), fetches=4),
         "5_feeds_40_stories": lambda rows: scored(few_stories(rows, 40), fetches=10),
         "among_3000_others": lambda rows: scored(rows, crowd=crowd),

@@ -27,7 +27,7 @@ class LeadSignals(NamedTuple):
 
 
 # Printed by tests/training/fit_front_page.py.
-WEIGHTS = LeadSignals(report=1.8, preview=-1.5, agreement=11.6, question=-1.8, too_short=-1.3, too_long=-1.5)
+WEIGHTS = LeadSignals(report=2.0, preview=-0.3, agreement=11.2, question=-1.0, too_short=-0.8, too_long=-1.2)
 
 
 def lead_scores(story: Sequence[Listing]) -> list[float]:

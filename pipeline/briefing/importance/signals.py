@@ -32,8 +32,8 @@ class Content(NamedTuple):
 
 
 # Printed by tests/training/fit_front_page.py.
-COVERAGE_WEIGHTS = Coverage(outlets=1.0, reports=0.56, speed=0.46, selectivity=0.4, unsent=0.42, age=-0.59)
-CONTENT_WEIGHTS = Content(major=1.9, plain=0.27, related=0.24, told=-0.58)
+COVERAGE_WEIGHTS = Coverage(outlets=1.0, reports=0.51, speed=0.29, selectivity=0.52, unsent=0.82, age=-0.63)
+CONTENT_WEIGHTS = Content(major=1.97, plain=0.28, related=0.25, told=-0.62)
 
 
 def factor(signals: Coverage | Content) -> float:

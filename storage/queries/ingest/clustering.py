@@ -48,10 +48,6 @@ def open_reports(session: Session, since: datetime) -> list[Any]:
     return sorted(session.connection().execute(query), key=lambda row: row.id)
 
 
-def any_open(session: Session, since: datetime) -> bool:
-    return session.exec(select(Article.id).where(col(Article.fresh_at) >= since).limit(1)).first() is not None
-
-
 def same_texts(session: Session, keys: Collection[str]) -> list[Any]:
     """The same, of articles of any age that are in a story and have one of these texts, newest first."""
     query: Any = Select(*_REPORT).where(

@@ -46,7 +46,7 @@ def test_erasing_removes_the_vectors_from_chromas_files(daybrief, follow, home, 
     with closing(sqlite3.connect(next(home.glob("chroma/*/chroma.sqlite3")))) as chroma:
         logged = chroma.execute("SELECT topic, vector FROM embeddings_queue").fetchall()
     vectors = [vector[:256] for _, vector in logged]
-    assert len({topic for topic, _ in logged}) == 2 and all(map(holds, vectors))
+    assert len({topic for topic, _ in logged}) == 1 and all(map(holds, vectors))
     daybrief("erase", "--yes")
     assert not any(map(holds, vectors))
 

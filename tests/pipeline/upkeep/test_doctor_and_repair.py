@@ -72,7 +72,7 @@ def test_reindex_rebuilds_both_indexes(daybrief, follow, home, web, ferry):
     assert faults(daybrief) == {}
     [catalogue] = home.glob("chroma/*/chroma.sqlite3")
     with closing(sqlite3.connect(catalogue)) as chroma:
-        assert chroma.execute("SELECT count(DISTINCT segment_id) FROM embeddings").fetchall() == [(2,)]
+        assert chroma.execute("SELECT count(DISTINCT segment_id) FROM embeddings").fetchall() == [(1,)]
     assert daybrief.json("search", "propeller")
 
 

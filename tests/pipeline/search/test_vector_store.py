@@ -10,6 +10,7 @@ import httpx
 import numpy as np
 import pytest
 import time_machine
+from sqlmodel import select, update
 
 from config.settings_file import load_settings
 from pipeline.app import App
@@ -17,16 +18,17 @@ from pipeline.progress import no_progress
 from pipeline.stories import profile_store
 from storage.indexes.vectors import FOLDER, IndexUnavailable, VectorStore
 from storage.tables.row import utc_now
+from storage.tables.stories import StoredProfile
 from tests.support.article_seeder import ArticleSeeder
 from tests.support.reports import BAKERY, FERRY, file
 
 
 def filled(app):
-    return app.article_vectors.fill(no_progress, lambda: False)
+    return app.passage_index.fill(no_progress, lambda: False)
 
 
 def held(app):
-    return app.vectors.collection("articles", app.profile_store.recipe).count()
+    return app.vectors.collection("passages", app.embedder.name).count()
 
 
 @pytest.fixture
@@ -38,30 +40,18 @@ def closed_home(home):
     return home
 
 
-def test_each_text_is_stored_once_until_its_story_closes(seeder, app):
-    file(seeder, [FERRY[0], FERRY[0], BAKERY])
+def test_an_older_homes_article_vectors_go_with_its_closed_stories(seeder, app):
+    file(seeder, [FERRY[0], BAKERY])
     seeder.fold()
-    filled(app)
-    app.article_vectors.prune()
-    assert (filled(app), held(app)) == (0, 2)
-    app.article_vectors.rebuild(no_progress)
-    assert held(app) == 2
+    assert filled(app) == 2
+    app.vectors.collection("articles", "old").upsert(["key"], np.ones((1, 4), np.float32))
+    with app.db.write() as session:
+        session.connection().execute(update(StoredProfile).values(collection="old"))
     with time_machine.travel(utc_now() + timedelta(days=8)):
-        app.article_vectors.prune()
-    assert held(app) == 0
-
-
-def test_the_second_look_joins_translations_that_share_no_name_or_number(seeder, app):
-    chinese = (
-        "乡村面包店凭黑麦面包获得全国大奖",
-        "山区一家家庭面包店凭借长时间发酵的黑麦面包赢得全国面包大奖。评委称赞它的外皮和酸香的面包心。"
-        "自己磨面粉的店主表示，虽然每天早上排队的人一直排到教堂，他们并不打算扩张。",
-    )
-    bakery, ferry = file(seeder, [BAKERY, chinese]), file(seeder, FERRY)
-    seeder.fold()
-    assert len(seeder.groups()) == 3
-    filled(app)
-    assert seeder.groups() == [bakery, ferry]
+        app.retention.apply(utc_now())
+    with app.db.read() as session:
+        assert not session.exec(select(StoredProfile)).all()
+    assert (app.vectors.collection("articles", "old").count(), held(app)) == (0, 2)
 
 
 def overwrite(pattern):
@@ -78,8 +68,9 @@ def overwrite(pattern):
 def test_a_missing_or_damaged_index_comes_back_by_itself(closed_home, damage):
     damage(closed_home / FOLDER)
     with App(load_settings(closed_home)) as app:
+        app.passage_index.nearest("ferry")  # Some damage shows only in a search.
         filled(app)
-        collection = app.vectors.collection("articles", app.profile_store.recipe)
+        collection = app.vectors.collection("passages", app.embedder.name)
         assert len(collection.nearest(np.ones(384, np.float32), 5)) == 3
 
 
@@ -113,13 +104,12 @@ print(vectors.count())
         assert (held(app), filled(app)) == (0, 3)
 
 
-def test_after_a_change_of_method_or_model_stories_go_on_and_the_index_is_refilled(closed_home, monkeypatch):
+def test_after_a_change_of_method_or_model_stories_go_on(closed_home, monkeypatch):
     monkeypatch.setattr(profile_store, "METHOD", 0)
     with App(load_settings(closed_home)) as app:
         late = (seeder := ArticleSeeder(app)).file("Late", *FERRY[2])
         seeder.fold()
         assert seeder.groups() == [[1, 2, late], [3]]
-        assert (filled(app), held(app)) == (4, 4)
 
 
 def test_a_second_opener_is_refused_and_stories_go_on(seeder, app, monkeypatch):
@@ -128,7 +118,7 @@ def test_a_second_opener_is_refused_and_stories_go_on(seeder, app, monkeypatch):
     other.collection("articles", "any").count()
     ferry = file(seeder, FERRY)
     seeder.fold()
-    assert (seeder.groups(), filled(app)) == ([ferry], 0)
+    assert seeder.groups() == [ferry]
     with pytest.raises(IndexUnavailable, match="Another Daybrief process"):
         held(app)
     other.close()
@@ -142,7 +132,8 @@ def test_a_chroma_server_takes_the_place_of_the_files_and_may_be_down(home, tmp_
     with App(load_settings(home)) as app:
         file(seeder := ArticleSeeder(app), FERRY)
         seeder.fold()
-        assert filled(app) == 0
+        with pytest.raises(IndexUnavailable):
+            filled(app)
         command = [Path(sys.executable).with_name("chroma"), "run", "--path", tmp_path / "served"]
         with subprocess.Popen(
             [*command, "--host", "127.0.0.1", "--port", str(port)], stdout=subprocess.DEVNULL
@@ -151,7 +142,7 @@ def test_a_chroma_server_takes_the_place_of_the_files_and_may_be_down(home, tmp_
                 while server.poll() is None and not answers(url):
                     time.sleep(0.1)
                 assert (filled(app), held(app)) == (3, 3)
-                app.article_vectors.rebuild(no_progress)
+                app.indexes.rebuild()
                 assert held(app) == 3
             finally:
                 server.kill()
