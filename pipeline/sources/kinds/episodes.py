@@ -15,7 +15,7 @@ _LONGEST_NOTES = 1500
 _LONGEST_SECONDS = 100 * 3600
 
 _VIDEO_PAGE = re.compile(
-    r"(?:/watch\?(?:[^#\s]*&)?v=|/(?P<short>shorts)/)(?P<id>[\w-]{11})(?![\w-])"
+    r"(?:/watch\?(?:[^#\s]{0,200}&)?v=|/(?P<short>shorts)/)(?P<id>[\w-]{11})(?![\w-])"
     r"|/videos/watch/[\da-f-]{36}|/video/BV\w{10}"
 )
 _VIDEO_ID = re.compile(r"(?<=[=/])[\w-]{11}(?![\w-])")
