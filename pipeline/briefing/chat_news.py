@@ -146,12 +146,15 @@ class ChatNews:
         return _FULLEST_FIRST.index(listing.extent), -self.outlets[listing.feed_id].weight, listing.published
 
     def _report(self, copies: Sequence[Listing], is_reprint: bool) -> Report:
-        best, outlet = copies[0], self.outlets[copies[0].feed_id]
+        best = copies[0]
+        # An outlet's own feed has a better name for it than its address.
+        own = next((a for a in copies if not a.publisher), best)
+        outlet, publisher = self.outlets[own.feed_id], own.publisher
         names = (ledger.digests(a.identity, a.content_hash, a.extent, a.original_id) for a in copies)
         return Report(
             id=best.id,
             feed_id=best.feed_id,
-            outlet=outlet.name if outlet.is_feed else host_of(best.url),
+            outlet=publisher or (outlet.name if outlet.is_feed else host_of(best.url)),
             url=best.url,
             title=best.title,
             published=best.published,
@@ -165,6 +168,9 @@ class ChatNews:
             is_excerpt=best.extent in (Extent.EXCERPT, Extent.SUSPECT),
             is_reprint=is_reprint,
             is_starred=any(self.outlets[a.feed_id].starred for a in copies),
+            form=best.form,
+            seconds=best.seconds,
+            discussion_url=max(copies, key=lambda a: (a.points, a.discussion_url)).discussion_url,
         )
 
 

@@ -42,6 +42,9 @@ class Report:
     is_excerpt: bool = False
     is_reprint: bool = False
     is_starred: bool = False
+    form: str = ""
+    seconds: int = 0
+    discussion_url: str = ""
 
 
 @dataclass(frozen=True)

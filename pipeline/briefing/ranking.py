@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 FOLLOWED = 8.0
 STARRED = 1.5
 SAME_EVENT = 0.3  # What is left of a story's score once another on its event has a place.
+_MANY_POINTS = 100
 SELDOM = 1.0  # Posts a day.
 SHORTEST_WITH_KEPT_PLACE = 4
 SHORTLIST, _LONGEST_SHORTLIST = 40, 100  # Stories.
@@ -101,7 +102,9 @@ class Ranker:
         candidate.is_followed |= bool(self._preferences.followed(story))
         if candidate.is_followed:
             candidate.preference *= FOLLOWED
-        candidate.score = factor(candidate.coverage) * candidate.preference * candidate.relevance
+        candidate.score = (
+            factor(candidate.coverage) * _popularity(story) * candidate.preference * candidate.relevance
+        )
         tags = [outlet.tags[0] for outlet in outlets if outlet.tags]
         candidate.heading = max(dict.fromkeys(tags), key=tags.count) if tags else ""
 
@@ -176,3 +179,8 @@ class Ranker:
 
 def _without_relevance(candidate: Candidate) -> float:
     return candidate.score / candidate.relevance
+
+
+def _popularity(story: Sequence[Listing]) -> float:
+    """Votes on a link site. By judgement, not by a fit: 700 points are worth a second outlet."""
+    return math.cbrt(1 + max(listing.points for listing in story) / _MANY_POINTS)
