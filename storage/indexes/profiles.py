@@ -1,10 +1,10 @@
 """The stored profiles and vectors of texts."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from typing import Any, TypeVar
 
-from sqlalchemy import String, bindparam, case, cast, delete, func, literal, or_, update
+from sqlalchemy import String, bindparam, case, cast, delete, literal, or_, update
 from sqlmodel import Session, col, select
 
 from storage.database import insert_new
@@ -51,22 +51,6 @@ def save_vectors(session: Session, vectors: Mapping[str, bytes]) -> None:
     if vectors:
         rows = [{"profile": key, "meaning": vector} for key, vector in vectors.items()]
         session.connection().execute(update(StoredProfile).where(bindparam("profile") == _KEY), rows)
-
-
-def not_in_collection(session: Session, collection: str, since: datetime) -> Sequence[int]:
-    """Ids of the articles since then whose vector the collection lacks, newest first."""
-    query = select(Article.id).outerjoin(StoredProfile, _KEY == PROFILE_KEY)
-    query = query.where(col(Article.fresh_at) >= since, col(Article.stage) == Stage.READY)
-    lacking = or_(_KEY.is_(None), col(StoredProfile.collection) != collection)
-    return session.exec(query.where(lacking).order_by(col(Article.fresh_at).desc())).all()
-
-
-def count_in_collection(session: Session, collection: str) -> int:
-    return session.exec(select(func.count()).where(col(StoredProfile.collection) == collection)).one()
-
-
-def mark_in_collection(session: Session, keys: Collection[str], collection: str) -> None:
-    session.connection().execute(update(StoredProfile).where(_KEY.in_(keys)).values(collection=collection))
 
 
 def unmark_all(session: Session) -> None:

@@ -22,7 +22,7 @@ class StoredProfile(SQLModel, table=True):
 
     key: str = Field(primary_key=True)  # The content hash, marked if only the headline could be trusted.
     recipe: str  # Names the model and the method; a profile of another is made again.
-    collection: str = ""  # The id of the Chroma collection that has its vector.
+    collection: str = ""  # Set only in older homes, which kept its vector in Chroma too.
     meaning: bytes | None = None  # The whole model's vector, once it has been needed.
     packed: bytes
 
