@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 FOLLOWED = 8.0
 STARRED = 1.5
+WEIGHT_POWER = 1.5  # So that a feed of weight 3 puts its lesser news before another's major news.
 SAME_EVENT = 0.3  # What is left of a story's score once another on its event has a place.
 _MANY_POINTS = 100
 SELDOM = 1.0  # Posts a day.
@@ -98,7 +99,7 @@ class Ranker:
         sent = 0 if candidate.role == Role.NEW else self._sent[candidate.story_id]
         candidate.sources = len(self._outlets.of(story))
         candidate.coverage = self._outlets.coverage(story, sent, self._now, window)
-        candidate.preference = max(outlet.weight * (STARRED if outlet.starred else 1) for outlet in outlets)
+        candidate.preference = max(o.weight**WEIGHT_POWER * (STARRED if o.starred else 1) for o in outlets)
         candidate.is_followed |= bool(self._preferences.followed(story))
         if candidate.is_followed:
             candidate.preference *= FOLLOWED
