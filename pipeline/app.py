@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from pipeline.briefing.alerts import AlertFinder
     from pipeline.briefing.editor.editor import Editor
     from pipeline.briefing.entry import Briefing, Entry
+    from pipeline.briefing.preferences.features import FeatureStore
     from pipeline.briefing.recap import Recap
     from pipeline.extract.process_pool import DocumentPool
     from pipeline.hosted.dispatch import Dispatcher
@@ -101,7 +102,17 @@ class App:
         from pipeline.briefing.compose import compose
 
         return compose(
-            self.db, self.settings, self.editor, chat, now, tag, limit, progress, wait, self.embedder
+            self.db,
+            self.settings,
+            self.editor,
+            chat,
+            now,
+            tag,
+            limit,
+            progress,
+            wait,
+            self.embedder,
+            self.features,
         )
 
     def recap(self, chat: Chat, now: datetime, tag: str = "", progress: Progress = no_progress) -> Recap:
@@ -238,6 +249,12 @@ class App:
         return AlertFinder(self.db, self.settings.story_open_days)
 
     @_part
+    def features(self) -> FeatureStore:
+        from pipeline.briefing.preferences.features import FeatureStore
+
+        return FeatureStore(self.db, self.profile_store)
+
+    @_part
     def editor(self) -> Editor | None:
         if not configured(self.settings):
             return None
@@ -320,7 +337,13 @@ class App:
         from pipeline.upkeep.derived_indexes import DerivedIndexes
 
         return DerivedIndexes(
-            self.db, self.settings, self.vectors, self.passage_index, self.reranker, self.stopping
+            self.db,
+            self.settings,
+            self.vectors,
+            self.features,
+            self.passage_index,
+            self.reranker,
+            self.stopping,
         )
 
     @_part

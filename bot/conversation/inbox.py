@@ -17,13 +17,13 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_expo
 from bot.commands import membership
 from bot.commands.request import Request
 from bot.commands.spec import Role
-from bot.conversation import access, dispatch, input_parser
+from bot.conversation import access, dispatch, input_parser, reactions
 from bot.conversation.progress import shown_on
 from bot.conversation.rate_limits import RateLimits
 from bot.delivery.enqueue import Reply, for_asker, post
 from bot.delivery.outbox import Outbox, mark_gone
 from bot.messages.connected import ConnectedPlatforms
-from bot.messages.incoming import Incoming, Place, Sender
+from bot.messages.incoming import Incoming, Place, Reaction, Sender
 from bot.messages.message import Message, with_commands
 from bot.messages.payloads import dump_incoming, load_incoming
 from bot.messages.platform import ChatPlatform, Delivery
@@ -76,6 +76,10 @@ class Inbox:
         if arrival := await asyncio.to_thread(self._keep, chat, incoming):
             self._spawn(self._answer(arrival, incoming))
         return arrival is not None
+
+    async def react(self, reaction: Reaction) -> None:
+        if question := await asyncio.to_thread(reactions.take, self._app.db, reaction):
+            await self.receive(question)
 
     async def admits(self, place: Place, sender: Sender) -> bool:
         return isinstance(

@@ -50,6 +50,19 @@ class Incoming:
         self.options = {k: _storable(v) if isinstance(v, str) else v for k, v in self.options.items()}
 
 
+@dataclass(frozen=True)
+class Reaction:
+    """An emoji put on a message, or taken off it. The message need not be the bot's."""
+
+    place: Place
+    sender: Sender
+    message_id: str
+    emoji: str
+    is_added: bool
+    key: str = ""  # These two are as in Incoming.
+    origin: dict[str, str] = field(default_factory=dict)
+
+
 TERMINAL = Place("terminal", "terminal", private=True)
 AT_THE_TERMINAL = Sender("terminal:owner")
 

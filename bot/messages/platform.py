@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from bot.messages.incoming import Incoming, Place, Sender
+from bot.messages.incoming import Incoming, Place, Reaction, Sender
 from bot.messages.message import Message
 
 
@@ -55,6 +55,8 @@ class Receiver(Protocol):
 
     async def receive(self, incoming: Incoming) -> bool:
         """Returns once the message is safely stored, and says whether a reply will follow."""
+
+    async def react(self, reaction: Reaction) -> None: ...
 
     async def admits(self, place: Place, sender: Sender) -> bool:
         """Ask before costly work, such as downloading an upload."""

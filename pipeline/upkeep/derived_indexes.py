@@ -4,6 +4,7 @@ from collections.abc import Callable
 from threading import Event
 
 from config.settings import Settings
+from pipeline.briefing.preferences.features import FeatureStore
 from pipeline.models.embedder import embedding_models
 from pipeline.models.files import first_cached, prepare_model
 from pipeline.models.reranker import Reranker
@@ -22,6 +23,7 @@ class DerivedIndexes:
         db: Database,
         settings: Settings,
         vectors: VectorStore,
+        features: FeatureStore,
         passage_index: PassageIndex,
         reranker: Reranker,
         stopping: Event,
@@ -29,6 +31,7 @@ class DerivedIndexes:
         self._db = db
         self._settings = settings
         self._vectors = vectors
+        self._features = features
         self._passage_index = passage_index
         self._reranker = reranker
         self._stopping = stopping
@@ -43,6 +46,7 @@ class DerivedIndexes:
         glossary.prepare()
         if embedding_model := first_cached(embedding_models(self._settings)):
             prepare_model(embedding_model)  # Mends it before anyone needs it.
+        self._features.fill(progress, stop)
         self._reranker.fetch(stop)
         return self._passage_index.fill(progress, stop) if passages and not stop() else 0
 

@@ -27,7 +27,7 @@ from config.strings import say
 log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 60
-INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True)
+INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True, reactions=True)
 PERMISSIONS = discord.Permissions(
     view_channel=True,
     send_messages=True,
@@ -149,6 +149,8 @@ class Discord:
         self._interactions = Interactions(self._client, self._receiver, self._waiting)
         self._client.event(self.on_message)
         self._client.event(self.on_interaction)
+        self._client.event(self.on_raw_reaction_add)
+        self._client.event(self.on_raw_reaction_remove)
         self._client.event(self.on_guild_channel_update)
 
     async def on_guild_channel_update(self, before: Any, after: Any) -> None:
@@ -158,6 +160,15 @@ class Discord:
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         await self._interactions.take(interaction)
+
+    async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
+        # Only an added reaction says whose message it is on, and whether a bot put it there.
+        is_ours = self._client.user and event.message_author_id in (None, self._client.user.id)
+        if is_ours and not (event.member and event.member.bot):
+            await self._receiver.react(events.from_reaction(event, self._client))
+
+    async def on_raw_reaction_remove(self, event: discord.RawReactionActionEvent) -> None:
+        await self._receiver.react(events.from_reaction(event, self._client))
 
     async def on_message(self, message: discord.Message) -> None:
         bot = self._client.user.id if self._client.user else 0

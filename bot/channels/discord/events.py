@@ -7,7 +7,7 @@ from typing import Any
 import aiohttp
 import discord
 
-from bot.messages.incoming import MAX_UPLOAD_BYTES, Incoming, Place, Sender
+from bot.messages.incoming import MAX_UPLOAD_BYTES, Incoming, Place, Reaction, Sender
 from bot.messages.message import File
 from bot.messages.platform import Receiver
 from bot.messages.rendering import as_typed
@@ -72,6 +72,14 @@ def from_message(message: discord.Message, channel: Any, bot: int) -> Incoming:
         reply_to=reply_to,
         origin=origin | {"message": str(message.id)},
     )
+
+
+def from_reaction(event: discord.RawReactionActionEvent, client: discord.Client) -> Reaction:
+    channel = client.get_channel(event.channel_id)
+    place = place_of(channel) if channel else Place(NAME, str(event.channel_id), private=not event.guild_id)
+    sender, is_added = Sender(f"{NAME}:{event.user_id}"), event.event_type == "REACTION_ADD"
+    origin = {"channel": str(event.channel_id)}
+    return Reaction(place, sender, str(event.message_id), str(event.emoji), is_added, origin=origin)
 
 
 async def attach(incoming: Incoming, files: list[Any], client: discord.Client, receiver: Receiver) -> None:

@@ -23,7 +23,12 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 30
 LONGEST_PAUSE = 30
 DOWNLOAD_SECONDS = 30
-KINDS = (telegram.Update.MESSAGE, telegram.Update.CALLBACK_QUERY, telegram.Update.MY_CHAT_MEMBER)
+KINDS = (
+    telegram.Update.MESSAGE,
+    telegram.Update.CALLBACK_QUERY,
+    telegram.Update.MY_CHAT_MEMBER,
+    telegram.Update.MESSAGE_REACTION,
+)
 
 
 class Listener:
@@ -70,6 +75,9 @@ class Listener:
             is_out = change.new_chat_member.status in (telegram.ChatMember.LEFT, telegram.ChatMember.BANNED)
             tell = self._receiver.left if is_out else self._receiver.returned
             await tell(updates.place_of(change.chat))
+        elif reacted := update.message_reaction:
+            for reaction in updates.from_reaction(reacted, update.update_id):
+                await self._receiver.react(reaction)
         elif message := update.message:
             await self._take_message(message)
 

@@ -1,4 +1,4 @@
-"""Reads Telegram's messages and button presses as Incoming."""
+"""Reads Telegram's messages, button presses and reactions."""
 
 import re
 
@@ -6,7 +6,7 @@ import telegram
 from telegram.constants import ChatType, MessageEntityType
 
 from bot.commands.catalogue import COMMANDS
-from bot.messages.incoming import Incoming, Place, Sender
+from bot.messages.incoming import Incoming, Place, Reaction, Sender
 from bot.messages.rendering import as_typed
 
 NAME = "telegram"
@@ -66,6 +66,23 @@ def from_press(query: telegram.CallbackQuery) -> Incoming | None:
         pressed=True,
         origin={"pressed": str(message.message_id), "query": query.id},
     )
+
+
+def from_reaction(change: telegram.MessageReactionUpdated, update_id: int) -> list[Reaction]:
+    """What was taken off, then what was put on. A group sends these only to a bot that is its admin."""
+    old, new = (
+        {each.emoji for each in listed if isinstance(each, telegram.ReactionTypeEmoji)}
+        for listed in (change.old_reaction, change.new_reaction)
+    )
+    # An anonymous admin reacts in the group's name.
+    sender = (
+        _person(change.user) if change.user else Sender(f"{NAME}:{(change.actor_chat or change.chat).id}")
+    )
+    key = f"{change.chat.id}:{change.message_id}:{update_id}"
+    return [
+        Reaction(place_of(change.chat), sender, str(change.message_id), emoji, emoji in new, key)
+        for emoji in (*(old - new), *(new - old))
+    ]
 
 
 def document_of(message: telegram.Message, text: str) -> telegram.Document | None:

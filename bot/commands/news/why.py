@@ -9,7 +9,6 @@ from bot.messages.message import Block, Button, Message, Span
 from config.errors import DaybriefError
 from pipeline.briefing.article_status import ArticleStatus, reasons_for, trace
 from pipeline.briefing.entry import story_label
-from pipeline.briefing.preferences.features import FeatureStore
 from pipeline.briefing.preferences.filters import describe
 from pipeline.briefing.preferences.interests import describe_interests
 from pipeline.http.urls import clean_link, typed_url
@@ -23,7 +22,7 @@ def why(request: Request) -> Message:
         copies = articles.seen_by(chat_news.session, chat_news.chat.id, identity_of(url), url)
         # Entries of a changelog share one link: the newest answers for them.
         same = [article for article in copies if article.identity == copies[-1].identity]
-        scorer = chat_news.scorer(FeatureStore(request.app.db, request.app.profile_store))
+        scorer = chat_news.scorer(request.app.features)
         findings = trace(chat_news, identity_of(url), same, request.app.settings.story_open_days, scorer)
         if story := chat_news.story_with(same[0].id) if same else []:
             findings += reasons_for(story, scorer, chat_news.preferences, request.person)

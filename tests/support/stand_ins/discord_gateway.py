@@ -4,6 +4,7 @@ import contextlib
 
 from aiohttp import web
 
+GUILD_REACTIONS, DIRECT_REACTIONS = 1 << 10, 1 << 13
 PRIVILEGED = 1 << 1 | 1 << 8 | 1 << 15  # Members, presences and message content.
 GUILD_MESSAGES, DIRECT_MESSAGES = 1 << 9, 1 << 12
 

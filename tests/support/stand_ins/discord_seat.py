@@ -7,7 +7,12 @@ from dataclasses import dataclass
 from tests.support.screen import Screen
 from tests.support.stand_ins.chat_server import GLANCE, Seat
 from tests.support.stand_ins.discord_channels import BOT, GUILD, Channel, member_json, snowflake, user_json
-from tests.support.stand_ins.discord_gateway import DIRECT_MESSAGES, GUILD_MESSAGES
+from tests.support.stand_ins.discord_gateway import (
+    DIRECT_MESSAGES,
+    DIRECT_REACTIONS,
+    GUILD_MESSAGES,
+    GUILD_REACTIONS,
+)
 from tests.support.stand_ins.discord_markup import Refusal
 
 MEMBER_PERMISSIONS = 1 << 10 | 1 << 11 | 1 << 14 | 1 << 15 | 1 << 16 | 1 << 38
@@ -85,6 +90,19 @@ class DiscordSeat(Seat):
         self._begin()
         await self._interact(3, {"custom_id": button.data, "component_type": 2}, message.id)
         return Screen() if self.box else await self._outcome(answered)
+
+    async def react(self, emoji, *, on, remove=False, answered=False):
+        async def send():
+            await self._arrive()
+            event = {"user_id": self.user["id"], "channel_id": str(self.place.id), "message_id": str(on.id)}
+            event |= {"emoji": {"id": None, "name": emoji}, "burst": False, "type": 0}
+            event |= {} if remove else {"message_author_id": self.place.messages[on.id]["author"]["id"]}
+            if not self.place.recipient:
+                event |= {"guild_id": GUILD} | ({} if remove else {"member": self._member()})
+            if self.server.gateway.intents & (DIRECT_REACTIONS if self.place.recipient else GUILD_REACTIONS):
+                await self.server.gateway.dispatch(f"MESSAGE_REACTION_{'REMOVE' if remove else 'ADD'}", event)
+
+        return await self._act(send(), answered)
 
     async def open_menu(self, name, message_id):
         """Pick a command from a message's Apps menu."""

@@ -47,6 +47,7 @@ class Chat:
         self.members = {}
         self.places = {None: Topic()}
         self.messages = {}
+        self.reactions = {}  # by message and person
         self.muted = False
         self.bot_spoke = False
         self.refusal = None
@@ -145,6 +146,25 @@ class TelegramSeat(Seat):
     async def press(self, label, *, on=None, answered=True):
         message, button = self._button(label, on)
         return await self._act(self.send_callback(message, button.data), answered)
+
+    async def react(self, emoji, *, on, remove=False, answered=False):
+        """A person has one reaction on a message. In a group, only a bot that is an admin hears of it."""
+
+        async def send():
+            chat = self.chat
+            chat.rest()
+            old = chat.reactions.get((on.id, self.user_id), [])
+            new = chat.reactions[on.id, self.user_id] = [] if remove else [{"type": "emoji", "emoji": emoji}]
+            change = {
+                "chat": chat.as_json(),
+                "message_id": on.id,
+                "user": self.user,
+                "date": int(time.time()),
+            }
+            if chat.kind == "private" or chat.members.get(BOT["id"]) == "administrator":
+                self.server.push("message_reaction", change | {"old_reaction": old, "new_reaction": new})
+
+        return await self._act(send(), answered)
 
     async def upload(self, name, content, *, command=None, answered=True):
         id = f"file{next(serials)}"
