@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel
 
+from pipeline.labels.clutter import is_clutter
 from pipeline.text.facts import facts_of
 from pipeline.text.prose import is_whole, prose_spans
 from pipeline.text.terms import terms
@@ -56,7 +57,8 @@ def is_reprint(titles: Sequence[str], texts: Sequence[str]) -> bool:
 
 def _has_new_lead(title: str, text: str, other: Sequence[str]) -> bool:
     """Agencies top an old report with news, which unlike a credit bears on the headline or has a figure."""
-    lead = next((text[start:end] for start, end in prose_spans(text[:_LEAD_CHARACTERS], title)), "")
+    opening = (text[start:end] for start, end in prose_spans(text[:_LEAD_CHARACTERS], title))
+    lead = next((sentence for sentence in opening if not is_clutter(sentence)), "")
     new = set(terms(lead)).difference(other)
     is_to_the_point = not new.isdisjoint(terms(title)) or any(term[0].isdigit() for term in new)
     return is_whole(lead) and len(new) >= _NEW_TERMS and is_to_the_point

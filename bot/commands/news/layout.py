@@ -11,12 +11,11 @@ from bot.messages.message import Block, Button, Line, Span, Subject
 from config.strings import say
 from pipeline.briefing.compose import receipt
 from pipeline.briefing.entry import Briefing, Entry, Report, Role, run_together, story_label
-from pipeline.text.prose import past_dateline
+from pipeline.briefing.summary import echo
 from storage.queries.reader.receipt import Occasion, Receipt
 from storage.tables.chats import Chat
 
 DOT = Span(" · ")
-_CUT_HEADLINE = 60  # Characters.
 _MARKED = (Role.UPDATE, Role.FOLLOW_UP, Role.CORRECTION)
 
 
@@ -128,16 +127,10 @@ class Layout:
 
 
 def without_echo(entry: Entry) -> tuple[str, tuple[str, ...]]:
-    """The headline and the sentences. Some posts take a sentence for their headline, whole or cut short."""
-    title = entry.title.rstrip("。.… ")
-    title = title[past_dateline(title, 0, len(title)) :]
-    for sentence in entry.sentences:
-        is_cut = (
-            sentence.startswith(title) and len(entry.title) > _CUT_HEADLINE and len(title) > len(sentence) / 3
-        )
-        if is_cut or sentence.rstrip("。.") in entry.title:
-            return sentence if is_cut else entry.title, tuple(s for s in entry.sentences if s != sentence)
-    return entry.title, entry.sentences
+    """The headline and the sentences to show. A correction may differ from the headline in one word."""
+    if entry.role == Role.CORRECTION:
+        return entry.title, entry.sentences
+    return echo.without_echo(entry.title, entry.sentences)
 
 
 def subject_of(entry: Entry, number: int | None = None) -> Subject:

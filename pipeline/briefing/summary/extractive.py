@@ -6,8 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from pipeline.briefing.summary.outdated import has_other_toll, is_overtaken
 from pipeline.briefing.summary.salience import Sentence, read
 from pipeline.briefing.summary.source_text import SourceText
+from pipeline.briefing.summary.standalone import leans_back, referent
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.facts import facts_of, name_terms
 from pipeline.text.language import language_of
@@ -16,45 +18,114 @@ from pipeline.text.terms import terms
 
 FEWEST, MOST = 3, 5
 MOST_REPORTS = 6
-_AIM = {"en": 50, "zh": 170}  # Words or characters: about what a writer's summary takes.
+_AIM = {"en": 44, "zh": 170}  # Words or characters: about what a writer's summary takes.
 _LIMIT = {"en": 700, "zh": 340}  # Characters: one phone screen.
 _REPEAT = 0.6  # A sentence with this share of its terms in another says the same.
 _RETOLD = 0.35  # Another outlet says the same in its own words, so less overlap gives it away.
 _SAME_EVENT = 0.5
+_ON_TOPIC = 0.3  # The share of the headline's terms that a summary's opening should hold.
 _OPENERS = 3
+_MAIN_POINTS = 6
 _SHORTLIST = 30
 _BEAM = 3
 
 
-def summarise(articles: Sequence[SourceText], language: str) -> list[Excerpt]:
-    """Three to five sentences, the event first, from reports given with the leading one first.
+def summarise(articles: Sequence[SourceText], language: str, headline: str = "") -> list[Excerpt]:
+    """Up to five sentences, the event first, from reports given with the leading one first.
 
-    There are fewer only when no more can stand, and none for bare headlines.
+    There are fewer than three when no more can stand, and none for bare headlines and cut-off teasers.
+    They agree with `headline`, which is the first report's unless given.
     """
-    reports = read_reports(articles, language)
-    # A cut-off teaser is shown only if no report has a whole sentence.
-    reports = [report for report in reports if is_whole(report[0].excerpt.text)] or reports[:1]
-    if not reports:
-        return []
-    lead, *others = reports
     titles = {article.id: article.title for article in articles}
-    # A story can hold a look-alike event, whose facts must not be told as this one's.
-    if len(lead) >= FEWEST:
-        others = [report for report in others if _tell_one_event(lead, report, titles)]
-    # One writer's sentences read better together, and each report's first only restates the event.
-    borrowed = [replace(s, worth=s.worth * (0.4 if s is r[0] else 0.8)) for r in others for s in r]
-    title = titles[lead[0].excerpt.article_id]
+    headline = headline or next(iter(titles.values()), "")
+    reports = _current(read_reports(articles, language), titles, headline)
+    best: list[Sentence] = []
+    for at, lead in enumerate(reports):
+        chosen = _summary(lead, reports[at + 1 :], titles, headline)
+        # A feed's excerpt may stop before it comes to the event, and then another report must tell it.
+        is_on_topic = _share(set(terms(headline)), _terms(chosen[:2])) >= _ON_TOPIC
+        if chosen and is_on_topic and (not best or chosen[0].features["first"]):
+            return [sentence.excerpt for sentence in chosen]
+        best = best or chosen
+    return [sentence.excerpt for sentence in best]
+
+
+def _current(reports: list[list[Sentence]], titles: dict[int, str], headline: str) -> list[list[Sentence]]:
+    """The sentences fit to show. A report whose opening is out of date goes last."""
+    kept = []
+    for report in reports:
+        own = titles[report[0].excerpt.article_id]
+        later = [title for title in {headline, *titles.values()} if title != own]
+        later += [other[0].excerpt.text for other in reports if other is not report]
+        outdated = {
+            s.place
+            for s in report
+            if is_overtaken(s.excerpt.text, later)
+            or (own != headline and has_other_toll(s.excerpt.text, headline))
+        }
+        if fit := [s for s in report if s.place not in outdated and _is_complete(s)]:
+            kept.append((report[0].place in outdated, not is_whole(fit[0].excerpt.text), fit))
+    return [fit for *_, fit in sorted(kept, key=lambda each: each[:2])]
+
+
+def _is_complete(sentence: Sentence) -> bool:
+    """A feed's one-line description often has no full stop, while a label or a teaser says too little."""
+    text = sentence.excerpt.text
+    is_description = sentence.length >= _AIM[sentence.language] / 8 and text.rstrip("\"'”’)")[-1:].isalnum()
+    return not sentence.is_broken and (is_whole(text) or is_description)
+
+
+def _summary(
+    lead: list[Sentence], others: list[list[Sentence]], titles: dict[int, str], headline: str
+) -> list[Sentence]:
     limit = _LIMIT[lead[0].language]
-    openers = sorted((s for s in lead if len(s.excerpt.text) <= 2 * limit), key=_opening_merit, reverse=True)
+    ranked = sorted((s for s in lead if len(s.excerpt.text) <= 2 * limit), key=_opening_merit, reverse=True)
+    openers = list(islice((s for s in ranked[:_SHORTLIST] if not s.leans and s.tells), _OPENERS))
+    if not openers:
+        return [s for s in lead[:1] if s.tells and not leans_back(s.excerpt.text)]
+    # A story can hold a look-alike event, whose facts must not be told as this one's.
+    others = [
+        report
+        for report in others
+        if _tell_one_event(lead, report, titles)
+        or (len(lead) < FEWEST and _is_about(report, titles, headline))
+    ]
+    # One writer's sentences read better together.
+    borrowed = [
+        replace(s, worth=s.worth * 0.7) for report in others for s in _lendable(report, lead, headline)
+    ]
     best: list[Sentence] = []
     # Long sentences may leave no room for a third; the length gives way before the count does.
     for room in (limit, 2 * limit):
-        for opener in [s for s in openers[:_OPENERS] if not s.leans] or lead[:1]:
+        # A worse opening is too high a price for a third sentence.
+        for opener in openers[: 1 if len(best) > 1 else None]:
             later = [s for s in lead if s.place > opener.place]
-            best = max(best, _choose(opener, later + borrowed, title, room), key=len)
+            best = max(best, _choose(opener, later + borrowed, headline, room), key=len)
             if len(best) >= FEWEST:
-                return [sentence.excerpt for sentence in best]
-    return [sentence.excerpt for sentence in best]
+                return best
+            if len(best) > 1:
+                break
+    return best
+
+
+def _is_about(report: list[Sentence], titles: dict[int, str], headline: str) -> bool:
+    said = _terms(report[:FEWEST]).union(terms(titles[report[0].excerpt.article_id]))
+    return _share(set(terms(headline)), said) >= _SAME_EVENT
+
+
+def _lendable(report: list[Sentence], lead: list[Sentence], headline: str) -> list[Sentence]:
+    """Those of its main points that can stand among another writer's. Its first only restates the event,
+    as does one in the headline's words with no new figure.
+    """
+    subject = set(terms(headline))
+    known = _terms(lead[:FEWEST]) | subject
+    return [
+        s
+        for s in report[:_MAIN_POINTS]
+        if not (s.features["first"] or s.leans)
+        and known.issuperset(terms(" ".join([*s.assumes, referent(s.excerpt.text)])))
+        and (_share(subject, set(s.terms)) < _SAME_EVENT or any(t[0].isdigit() for t in s.terms - known))
+    ]
 
 
 def key_sentences(article: SourceText, share: float = 0.2) -> list[Excerpt]:
@@ -63,7 +134,7 @@ def key_sentences(article: SourceText, share: float = 0.2) -> list[Excerpt]:
     wanted = max(MOST, math.ceil(share * len(sentences)))
     kept = sorted(sentences, key=_opening_merit, reverse=True)[:1]
     for sentence in sorted(sentences, key=lambda s: -s.worth):
-        if len(kept) < wanted and not repeats(sentence, kept):
+        if len(kept) < wanted and not repeats(sentence, kept) and sentence.tells:
             kept.append(sentence)
     return [sentence.excerpt for sentence in sorted(kept, key=lambda s: s.place)]
 
@@ -140,7 +211,8 @@ def _choose(opener: Sentence, pool: list[Sentence], title: str, room: int) -> li
     beam = [best]
     for size in range(2, MOST + 1):
         grown = {tuple(sorted((*p, n))) for p in beam for n in shortlist if _fits(pool[n], summary(p), room)}
-        beam = sorted(sorted(grown), key=value, reverse=True)[:_BEAM]
+        ranked = sorted(sorted(grown), key=value, reverse=True)
+        beam = list(islice((picks for picks in ranked if all(pool[n].tells for n in picks)), _BEAM))
         if beam and (size <= FEWEST or value(beam[0]) > value(best)):
             best = beam[0]
     return summary(best)
@@ -163,7 +235,7 @@ def _value(chosen: list[Sentence], title: str) -> float:
     for sentence in chosen:
         fresh = 1 - 0.6 * len(sentence.terms & said) / len(sentence.terms)
         has_stranger = any(name not in title for name in sentence.assumes - named)
-        gain += sentence.weight * sentence.length * fresh * (0.6 if has_stranger else 1)
+        gain += sentence.weight * sentence.length * fresh * (0.4 if has_stranger else 1)
         said |= sentence.terms
         named |= sentence.introduces
     # A scrap such as "It worked." is charged as a short sentence, or it would be a cheap way to reach three.

@@ -10,7 +10,15 @@ from json import loads
 
 from pipeline.briefing.summary import tutorials
 from pipeline.briefing.summary.source_text import SourceText
-from pipeline.briefing.summary.standalone import leans_back, quoted_share, surnames
+from pipeline.briefing.summary.standalone import (
+    is_bare_quotation,
+    is_quotation_part,
+    lacks_owner,
+    leans_back,
+    quoted_share,
+    surnames,
+)
+from pipeline.labels.clutter import is_clutter, is_filler
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.language import language_of
 from pipeline.text.prose import is_whole, prose_spans
@@ -18,6 +26,8 @@ from pipeline.text.terms import terms
 
 LONGEST_READ = 100_000  # Characters; a book-length page costs no more than this.
 _MOST_SENTENCES = 1500
+_ON_TOPIC = 0.25  # Of the headline's terms.
+_HEAD, _TAIL = 8, 3  # Clutter gathers in this many sentences at either end. Others are checked if chosen.
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur|[Yy]our)\b|我(?![国國省市])|[你您]")
 _DATED = re.compile(
     r"\d\s?[日号]|近日|日前|[今昨][天日]|\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun|[Yy]ester|[Tt]o)day"
@@ -34,6 +44,7 @@ class Sentence:
     terms: frozenset[str]
     length: int  # In words, or in Chinese characters.
     leans: bool  # It may only follow the sentence before it.
+    is_broken: bool  # A quotation that is cut or has no speaker, or a "he" with no text before it.
     introduces: frozenset[str]
     assumes: frozenset[str]  # Surnames that an earlier sentence gave in full.
     features: dict[str, float]
@@ -43,6 +54,12 @@ class Sentence:
     def weight(self) -> float:
         """Its worth to a reader, who has no use for a question and little for a far-off detail."""
         return self.worth * math.pow(self.features["early"], 0.15) * (0.3 if self.features["question"] else 1)
+
+    @property
+    def tells(self) -> bool:
+        """Whether it is neither clutter nor filler. This asks a model, so it is left until it matters."""
+        text = self.excerpt.text
+        return not (is_clutter(text, on_topic=self.features["covers_title"] > _ON_TOPIC) or is_filler(text))
 
     def follows(self, other: "Sentence") -> bool:
         return other.excerpt.article_id == self.excerpt.article_id and other.place == self.place - 1
@@ -54,12 +71,21 @@ def read(article: SourceText) -> list[Sentence]:
     prose = prose_spans(text, article.title)[:_MOST_SENTENCES]
     spans = [(start, end, terms(text[start:end])) for start, end in prose]
     spans = [span for span in spans if span[2]]
-    places = [n for n, (start, end, _) in enumerate(spans) if is_whole(text[start:end])] or range(len(spans))
+    places = [n for n, (start, end, _) in enumerate(spans) if is_whole(text[start:end])]
+    title, ends = set(terms(article.title)), {*places[:_HEAD], *places[-_TAIL:]}
+
+    def is_prose(start: int, end: int, found: list[str]) -> bool:
+        return not is_clutter(
+            text[start:end], on_topic=len(title.intersection(found)) > _ON_TOPIC * len(title)
+        )
+
+    places = [n for n in places if n not in ends or is_prose(*spans[n])]
+    places = places or [n for n, span in enumerate(spans[:_HEAD]) if is_prose(*span)]
     is_tutorial = article.kind == "tutorial"
     if is_tutorial:
         places = [n for n in places if not tutorials.is_preamble(text[spans[n][0] : spans[n][1]])] or places
     counts = Counter(term for place in places for term in set(spans[place][2]))
-    title, seen, known = set(terms(article.title)), set[str](), set[str]()
+    seen, known = set[str](), set[str]()
     lead = set(spans[places[0]][2]) if places else set()
     sentences = []
     is_old = False
@@ -94,8 +120,12 @@ def read(article: SourceText) -> list[Sentence]:
         worth = 1 / (1 + math.exp(-score))
         excerpt = Excerpt(article.id, start, end, said)
         assumes = frozenset(bare & known - full)
+        is_unowned = (
+            start == 0 and lacks_owner(said) and not any(name in article.title for name in full | bare)
+        )
+        is_broken = is_unowned or is_bare_quotation(said) or is_quotation_part(text, start, end)
         sentence = Sentence(
-            excerpt, language, place, own, length, leans, frozenset(full), assumes, features, worth
+            excerpt, language, place, own, length, leans, is_broken, frozenset(full), assumes, features, worth
         )
         if not (is_old := " ".join(said.split()) in article.said_before or (is_old and leans)):
             sentences.append(sentence)

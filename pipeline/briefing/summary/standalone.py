@@ -7,6 +7,7 @@ _LEANS = re.compile(
     r"""(?:He|She|They|His|Her|Their|Its|These|Those|That|Such|Both|Neither|Others?|Another|But|And|Or|So|Yet
         |However|Instead|Still|Then|Also|Therefore|Thus|Otherwise|Nor|Nevertheless|Nonetheless|Likewise
         |Back\ then|At\ the\ time|No(?=[.,]\ \D)|Yes|Here|Similarly|Plus|Second(?:ly)?,|Third(?:ly)?,
+        |After\ that|Now,?\ (?:it|they)|Which\ (?:is|was|means)|Two,|Three,
         |Finally|Next,|For\ (?:example|instance)|As\ a\ result|In\ (?:response|contrast|turn|other\ words)
         |The\ (?:latter|former(?=\ (?:is|was|has))|pair|two(?=\ [a-z]+ed\b)|other|same)|It
         |This(?!\ (?:week|month|year|morning|summer|winter|spring|fall|season|post|article|guide|tutorial
@@ -15,7 +16,7 @@ _LEANS = re.compile(
     |[他她它]|其(?![实實])|[这這](?!几|两天|些年)|那(?!不勒)|但|而|可是|然而|不[过過]|因此|所以|于是
     |[对對为為因由]此|此举|上述|前者|后者
     |随后|隨後|同[日天]|次日|之后|接着|然后|其次|[二三四五]是|第[二三四五][，、]|另一方面|例如|比如|也(?![门門])|还(?![款贷])
-    |并且|否则|两人|二人|[该該]""",
+    |尽管如此|同样|与此同时|并且|否则|两人|二人|[该該]""",
     re.VERBOSE,
 )
 _PRONOUN = re.compile(r"\b(?:he|she|his|her|him|they)\b")
@@ -28,8 +29,11 @@ _UNNAMED_SPEAKER = re.compile(
     r"(?:^|[,'’] ?)(?:s?he|they) (?:\w+ )?(?:said|says?|added|adds|told|wrote|explain\w+|noted|recalled"
     r"|continued)\b"
 )
-_PRONOUN_ZH = re.compile(r"(?:[^，]{0,12}，|“[^”]*”，?)[他她]")
+_PRONOUN_ZH = re.compile(r"(?:[^，]{0,12}，[当在]?|“[^”]*”，?)?[他她]")
 _QUOTED = re.compile(r"[\"“][^\"“”]*(?:[\"”]|$)")
+_OPEN_STRAIGHT_QUOTE = re.compile(r'(?:^|[\s(])"(?:\w[^"”]*)?$')
+_DEFINITE = re.compile(r"The ([a-z]+)|(?:此次|本次|这次)(..)")
+_LONGEST_QUOTE = 600
 _NAME = re.compile(r"\b[A-Z][a-z][\w’'-]*(?: (?:[A-Z]\. )?[A-Z][a-z][\w’'-]*)*")
 _POSSESSIVE = re.compile(r"['’]s?\b|['’]$")
 _HONORIFICS = {"Mr", "Mrs", "Ms", "Miss", "Dr"}
@@ -37,15 +41,39 @@ _HONORIFICS = {"Mr", "Mrs", "Ms", "Miss", "Dr"}
 
 def leans_back(sentence: str) -> bool:
     """Whether it makes sense only straight after the sentence before it: "He denied this."."""
-    if _LEANS.match(sentence) or _PRONOUN_ZH.match(sentence):
+    return bool(_LEANS.match(sentence)) or lacks_owner(sentence)
+
+
+def lacks_owner(sentence: str) -> bool:
+    """Whether it has a "he" or a quotation, and does not say whose."""
+    if _PRONOUN_ZH.match(sentence):
         return True
     narration = _QUOTED.sub("", sentence).strip()
-    if sentence[0] in _OPEN_QUOTE and len(narration) < 4:  # Someone's words, with no word of whose.
-        return True
-    if _UNNAMED_SPEAKER.search(narration):
+    if is_bare_quotation(sentence) or _UNNAMED_SPEAKER.search(narration):
         return True
     pronoun = _PRONOUN.search(narration)
     return pronoun is not None and not _SOMEONE.search(narration, 0, pronoun.start())
+
+
+def is_bare_quotation(sentence: str) -> bool:
+    """Someone's words, with no word of whose."""
+    return sentence[0] in _OPEN_QUOTE and len(_QUOTED.sub("", sentence).strip()) < 4
+
+
+def referent(sentence: str) -> str:
+    """What an opening such as "The clause" or "此次" takes to be known already."""
+    found = _DEFINITE.match(sentence)
+    return "".join(found.groups("")) if found else ""
+
+
+def is_quotation_part(text: str, start: int, end: int) -> bool:
+    """Whether the sentence at this place is cut from a longer quotation, and so lacks a quotation mark."""
+    before = text[max(text.rfind("\n", 0, start) + 1, start - _LONGEST_QUOTE) : start]
+    return _leaves_quote_open(before) or _leaves_quote_open(text[start:end])
+
+
+def _leaves_quote_open(text: str) -> bool:
+    return text.rfind("“") > text.rfind("”") or _OPEN_STRAIGHT_QUOTE.search(text) is not None
 
 
 def quoted_share(sentence: str) -> float:

@@ -1,12 +1,14 @@
 """What a new version of an article corrects in the old one, and what it adds."""
 
 import re
+from itertools import filterfalse
 
 from rapidfuzz import fuzz, process
 
 from pipeline.briefing.summary.salience import LONGEST_READ
 from pipeline.briefing.summary.source_text import SourceText
 from pipeline.ingest.change_detection import essence, is_timestamped
+from pipeline.labels.clutter import is_clutter
 from pipeline.text.claims import Claim, claim_of
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.facts import facts_of
@@ -63,8 +65,8 @@ def material_correction(old_text: str, article: SourceText) -> list[Excerpt]:
     """
     text, old_text = article.text[:LONGEST_READ], old_text[:LONGEST_READ]
     was, now = ({version[a:b]: (a, b) for a, b in prose_spans(version)} for version in (old_text, text))
-    old = [sentence for sentence in was if sentence not in now][:_COMPARED]
-    new = [sentence for sentence in now if sentence not in was][:_COMPARED]
+    old = [*filterfalse(is_clutter, [sentence for sentence in was if sentence not in now][:_COMPARED])]
+    new = [*filterfalse(is_clutter, [sentence for sentence in now if sentence not in was][:_COMPARED])]
     notices = [
         (start, end)
         for start, end in sentence_spans(text)

@@ -116,9 +116,9 @@ def test_a_bare_headline_is_not_summarised():
     assert said([bare, FIRE], "zh")[0] == EVENT
 
 
-def test_a_cut_off_teaser_is_shown_only_when_there_is_nothing_else():
+def test_a_cut_off_teaser_is_never_shown():
     teaser = SourceText(3, "Leeds fire", "Crews were called to a factory in Leeds after…")
-    assert said([teaser]) == [teaser.text]
+    assert said([teaser]) == []
     assert said([teaser, FIRE])[0] == EVENT
     assert said([with_text(f"{EVENT} Crews were called at…")]) == [EVENT]
 
