@@ -67,6 +67,10 @@ class Entry:
         return self.reports[0]
 
     @property
+    def discussion_url(self) -> str:
+        return next((report.discussion_url for report in self.reports if report.discussion_url), "")
+
+    @property
     def summary(self) -> str:
         return run_together(self.sentences)
 

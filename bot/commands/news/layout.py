@@ -12,6 +12,7 @@ from config.strings import say
 from pipeline.briefing.compose import receipt
 from pipeline.briefing.entry import Briefing, Entry, Report, Role, run_together, story_label
 from pipeline.briefing.summary import echo
+from pipeline.sources.item import EPISODES, Form
 from storage.queries.reader.receipt import Occasion, Receipt
 from storage.tables.chats import Chat
 
@@ -83,15 +84,26 @@ class Layout:
         notes = [entry.lead.outlet]
         if more := len({report.outlet for report in entry.reports}) - 1:
             notes[0] = self.say("news.and_more_outlets", outlet=entry.lead.outlet, count=more)
+        if entry.lead.form in EPISODES:
+            notes.append(self._recording(entry.lead))
         if entry.lead.version > 1 and entry.role != Role.CORRECTION:
             notes.append(self.say("news.updated"))
         if not is_numbered:
             notes += [self.date(max(r.published for r in entry.reports), "time"), story_label(entry.story_id)]
         line = [Span(DOT.text.join(notes), style="italic")]
+        if entry.discussion_url:
+            line += [DOT, Span(self.say("news.discussion"), entry.discussion_url, "italic")]
         if entry.earlier_at:
             earlier = self.say("news.earlier", date=self.date(entry.earlier_at))
             line += [DOT, Span(earlier, "" if self.for_page else entry.earlier_url, "italic")]
         return line
+
+    def _recording(self, report: Report) -> str:
+        """What it is, and how long if its feed says."""
+        what = self.say(f"news.form_{report.form}")
+        hours, minutes = divmod(max(round(report.seconds / 60), 1), 60)
+        key = "news.hours_long" if hours else "news.minutes_long"
+        return self.say(key, what=what, hours=hours, minutes=minutes) if report.seconds else what
 
     def _others(self, entry: Entry) -> Iterator[Line]:
         shown = entry.reports[1:] if self.for_page else entry.other_outlets()
@@ -128,7 +140,9 @@ class Layout:
 
 def without_echo(entry: Entry) -> tuple[str, tuple[str, ...]]:
     """The headline and the sentences to show. A correction may differ from the headline in one word."""
-    if entry.role == Role.CORRECTION:
+    # A post's headline was cut to fit a line, so its sentence follows it whole.
+    is_cut_post = entry.lead.form == Form.POST and entry.title.endswith("…")
+    if entry.role == Role.CORRECTION or is_cut_post:
         return entry.title, entry.sentences
     return echo.without_echo(entry.title, entry.sentences)
 
@@ -147,6 +161,9 @@ def data_of(entry: Entry) -> dict[str, Any]:
         "kind": entry.role,
         "articles": [report.url for report in entry.reports],
         "outlet": entry.lead.outlet,
+        "form": entry.lead.form or "article",
+        "seconds": entry.lead.seconds or None,
+        "discussion": entry.discussion_url or None,
         "tag": entry.heading,
         "excerpt_only": entry.from_excerpt,
     }

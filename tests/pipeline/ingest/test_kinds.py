@@ -179,3 +179,27 @@ def test_three_publishers_in_one_feed_are_three_outlets(daybrief, publish, web):
         )
     )
     assert [len(story["articles"]) for story in briefed(daybrief)] == [3, 1]
+
+
+def test_points_order_links_and_an_entry_names_its_publisher_and_discussion(daybrief, publish, web, outlet):
+    posts = [("Bakery wins a prize", 40), ("Library lends tools", 900), ("School plants a hedge", 2)]
+    links = [(title, f"{outlet.base}/{points}", f"{web.base}/t/{points}", points) for title, points in posts]
+    publish(*(entry(title, link, tally(link, thread, points)) for title, link, thread, points in links))
+    assert f'href="{web.base}/t/900"' in daybrief("brief", "--dry-run", "--format", "html")
+    first = briefed(daybrief)[0]
+    assert (first["title"], first["outlet"]) == ("Library lends tools", "localhost")
+
+
+def test_an_entry_says_what_a_recording_is_and_how_long(daybrief, publish, web):
+    file = f'<enclosure url="{web.base}/1.mp3" type="audio/mpeg"/><itunes:duration>4190</itunes:duration>'
+    publish(entry("Weirs", "", GATES, file), entry("A heron fishes", f"{web.base}/watch?v=aaaaaaaaaaa"))
+    shown = daybrief("brief")
+    assert "Board · podcast, 1 h 10 min" in shown and "Board · video\n" in shown
+
+
+def test_a_long_post_keeps_a_headline_of_one_line(daybrief, publish, web):
+    opening = "The heron that left our lock in the autumn came back to the lower gates this morning"
+    post = f"{opening}, and stood there while three boats went through."
+    publish(entry("", f"{web.base}/1", post))
+    shown = daybrief("brief")
+    assert f"1. {opening}…" in shown and post in " ".join(shown.split())
