@@ -131,7 +131,10 @@ def test_why_says_where_an_article_stands(me, store, web, app, clock, choose):
     assert me("/why example.org/unknown").data["status"] == "never"
     choose("Wire", max_age_days=1)
     assert me.why(second)["status"] == "filtered_max_age"
-    clock.shift(timedelta(days=2, hours=1))  # Its two days count from when its feed brought it.
+    clock.shift(timedelta(days=1, hours=1))  # Its time counts from when its feed brought it.
+    store("Later", [EVENTS[-1].report()])
+    me("/brief")
+    clock.shift(timedelta(days=1))
     assert me.why(second)["status"] == "too_old"
 
 
