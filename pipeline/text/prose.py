@@ -39,6 +39,7 @@ _OPENING = re.compile(
     r"|[^。，]{2,14}[讯訊电電](?=\s?[（(][^）)]{0,20}(?:[记記]者|通讯员))"
     # Credits for words and pictures.
     r"|[（(][^（()）]{0,30}(?:[记記]者|通讯员|编辑|作者|文[/|｜]|[图摄完]\s*(?=[）)]))[^（()）]{0,40}[）)]"
+    r"|[^（()），。]{0,8}[记記]者[^（()），。]{2,10}[）)]"
     rf"|[（(][{HAN}]{{2,3}}(?:[\s、][{HAN}]{{2,3}}){{0,5}}[）)]|摄影报道(?=[\s“])"
     rf"|[^。，]{{0,20}}[记記]者(?:\s|(?=[{SURNAMES}]))[{HAN}、 ]{{2,14}}(?:报道|報導)[\s：:]"
     rf"|[^。，]{{0,14}}[记記]者\s(?:[{HAN}]{{2,3}}\s){{1,2}}[摄攝](?![像影制取氏])"
@@ -73,6 +74,7 @@ _RUN_IN_HEADLINE = re.compile(
     r"(?=(?:当地时间|北京时间)?(?:近日|日前|昨天|(?:\d{4}年)?\d{1,2}月\d{1,2}日(?:[上下]午|晚)?)，))"
 )
 _THREE_HAN = re.compile(f"[{HAN}]{{3}}")
+_LIST_START = re.compile(r"[：:] ?1\.$")
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]$")
 _LONGEST, _LONGEST_CAPTION = 1200, 70
 
@@ -116,7 +118,7 @@ def _name_length(text: str) -> int:
 def is_whole(sentence: str) -> bool:
     """False for a heading, a list item, a line that leads into something, or a teaser's cut-off end."""
     bare = _FOOTNOTE.sub("", sentence).rstrip(_CLOSERS)
-    return bare.endswith(_STOPS) and not bare.endswith(_CUT_SHORT)
+    return bare.endswith(_STOPS) and not bare.endswith(_CUT_SHORT) and not _LIST_START.search(bare)
 
 
 def _past_headline(text: str, start: int, end: int, title: str) -> int:

@@ -25,6 +25,8 @@ def without_echo(headline: str, sentences: tuple[str, ...]) -> tuple[str, tuple[
         if is_cut or sentence.rstrip("。.") in headline:
             shown = sentence if is_cut or sentence == trimmed else headline
             return shown, tuple(s for s in sentences if s != sentence)
+    if trimmed.rstrip("”").endswith("。"):  # A first sentence, and so it may have a dateline.
+        headline = trimmed
     # The next sentence may need the first, and then an echo is the lesser fault.
     if sentences and _only_repeats(sentences[0], headline) and not any(map(leans_back, sentences[1:2])):
         return headline, sentences[1:]

@@ -30,9 +30,12 @@ _UNNAMED_SPEAKER = re.compile(
     r"|continued)\b"
 )
 _PRONOUN_ZH = re.compile(r"(?:[^，]{0,12}，[当在]?|“[^”]*”，?)?[他她]")
+_ONLY_SPEAKER = re.compile(r"[^“”：]*(?:告诉[^，。]{2,6}|[说道]|表示)。")  # Of the quotation before it.
 _QUOTED = re.compile(r"[\"“][^\"“”]*(?:[\"”]|$)")
 _OPEN_STRAIGHT_QUOTE = re.compile(r'(?:^|[\s(])"(?:\w[^"”]*)?$')
-_DEFINITE = re.compile(r"The ([a-z]+)|(?:此次|本次|这次)(..)")
+_DEFINITE = re.compile(
+    r"(?:The (?:[A-Z]\w* )*|(?=(?:Many|Some|Most|One) ))([A-Za-z][a-z]+)\b(?! [A-Z])|(?:此次|本次|这次)(..)"
+)
 _LONGEST_QUOTE = 600
 _NAME = re.compile(r"\b[A-Z][a-z][\w’'-]*(?: (?:[A-Z]\. )?[A-Z][a-z][\w’'-]*)*")
 _POSSESSIVE = re.compile(r"['’]s?\b|['’]$")
@@ -41,7 +44,7 @@ _HONORIFICS = {"Mr", "Mrs", "Ms", "Miss", "Dr"}
 
 def leans_back(sentence: str) -> bool:
     """Whether it makes sense only straight after the sentence before it: "He denied this."."""
-    return bool(_LEANS.match(sentence)) or lacks_owner(sentence)
+    return bool(_LEANS.match(sentence) or _ONLY_SPEAKER.fullmatch(sentence)) or lacks_owner(sentence)
 
 
 def lacks_owner(sentence: str) -> bool:

@@ -93,6 +93,14 @@ def test_an_excerpt_that_never_reaches_the_event_gives_way():
     assert said("Farmers have long relied on almanacs to plan the harvest.", LEAD)[0] == LEAD
 
 
+@pytest.mark.parametrize(
+    "stray", ["Many cheered from the beach at Orrin.", "The French minister was speaking at a trade fair."]
+)
+def test_another_report_lends_no_sentence_that_needs_its_own_context(stray):
+    assert said(LEAD, f"{LEAD} {stray}") == [LEAD]
+    assert said(LEAD, f"{LEAD} {FACT}") == [LEAD, FACT]
+
+
 def test_the_headline_is_not_said_twice():
     echo = "The Kestrel rocket has launched a weather satellite."
     assert without_echo(TITLE, (echo, FACT)) == (TITLE, (FACT,))
