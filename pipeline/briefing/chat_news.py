@@ -17,6 +17,7 @@ from pipeline.briefing.preferences.chat_preferences import Preferences
 from pipeline.briefing.preferences.features import FeatureStore
 from pipeline.briefing.preferences.relevance import RelevanceScorer
 from pipeline.briefing.summary.extractive import MOST_REPORTS, summarise
+from pipeline.briefing.summary.outdated import is_overtaken
 from pipeline.briefing.summary.source_text import SourceText
 from pipeline.http.urls import host_of
 from pipeline.text.excerpt import Excerpt
@@ -39,6 +40,7 @@ _WORTH_OPENING: dict[str, float] = {
     Extent.SUSPECT: -0.5,
 }
 _OUTDATED = 1.5
+_LATEST_HEADLINES = 12
 _FULLEST_FIRST = (Extent.FULL, Extent.EXCERPT, Extent.HEADLINE, Extent.SUSPECT)
 
 
@@ -133,6 +135,9 @@ class ChatNews:
         # Tolls rise, so a headline that gives one is outdated by a later one that does.
         tolls = [a for a in written if TOLL.match(a.title)] if len(own) > 1 else []
         outdated = {a.id for a in sorted(tolls, key=lambda a: a.fresh_at)[:-1]}
+        # So is one that awaits what another reports as done.
+        latest = [a.title for a in sorted(written, key=lambda a: a.fresh_at)[-_LATEST_HEADLINES:]]
+        outdated |= {a.id for a in written if is_overtaken(a.title, latest)}
 
         def merit(a: Listing) -> tuple[bool, bool, float]:
             score = scores.get(a.id, 0) + 2 * math.log(max(self.outlets[a.feed_id].weight, 0.01))

@@ -38,6 +38,11 @@ def test_news_beats_trivia_that_is_as_widely_carried_and_longer(me, store):
     "headlines",
     [
         [
+            "Kestria's parliament approves the pension law",
+            "Kestria's parliament will approve the pension law",
+            "Kestria's parliament will approve the new pension law",
+        ],
+        [
             "Heron rocket launches on its first flight to the Moon",
             "Watch the Heron rocket's first Moon flight live here",
             "Heron rocket set to launch on first Moon flight tonight",
