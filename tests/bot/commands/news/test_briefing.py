@@ -143,7 +143,12 @@ def test_after_a_break_there_is_one_catch_up(me, store, clock):
     clock.shift(timedelta(days=3))
     catch_up = me("/brief --limit 2")
     assert "Catching up" in catch_up.text() and len(catch_up.data["stories"]) == 2
-    assert [button.command for row in catch_up.buttons for button in row] == ["brief", "latest"]
+    assert [button.command for row in catch_up.buttons for button in row] == [
+        "brief",
+        "latest",
+        "vote like",
+        "vote dislike",
+    ]
     assert len(me.titles("/brief")) == 2
 
 
