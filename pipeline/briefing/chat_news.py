@@ -181,7 +181,7 @@ class ChatNews:
 
 def sources_of(entry: Entry) -> tuple[SourceText, ...]:
     return tuple(
-        SourceText(r.id, r.title, r.text, r.kind, entry.said_before) for r in entry.reports if r.text
+        SourceText(r.id, r.title, r.text, r.kind, entry.said_before, r.form) for r in entry.reports if r.text
     )
 
 

@@ -19,6 +19,7 @@ from pipeline.briefing.summary.standalone import (
     surnames,
 )
 from pipeline.labels.clutter import is_clutter, is_filler
+from pipeline.sources.item import Form
 from pipeline.text.excerpt import Excerpt
 from pipeline.text.language import language_of
 from pipeline.text.prose import is_whole, prose_spans
@@ -75,7 +76,8 @@ def read(article: SourceText) -> list[Sentence]:
     title, ends = set(terms(article.title)), {*places[:_HEAD], *places[-_TAIL:]}
 
     def is_prose(start: int, end: int, found: list[str]) -> bool:
-        return not is_clutter(
+        # Changes are listed in the imperative, as pleas are.
+        return article.form == Form.RELEASE or not is_clutter(
             text[start:end], on_topic=len(title.intersection(found)) > _ON_TOPIC * len(title)
         )
 

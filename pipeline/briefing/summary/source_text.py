@@ -11,3 +11,4 @@ class SourceText(NamedTuple):
     text: str
     kind: str = "news"
     said_before: frozenset[str] = frozenset()  # Sentences that the chat has had.
+    form: str = ""
