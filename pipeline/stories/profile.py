@@ -7,22 +7,26 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Self
+from itertools import accumulate, pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.text.dates import find_dates
-from pipeline.text.facts import facts_of, name_terms
+from pipeline.text.facts import facts_of, name_terms, normalised
 from pipeline.text.language import language_of
+from pipeline.text.names import find_names, is_place
+from pipeline.text.terms import terms
 
 # Raise this when profiles are made differently, so that the stored ones are made again.
-METHOD = 3
+METHOD = 4
 HASH_BITS = 20
 _FEW_TERMS = 26
 _OPENING_CHARACTERS = 900
+_LONGEST_HEADLINE = 120  # A longer one is a first sentence, whose figures need not be key ones.
 _DIGIT = re.compile(r"[\d第]")
-_HEADER = struct.Struct("<??HHH")
+_HEADER = struct.Struct("<??HHH4H")
 # Chinese takes about twice as many terms, and a third as many characters, to say the same.
 _TERMS_READ, _MOST_WORDS, _FACT_CHARACTERS, _LEAD_CHARACTERS = 300, 160, 600, 300
 # An issue, episode or version number. A bare number is none: a death toll rises within one story.
@@ -31,6 +35,9 @@ _EDITION = re.compile(
     r"|第([一二三四五六七八九十百零〇]+)[期集辑周]|(?<![\d.])(\d+\.\d+\.\d+)",
     re.IGNORECASE,
 )
+
+
+Features = NDArray[np.uint32]
 
 
 class FeatureGroup(IntEnum):
@@ -45,15 +52,25 @@ class FeatureGroup(IntEnum):
     SUBJECTS = 6  # The words of the names in the headline and lead.
 
 
+class HeadlineFacts(NamedTuple):
+    """What a headline says, as the features that another report of its event would have."""
+
+    names: Features
+    places: Features  # Those of the names that are well-known places.
+    figures: Features
+    action: Features  # Its other words, which say what happened.
+
+
 @dataclass(frozen=True, slots=True)
 class Profile:
     chinese: bool
     roundup: bool
     length: int  # In terms, as far as they were read.
     title_words: int  # Features start with the words in order of first use, so these are the headline's.
-    features: NDArray[np.uint32]
+    features: Features
     weights: NDArray[np.float16]
     sketch: bytes
+    headline: HeadlineFacts
 
     @property
     def is_short(self) -> bool:
@@ -61,16 +78,18 @@ class Profile:
         return self.length < _FEW_TERMS * (1 + self.chinese)
 
     def pack(self) -> bytes:
-        header = _HEADER.pack(self.chinese, self.roundup, self.length, self.title_words, len(self.features))
-        return header + self.features.tobytes() + self.weights.tobytes() + self.sketch
+        lists = (self.features, *self.headline)
+        header = _HEADER.pack(self.chinese, self.roundup, self.length, self.title_words, *map(len, lists))
+        return header + np.concatenate(lists).tobytes() + self.weights.tobytes() + self.sketch
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
-        chinese, roundup, length, title_words, count = _HEADER.unpack_from(packed)
-        features = np.frombuffer(packed, np.uint32, count, _HEADER.size)
-        weights = np.frombuffer(packed, np.float16, count, _HEADER.size + 4 * count)
-        sketch = packed[_HEADER.size + 6 * count :]
-        return cls(chinese, roundup, length, title_words, features, weights, sketch)
+        chinese, roundup, length, title_words, *counts = _HEADER.unpack_from(packed)
+        lists = np.frombuffer(packed, np.uint32, sum(counts), _HEADER.size)
+        features, *headline = (lists[start:end] for start, end in pairwise([0, *accumulate(counts)]))
+        weights = np.frombuffer(packed, np.float16, len(features), _HEADER.size + lists.nbytes)
+        sketch = packed[_HEADER.size + lists.nbytes + weights.nbytes :]
+        return cls(chinese, roundup, length, title_words, features, weights, sketch, HeadlineFacts(*headline))
 
 
 def opening(title: str, text: str) -> str:
@@ -93,21 +112,43 @@ def make_profile(
 
     title = start.partition("\n")[0]
     facts = facts_of(start[: _FACT_CHARACTERS // (3 if chinese else 1)])
+    subjects = name_terms(start[: _LEAD_CHARACTERS // (3 if chinese else 1)])
     others = {
         FeatureGroup.LETTERS: _letters(read[: 25 * scale]),
         FeatureGroup.NAMES: facts.names,
         FeatureGroup.NUMBERS: map(repr, facts.numbers),
         FeatureGroup.DATES: facts.dates,
         FeatureGroup.EDITIONS: _editions(title) if _DIGIT.search(title) else (),
-        FeatureGroup.SUBJECTS: name_terms(start[: _LEAD_CHARACTERS // (3 if chinese else 1)]) & counts.keys(),
+        FeatureGroup.SUBJECTS: subjects & counts.keys(),
     }
     features = _hashed(FeatureGroup.WORDS, words)
     for channel, found in others.items():
         features += sorted(_hashed(channel, found))
     weights = np.ones(len(features), np.float16)
     weights[: len(words)] = np.log1p([2 * counts[word] for word in words])
-    headline = min(len(set(title_terms[:100])), len(words))
-    return Profile(chinese, roundup, len(read), headline, np.array(features, np.uint32), weights, sketch)
+    title_words = min(len(set(title_terms[:100])), len(words))
+    ids, headline = np.array(features, np.uint32), _headline_facts(title, subjects)
+    return Profile(chinese, roundup, len(read), title_words, ids, weights, sketch, headline)
+
+
+def _headline_facts(title: str, subjects: set[str]) -> HeadlineFacts:
+    title = normalised(title)
+    names = find_names(title)
+    known = {name.key for name in names if name.known}
+    # Another report may use a name without its being recognised there, so it is sought among the words.
+    others = {term for name in names if not name.known for term in terms(title[name.start : name.end])[:1]}
+    rest = list(title)
+    for name in names:
+        rest[name.start : name.end] = " " * (name.end - name.start)
+    action = {term for term in terms("".join(rest)) if not term[0].isdigit()} - subjects
+    figures = facts_of(title).numbers if len(title) <= _LONGEST_HEADLINE else ()
+    lists = (
+        _hashed(FeatureGroup.NAMES, known) + _hashed(FeatureGroup.WORDS, others),
+        _hashed(FeatureGroup.NAMES, filter(is_place, known)),
+        _hashed(FeatureGroup.NUMBERS, map(repr, figures)),
+        _hashed(FeatureGroup.WORDS, action),
+    )
+    return HeadlineFacts(*(np.array(sorted(each), np.uint32) for each in lists))
 
 
 def _hashed(channel: FeatureGroup, features: Iterable[str]) -> list[int]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from pipeline.models.encoder import Vectors
 from pipeline.sources.item import Form
+from pipeline.stories.conflicts import compare_headlines
 from pipeline.stories.item import ClusterItem, VectorLikeness
 from pipeline.stories.open_articles import OpenArticles
 from pipeline.stories.profile import HASH_BITS, FeatureGroup, Profile
@@ -21,6 +22,10 @@ _BETWEEN_TEXTS = {"words": 0.27, "cover": 0.2, "sketch": 0.15, "letters": 0.08}
 _FACTS = {"names": 0.14, "numbers": 0.09, "dates": 0.07}
 _WITH_A_HEADLINE = {"meaning": 0.63, "words": 0.252, "letters": 0.231, "cover": 0.0525}
 _ACROSS_LANGUAGES = {"meaning": 0.9, "names": 0.15, "numbers": 0.1}
+_IN_CONFLICT = 0.0  # Not APART: other reports of a story can outweigh a conflict that was misread.
+# The likeness that two reports lose if they share no figure, nor this much of either's action.
+_ONLY_NAMES, _BORNE_OUT = 0.55, 0.25
+_ENOUGH = 150  # With this many articles open, rarity is known and nothing is lost.
 _FULL_TEXT = 200  # Terms.
 _USUAL_NAME = 4  # A rarity. It keeps one missing name from counting as all of them.
 
@@ -59,6 +64,12 @@ def compare(
         likeness = np.where(read & abroad, np.maximum(blend(_ACROSS_LANGUAGES), likeness * terse), likeness)
     likeness[abroad & ~read] = 0
 
+    conflict, borne_out = compare_headlines(profiles, likeness, abroad)
+    # Among few articles a firm's name and stock description look rare, so any two on that firm seem alike.
+    doubt = _ONLY_NAMES * max(1 - window.counted / _ENOUGH, 0) * (borne_out < _BORNE_OUT)
+    have_text = _both(np.array([profile.length > 2 * profile.title_words for profile in profiles]))
+    likeness *= 1 - doubt * (have_text & ~abroad & (shared["numbers"] == 0))
+    likeness[conflict] = np.minimum(likeness[conflict], _IN_CONFLICT)
     _weigh_origins(likeness, shared, reports, profiles, terse, open_days)
     np.fill_diagonal(likeness, 1)
     fullness = np.array([0 if p.chinese else min(p.length / _FULL_TEXT, 1) for p in profiles], np.float32)

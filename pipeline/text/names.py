@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from pipeline.text.language import HAN
@@ -99,6 +99,11 @@ def forms_of(key: str) -> list[str]:
     return [form for form, its_key in _keys().items() if its_key == key]
 
 
+def is_place(key: str) -> bool:
+    """Whether a known name is that of a country, region or city."""
+    return key in _place_keys()
+
+
 def is_ordinary(word: str) -> bool:
     """Whether a word is everyday English when it is not capitalised."""
     return _ordinary_stems().issuperset(terms(word))
@@ -155,9 +160,12 @@ def _may_be_foreign(word: str) -> bool:
     return len(word) == 2 and any(char in SOUND_CHARACTERS for char in word)
 
 
+def _data(name: str) -> str:
+    return (files("pipeline.text") / "data" / name).read_text(encoding="utf-8")
+
+
 def _lines(name: str) -> list[str]:
-    text = (files("pipeline.text") / "data" / name).read_text(encoding="utf-8")
-    return [line for line in text.splitlines() if not line.startswith("#")]
+    return [line for line in _data(name).splitlines() if not line.startswith("#")]
 
 
 @cache
@@ -186,6 +194,13 @@ def _forms() -> dict[str, list[tuple[str, str]]]:
         word = _WORD.match(form)
         by_opening.setdefault(word[0] if word else form[0], []).append((form, keys[form]))
     return by_opening
+
+
+@cache
+def _place_keys() -> frozenset[str]:
+    listed = takewhile(lambda line: line != "# Institutions", _data("known_names.txt").splitlines())
+    rows = (*(line.split("|") for line in listed if not line.startswith("#")), *_places())
+    return frozenset(_keys()[forms[0]] for forms in rows)
 
 
 def _places() -> Iterator[list[str]]:

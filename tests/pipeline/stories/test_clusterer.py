@@ -205,7 +205,8 @@ def test_an_id_that_gave_way_leads_to_its_story_only_for_a_chat_that_has_it(seed
 
 
 def test_look_alikes_are_offered_for_a_second_opinion(seeder, app):
-    north, east, bakery = file(seeder, [NORTH_QUAKE[0], EAST_QUAKE[0], BAKERY])
+    unplaced = ("Earthquake damages a hospital", EAST_QUAKE[0][1])  # No headline rules a match out.
+    north, east, bakery = file(seeder, [NORTH_QUAKE[0], unplaced, BAKERY])
     chat = seeder.chat("Outlet 0", "Outlet 1", "Outlet 2")
     seeder.fold()
     ids = seeder.stories()
