@@ -118,7 +118,7 @@ class App:
     def recap(self, chat: Chat, now: datetime, tag: str = "", progress: Progress = no_progress) -> Recap:
         from pipeline.briefing.recap import compose_recap
 
-        return compose_recap(self.db, self.settings, self.editor, chat, now, tag, progress)
+        return compose_recap(self.db, self.settings, self.editor, chat, now, tag, progress, self.embedder)
 
     def rewrite(
         self, chat: Chat, entries: Sequence[Entry], progress: Progress = no_progress

@@ -98,7 +98,9 @@ def _waiting(
 ) -> list[ArticleStatus]:
     """Treats its story as the next briefing would, short of ranking it against every other."""
     listing = next(listing for listing in story if listing.id == article.id)
-    selection = Selection(chat_news, open_days, 0, only=[listing.story_id], scorer=scorer)
+    selection = Selection(
+        chat_news, open_days, 0, only=[listing.story_id], embedder=scorer.embedder, scorer=scorer
+    )
     selection.entries(MOST_CORRECTIONS + len(selection.ranked), capped=False)
     outlet = chat_news.outlets[listing.feed_id]
     if selection.history.has_had(listing):

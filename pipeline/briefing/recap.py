@@ -13,6 +13,7 @@ from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.entry import Briefing, Entry, Role
 from pipeline.briefing.ranking import Candidate, Ranker
 from pipeline.briefing.updates.history import STANDS_ALONE, news_in
+from pipeline.models.embedder import Embedder
 from pipeline.progress import Progress, no_progress
 from storage.database import Database
 from storage.queries.reader import ledger, listings
@@ -41,6 +42,7 @@ def compose_recap(
     now: datetime,
     tag: str = "",
     progress: Progress = no_progress,
+    embedder: Embedder | None = None,
 ) -> Recap:
     entries: list[Entry] = []
     developments: list[Entry] = []
@@ -53,7 +55,7 @@ def compose_recap(
             first, *later = _by_day(candidate.listings, ZoneInfo(chat.zone))
             entry = chat_news.entry(candidate.story_id, first)
             if not chat_news.mute_in(entry):
-                developments += _developments(chat_news, entry, later)
+                developments += _developments(chat_news, entry, later, embedder)
                 since = chat_news.headline(entry.story_id, candidate.listings).reports
                 began = {report.identity for report in entry.reports}
                 others = (report for report in since if report.identity not in began)
@@ -85,14 +87,16 @@ def _by_day(story: Sequence[Listing], zone: ZoneInfo) -> list[list[Listing]]:
     return [list(day) for _, day in groupby(story, key=lambda a: a.fresh_at.astimezone(zone).date())]
 
 
-def _developments(chat_news: ChatNews, start: Entry, days: Sequence[Sequence[Listing]]) -> list[Entry]:
+def _developments(
+    chat_news: ChatNews, start: Entry, days: Sequence[Sequence[Listing]], embedder: Embedder | None
+) -> list[Entry]:
     steps: list[Entry] = []
     known = _texts(start)
     for day in days:
         news = [listing for listing in day if listing.kind not in STANDS_ALONE]
         entry = chat_news.with_texts(chat_news.headline(start.story_id, news or day), day)
         entry = replace(entry, role=Role.UPDATE if news else Role.FOLLOW_UP, told=(start.summary,))
-        step = news_in(entry, known, chat_news.chat.language) if news else entry
+        step = news_in(entry, known, chat_news.chat.language, embedder) if news else entry
         if step and not chat_news.mute_in(step):
             steps.append(step)
             known += _texts(entry)

@@ -39,7 +39,7 @@ class Selection:
         self.since = eligible.since
         self.feed_ids = chat_news.preferences.feeds_tagged(tag)
         unsent = eligible.unsent(self.feed_ids, only)
-        self.history = History(chat_news, open_days, unsent[0].fresh_at if unsent else None)
+        self.history = History(chat_news, open_days, unsent[0].fresh_at if unsent else None, embedder)
         self.objections: dict[int, Objection] = {}  # By article.
         self.filtered = 0
         self.coverage: list[Entry] = []

@@ -71,8 +71,9 @@ def changes(story: Story, received: Collection[int]) -> Answer:
     for later, note in ((arrived, "replies.new_since"), (by_date[:1], "replies.latest_adds")):
         earlier = [f"{report.title}\n{report.text}" for report in by_date if report not in later]
         sources = [source_of(report) for report in later[:MOST_REPORTS]]
-        if earlier and (news := whats_new(sources, earlier[:MOST_REPORTS], story.language)):
-            return quoting((cite(story.by_id[e.article_id], e.text) for e in news), note)
+        news = whats_new(sources, earlier[:MOST_REPORTS], story.language) if earlier else None
+        if news and news.excerpts:
+            return quoting((cite(story.by_id[e.article_id], e.text) for e in news.excerpts), note)
     return quoting([opening(by_date[0])], "replies.no_changes")
 
 

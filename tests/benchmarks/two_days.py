@@ -48,7 +48,9 @@ def replay(rows, seed):
         clock.shift(timedelta(days=1))
         ids = arrive(seeder, days[1])
         with app.db.read() as session:
-            selection = Selection(ChatNews(session, reader.chat, utc_now()), 7, len(rows))
+            selection = Selection(
+                ChatNews(session, reader.chat, utc_now()), 7, len(rows), embedder=app.embedder
+            )
             entries = [*selection.entries(len(rows)), *selection.coverage]
     role_of = {report.id: entry.role for entry in entries for report in entry.reports}
     roles = defaultdict(set)

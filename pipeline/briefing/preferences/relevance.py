@@ -67,6 +67,7 @@ class RelevanceScorer:
 
     def __init__(self, session: Session, chat: Chat, preferences: Preferences, store: FeatureStore) -> None:
         self._chat, self._store = chat, store
+        self.embedder = store.embedder
         self._interests = read_interests(chat.interests) if chat.interests else []
         self._tallies = _tallies(session, chat.id, preferences)
         self._followed = [rule for rule in preferences.follows if rule.article_id]

@@ -11,12 +11,13 @@ from pipeline.briefing.entry import Entry, Role
 from pipeline.briefing.ranking import Candidate
 from pipeline.briefing.summary.extractive import MOST_REPORTS
 from pipeline.briefing.summary.source_text import SourceText
-from pipeline.briefing.updates.novelty import headline_adds, whats_new
+from pipeline.briefing.updates.novelty import News, whats_new
 from pipeline.briefing.updates.revisions import additions, material_correction
+from pipeline.models.embedder import Embedder
 from pipeline.sources.item import Form
-from pipeline.text.event_types import CASUALTIES, event_types_in
-from pipeline.text.excerpt import Excerpt
+from pipeline.text.claims import claim_of
 from pipeline.text.facts import facts_of
+from pipeline.text.language import language_of
 from pipeline.text.sentences import sentences
 from storage.queries.reader import ledger, listings
 from storage.queries.reader.ledger import Sent
@@ -27,14 +28,22 @@ from storage.tables.articles import Extent
 _REMEMBERED = timedelta(days=14)  # At the least, beyond the days that a story is open.
 STANDS_ALONE = ("opinion", "tutorial", "discussion")
 TEXTS_COMPARED = 8
+_REWORDED = {"en": 1, "zh": 4}  # New terms that a headline may have and still tell only a toll.
 
 
 class History:
     """What the chat was sent, as far back as any report that is still eligible could be news on."""
 
-    def __init__(self, chat_news: ChatNews, open_days: int, oldest: datetime | None = None) -> None:
+    def __init__(
+        self,
+        chat_news: ChatNews,
+        open_days: int,
+        oldest: datetime | None = None,
+        embedder: Embedder | None = None,
+    ) -> None:
         """`oldest` is the date of the earliest report that will be asked about."""
         self.chat_news, self._open_for = chat_news, timedelta(days=open_days)
+        self._embedder = embedder
         start = min(chat_news.now - _REMEMBERED, oldest or chat_news.now)
         self.sent = ledger.sent_since(chat_news.session, chat_news.chat.id, start - self._open_for)
         self._reprint_groups = {row.reprint_group for row in self.sent}
@@ -94,7 +103,8 @@ class History:
         """An update that adds nothing comes back as coverage."""
         language = self.chat_news.chat.language
         if entry.role == Role.UPDATE:
-            return news_in(entry, self._known(entry.story_id), language) or replace(entry, role=Role.COVERAGE)
+            news = news_in(entry, self._known(entry.story_id), language, self._embedder)
+            return news or replace(entry, role=Role.COVERAGE)
         return entry if entry.role == Role.COVERAGE else summarised(entry, language)
 
     def corrections(self, feed_ids: set[int], since: datetime) -> Iterator[Entry]:
@@ -147,13 +157,14 @@ class History:
         return *(row.told for row in rows if row.told), *(f"{a.title}\n\n{texts.get(a.id, '')}" for a in sent)
 
 
-def news_in(entry: Entry, known: tuple[str, ...], language: str) -> Entry | None:
+def news_in(
+    entry: Entry, known: tuple[str, ...], language: str, embedder: Embedder | None = None
+) -> Entry | None:
     """The entry cut down to what it adds, under the headline of the report that adds it."""
-    if excerpts := _whats_new(sources_of(entry), known, language):
-        return _led_by(quoting(entry, excerpts), excerpts[0].article_id)
-    bare = [report for report in entry.reports if report.is_excerpt or not report.text][:TEXTS_COMPARED]
-    news = next((report for report in bare if headline_adds(report.title, known)), None)
-    return _led_by(entry, news.id) if news else None
+    read = sources_of(entry)
+    bare = (SourceText(r.id, r.title, "") for r in entry.reports if not (r.text or r.is_reprint))
+    news = _whats_new((*read, *bare), known, language, embedder)
+    return _led_by(quoting(entry, news.excerpts), news.article_id) if news else None
 
 
 def _role_of(listing: Listing, sent: Sequence[Sent]) -> Role:
@@ -165,8 +176,11 @@ def _role_of(listing: Listing, sent: Sequence[Sent]) -> Role:
         return Role.FOLLOW_UP
     # A feed that is new to the chat brings earlier reports too, whose lower toll is no news.
     later = (row.headline for row in sent if row.published and row.published > listing.published)
-    toll = _toll(listing.title) if event_types_in(listing.title) <= CASUALTIES else 0
-    return Role.COVERAGE if toll and any(toll < _toll(headline) for headline in later) else Role.UPDATE
+    toll = _toll(listing.title)
+    if not (toll and any(toll < _toll(headline) for headline in later)):
+        return Role.UPDATE
+    untold = claim_of(listing.title).terms - claim_of("\n".join(row.told for row in sent)).terms
+    return Role.UPDATE if len(untold) > _REWORDED[language_of(listing.title)] else Role.COVERAGE
 
 
 def _toll(headline: str) -> float:
@@ -179,5 +193,7 @@ def _led_by(entry: Entry, article_id: int) -> Entry:
 
 
 @lru_cache(maxsize=128)  # Chats that are due together were mostly told the same.
-def _whats_new(sources: Sequence[SourceText], known: Sequence[str], language: str) -> list[Excerpt]:
-    return whats_new(sources, known, language)
+def _whats_new(
+    sources: Sequence[SourceText], known: Sequence[str], language: str, embedder: Embedder | None
+) -> News | None:
+    return whats_new(sources, known, language, embedder)
