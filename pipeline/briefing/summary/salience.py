@@ -50,6 +50,7 @@ class Sentence:
     assumes: frozenset[str]  # Surnames that an earlier sentence gave in full.
     features: dict[str, float]
     worth: float  # The share of its wording that a writer's summary is expected to hold.
+    is_change: bool = False  # In a release's notes, whose imperatives would pass for pleas.
 
     @property
     def weight(self) -> float:
@@ -59,6 +60,8 @@ class Sentence:
     @property
     def tells(self) -> bool:
         """Whether it is neither clutter nor filler. This asks a model, so it is left until it matters."""
+        if self.is_change:
+            return True
         text = self.excerpt.text
         return not (is_clutter(text, on_topic=self.features["covers_title"] > _ON_TOPIC) or is_filler(text))
 
@@ -75,9 +78,10 @@ def read(article: SourceText) -> list[Sentence]:
     places = [n for n, (start, end, _) in enumerate(spans) if is_whole(text[start:end])]
     title, ends = set(terms(article.title)), {*places[:_HEAD], *places[-_TAIL:]}
 
+    is_release = article.form == Form.RELEASE
+
     def is_prose(start: int, end: int, found: list[str]) -> bool:
-        # Changes are listed in the imperative, as pleas are.
-        return article.form == Form.RELEASE or not is_clutter(
+        return is_release or not is_clutter(
             text[start:end], on_topic=len(title.intersection(found)) > _ON_TOPIC * len(title)
         )
 
@@ -127,7 +131,18 @@ def read(article: SourceText) -> list[Sentence]:
         )
         is_broken = is_unowned or is_bare_quotation(said) or is_quotation_part(text, start, end)
         sentence = Sentence(
-            excerpt, language, place, own, length, leans, is_broken, frozenset(full), assumes, features, worth
+            excerpt,
+            language,
+            place,
+            own,
+            length,
+            leans,
+            is_broken,
+            frozenset(full),
+            assumes,
+            features,
+            worth,
+            is_release,
         )
         if not (is_old := " ".join(said.split()) in article.said_before or (is_old and leans)):
             sentences.append(sentence)

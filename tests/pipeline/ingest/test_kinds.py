@@ -206,7 +206,7 @@ def test_a_long_post_keeps_a_headline_of_one_line(daybrief, publish, web):
 
 
 def test_a_change_that_reads_like_a_plea_stays_in_the_summary(daybrief, publish, web):
-    changes = ["Fix a hang at startup", "Add support for email newsletters", "Share links from the app"]
+    changes = ["Fix a hang at startup", "Add support for remote listeners", "Share links from the app"]
     notes = "".join(f"<li>{change}</li>" for change in changes)
     publish(entry("v3.1.0", f"{web.base}/ann/towpath/releases/tag/v3.1.0", notes))
     assert briefed(daybrief)[0]["summary"] == ". ".join(changes) + "."
