@@ -8,6 +8,7 @@ from bot.commands.spec import Option
 from bot.messages.incoming import Incoming
 from config.errors import DaybriefError
 from pipeline.app import App
+from pipeline.text.terms import terms
 
 MAX_CHARACTERS = 500_000
 
@@ -78,7 +79,7 @@ def is_only_courtesy(app: App, incoming: Incoming) -> bool:
     words = " ".join(re.sub(r"[^\w,.!'，。]|_", " ", _EMOJI.sub(" ", plain)).split())
     if not any(map(str.isalnum, words)):
         return True
-    if " " in words and words.istitle():  # A name, such as Great Wall.
+    if (" " in words and words.istitle()) or not terms(words):  # A name, such as Great Wall, or a stray word.
         return False
     intent = app.read_wording(words)
     return sum(map(intent.chance, ("thanks", "yes", "no"))) >= _SURE

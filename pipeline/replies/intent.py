@@ -61,7 +61,7 @@ class Intent:
     def with_doubtful_reference(self) -> "Intent":
         """In what must be about a story, even an unlikely number names it."""
         named = slots.references(classifier("references"), slots.plain(self.text[:LONGEST_TEXT]), _DOUBTFUL)
-        return replace(self, references=self.references or named[:1])
+        return replace(self, references=named if self.kind == "merge" else self.references or named[:1])
 
     def in_reply_to_a_story(self) -> "Intent":
         weighed = {k: p * (_UNLIKELY if k in _OF_ALL_THE_NEWS else 1) for k, p in self.chances.items()}

@@ -22,7 +22,7 @@ from pipeline.replies.chronology import timeline
 from pipeline.replies.intent import Intent, read_intent
 from pipeline.replies.second_opinion import settle
 from pipeline.replies.story import Story, opening
-from pipeline.replies.topics import NEAR, nearness
+from pipeline.replies.topics import NEAR, SURE, nearness
 from pipeline.search.citation import Citation
 from pipeline.search.question import read_question
 from pipeline.search.retriever import Retriever
@@ -33,6 +33,7 @@ from storage.tables.chats import Chat
 
 MOST_STORIES = 5
 MOST_REPORTS = 60
+_CANDIDATES = 30
 _OF_A_STORY: dict[str, Callable[[Story], Answer]] = {
     "summary": retelling.summary,
     "shorter": retelling.shorter,
@@ -123,20 +124,28 @@ class Replier:
         """The stories that are about it, by their words or their meaning, the newer and wider first."""
         language = read_question(topic).language
         for bounds, note in widening(self._db, chat.id, scope, now):
-            documents = self._retriever.retrieve(bounds, read_question(topic)).documents
+            documents = self._candidates(bounds, topic)
             scores = nearness(topic, [(d.title, d.text) for d in documents], self._embedder)
             stories: defaultdict[int | None, list[tuple[float, Document]]] = defaultdict(list)
             for score, document in zip(scores, documents, strict=True):
                 if score >= max(NEAR, scores.max() / 2):
                     stories[document.story_id].append((score, document))
             if stories:
+                notes = () if scores.max() >= SURE else ("replies.by_meaning",)
                 ranked = sorted(stories.values(), key=lambda story: -_worth(story, language, now))
                 leads = (
                     max(r, key=lambda pair: (pair[1].language == language, pair[0]))[1]
                     for r in ranked[:MOST_STORIES]
                 )
-                return replace(_digest([opening(lead) for lead in leads]), widened=note)
+                return replace(_digest([opening(lead) for lead in leads]), widened=note, notes=notes)
         return _digest([])
+
+    def _candidates(self, bounds: Bounds, topic: str) -> list[Document]:
+        """The newest articles make up the number, since they may have no vectors yet."""
+        found = self._retriever.retrieve(bounds, read_question(topic)).documents
+        with self._db.read() as session:
+            newest = archive.documents(session, bounds.chat_id, archive.newest(session, bounds, _CANDIDATES))
+        return list({document.id: document for document in (*found, *newest)}.values())[:_CANDIDATES]
 
 
 def _worth(reports: Sequence[tuple[float, Document]], language: str, now: datetime) -> float:

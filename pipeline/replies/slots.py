@@ -98,8 +98,8 @@ def argument(model: TextClassifier, text: str, intent: str) -> Span:
             first, last, best_odds = start, at, odds
     if last < 0:
         return 0, 0
-    # A word that is missing does more harm than one too many: "warehouse" for "warehouse fires".
-    while last + 1 < len(spans) and chances[last + 1] >= _BORDERLINE:
+    # In a topic, a missing word does more harm than one too many: "warehouse" for "warehouse fires".
+    while intent == "topic" and last + 1 < len(spans) and chances[last + 1] >= _BORDERLINE:
         last += 1
     return spans[first][0], spans[last][1]
 

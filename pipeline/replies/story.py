@@ -124,7 +124,8 @@ def headline(document: Document) -> Citation:
 @lru_cache(maxsize=64)
 def opening(document: Document) -> Citation:
     """The sentence that tells the event, or else the headline."""
-    first = [s for s in read(source_of(document))[:_OPENERS] if not s.leans and is_whole(s.excerpt.text)]
+    whole = (s for s in read(source_of(document))[:_OPENERS] if is_whole(s.excerpt.text))
+    first = [s for s in whole if not s.leans and len(s.terms) >= _FEWEST_TERMS[s.language]]
     best = max(first, key=lambda sentence: sentence.weight * sentence.features["early"], default=None)
     return cite(document, best.excerpt.text if best else document.title)
 

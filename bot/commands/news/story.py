@@ -1,6 +1,7 @@
 """/story, which shows all of one story's reports, and `stories`, which lists every story."""
 
 from bot.commands.news.layout import DOT, Layout, data_of, subject_of
+from bot.commands.news.next_questions import next_questions
 from bot.commands.news.reference import open_news, story_named
 from bot.commands.request import Request
 from bot.commands.spec import Role
@@ -39,7 +40,8 @@ def story(request: Request) -> Message:
     lines = [report_line(layout, number, report) for number, report in enumerate(in_order(entry), 1)]
     data = {**data_of(entry), "reports": reports}
     # Whoever presses a story's button is reading on, which the rest of a group need not see.
-    return Message([head, Block(lines)], [buttons], data=data, askable=True, personal=request.is_reply)
+    rows = [*next_questions(request, story_id), buttons]
+    return Message([head, Block(lines)], rows, data=data, askable=True, personal=request.is_reply)
 
 
 def in_order(entry: Entry) -> list[Report]:

@@ -90,13 +90,14 @@ class _Router:
             return self._answered(intent, self._answer(intent, intent.argument if kind == "define" else ""))
         if kind in QUESTIONS or (kind == "needs_model" and configured(request.app.settings)):
             message = self._fact(intent)
-            if not (message.data["found"] or self._named) and intent.chance("topic") >= _MAY_BE:
-                listed = self._digest(replace(intent, settled="topic"))
-                return listed if listed.data["found"] else message
-            return message
+            return message if message.data["found"] else self._second_reading(intent) or message
         if kind == "define" and (term := intent.argument or _only_word(intent.question)):
             return self._definition(intent, term)
         if kind == "topic" and not self._named:
+            if intent.chance("define") >= _MAY_BE / 4 and (term := _only_word(intent.question)):
+                defined = self._answer(intent, term)
+                if defined.found:
+                    return self._answered(intent, defined, "define")
             message = self._digest(intent)
             return message if message.data["found"] or intent.chance(kind) >= _CERTAIN else self._fact(intent)
         if intent.chance(kind) < _SURE and intent.chance(FACT) >= _MAY_BE and not intent.settled:
@@ -113,6 +114,21 @@ class _Router:
             )
         return self._of_a_story(replace(intent, settled="summary") if kind == "define" else intent)
 
+    def _second_reading(self, intent: Intent) -> Message | None:
+        """For a question with no answer that may have been a request for a digest or a retelling."""
+        kind = next(kind for kind in intent.likeliest if kind not in QUESTIONS)
+        scope = self._scope(intent.question)
+        if scope.since and all(concept.word in VAGUE for concept in read_question(scope.rest).concepts):
+            kind = "digest"
+        elif intent.chance(kind) < _MAY_BE:
+            return None
+        if kind in STORY_KINDS and intent.chance(FACT) < _SURE:
+            return self._of_a_story(replace(intent, settled=kind))
+        if kind not in ("digest", "topic") or self._named:
+            return None
+        listed = self._digest(replace(intent, settled=kind))
+        return listed if listed.data["found"] else None
+
     def _read(self) -> Intent:
         """The intent, once the stories that it names by number are found."""
         request, thread = self._request, self._thread
@@ -122,8 +138,10 @@ class _Router:
             intent = replace(intent, settled="more")
         elif not any(map(str.isalnum, self._text)):
             intent = replace(intent, settled="more" if self._quote else FACT)
-        if intent.kind in STORY_KINDS and not is_to_a_story:
-            intent = intent.with_doubtful_reference()
+        if intent.kind in (*STORY_KINDS, "merge") and not is_to_a_story:
+            doubtful = intent.with_doubtful_reference()
+            numbers = [str(number) for number in range(1, len(thread.listed) + 1)]
+            intent = doubtful if all(found.story in numbers for found in doubtful.references) else intent
         try:
             self._named = self._named or [thread.named(reference.story) for reference in intent.references]
         except DaybriefError:
@@ -155,11 +173,16 @@ class _Router:
         request, thread = self._request, self._thread
         stories = self._stories(intent)
         is_described = bool(intent.argument) and not (self._named or self._quote)
+        if is_described and self._feeds_called(intent.argument):
+            return self._digest(replace(intent, settled="topic"))
         if is_described and not request.is_reply and not thread.described(intent.argument):
             # It may be a story that was in no briefing.
             found = self._on_topic(intent, intent.argument)
             others = [thread.named(f"s{c.story_id}") for c in found.citations if c.story_id]
-            stories = thread.described(intent.argument, others) or stories
+            fitting = thread.described(intent.argument, others) if others else []
+            if not fitting and intent.kind == "changes" and intent.chance("topic") >= _MAY_BE / 4:
+                return answer_message(request, found, self._text, None, "topic")
+            stories = fitting or stories
         if len(stories) == 1:
             return _retold(request, thread, stories[0], intent.kind, self._text)
         if intent.kind in _OF_A_LIST and (self._named or not is_described or not stories):

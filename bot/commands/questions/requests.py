@@ -97,8 +97,13 @@ def action_for(request: Request, intent: Intent, url: str) -> Action:
     if kind in _SETTINGS:
         return _setting(request, intent)
     words = url or intent.argument
-    if kind == "remove" and (feeds := feeds_called(request, words)):
-        words = " ".join(label(one.feed) for one in feeds)
+    feeds = feeds_called(request, words) if kind in ("mute", "remove") else []
+    # A mute hides a feed only by its whole name, so "no more Reddit" proposes to remove Reddit's feeds.
+    if feeds and (kind == "remove" or any(one.name.casefold() != words.casefold() for one in feeds)):
+        kind, words = "remove", " ".join(label(one.feed) for one in feeds)
+    elif kind not in ("add", "remove", "search") and not feeds:
+        # Each subject is a rule of its own, and is matched word for word.
+        words = re.sub(r"(?i)(^|, )(?:the|all|any) ", r"\1", re.sub(r" (?:and|or) |、", ", ", words))
     return _OF_WORDS[kind].on(words) if words else Action(_OF_WORDS[kind].line.split()[0])
 
 

@@ -60,8 +60,11 @@ class Preferences:
         found = {listing.id: why for listing in story if (why := self._objection(listing))}
         if not found:
             return found
-        muted = [why for why in found.values() if why.reason == "muted"]
-        return {listing.id: muted[0] for listing in story} | found if 2 * len(muted) >= len(story) else found
+        # A feed that is muted by its name leaves the story to the other outlets.
+        rest = [listing for listing in story if not self._mute_of_feed(listing.feed_id)]
+        muted = [why for listing in rest if (why := found.get(listing.id)) and why.reason == "muted"]
+        is_muted = muted and 2 * len(muted) >= len(rest)
+        return {listing.id: muted[0] for listing in story} | found if is_muted else found
 
     def mute_in(self, text: str, feed_id: int) -> Rule | None:
         wanted = (rule for rule in self.mutes if not rule.article_id and self._has_tag(feed_id, rule.tag))
@@ -84,7 +87,14 @@ class Preferences:
                 return Objection("filter", rule)
         return None
 
+    def _mute_of_feed(self, feed_id: int) -> Rule | None:
+        name = self.outlets[feed_id].name.casefold()
+        wanted = (rule for rule in self.mutes if not rule.article_id and self._has_tag(feed_id, rule.tag))
+        return next((rule for rule in wanted if rule.words.casefold() == name), None)
+
     def _objection(self, listing: Listing) -> Objection | None:
+        if self.mutes and (of_feed := self._mute_of_feed(listing.feed_id)):
+            return Objection("muted", of_feed)
         for rule in self._subjects_of(listing) if self.mutes else ():
             if rule.kind == RuleKind.MUTE:
                 return Objection("muted", rule)
