@@ -9,6 +9,7 @@ from pipeline.models.text_classifier import Sample
 from pipeline.replies.models import classifier
 
 MOST_TOKENS = 64
+_NEARLY_AS_LIKELY = 0.3
 _SHORTLIST = 10  # The embedder reads only the likeliest by their wording.
 YEAR = re.compile(r"(?<![\d$,.])(?:19|20)\d\d(?![\d,]\d)")
 
@@ -18,6 +19,13 @@ def sample_of(sentence: str) -> Sample:
 
 
 def chances_of(role: str, sentences: Sequence[str], embedder: Embedder) -> list[float]:
+    """A sentence that is far less likely than the best gets none."""
+    chances = _chances(role, sentences, embedder)
+    least = max(chances, default=0) - _NEARLY_AS_LIKELY
+    return [chance if chance >= least else 0.0 for chance in chances]
+
+
+def _chances(role: str, sentences: Sequence[str], embedder: Embedder) -> list[float]:
     model = classifier("sentence_roles")
     samples = [sample_of(sentence) for sentence in sentences]
     chances = [model.probabilities(sample)[role] for sample in samples]
