@@ -103,7 +103,7 @@ def documents(session: Session, chat_id: int, ids: Collection[int]) -> list[Docu
     """In the order given, less those that the chat may not see."""
     followed = and_(col(Subscription.feed_id) == Article.feed_id, col(Subscription.chat_id) == chat_id)
     query = (
-        select(Article, story_of(chat_id), col(Subscription.name), col(Feed.title), col(Feed.url))
+        select(Article, story_of(chat_id), col(Subscription.name), Feed)
         .join(Feed, col(Feed.id) == Article.feed_id)
         .outerjoin(Subscription, followed)
         .where(col(Article.id).in_(ids), visible_to(chat_id))
@@ -116,14 +116,14 @@ def documents(session: Session, chat_id: int, ids: Collection[int]) -> list[Docu
             article.content_hash,
             article.url,
             article.title,
-            article.publisher or outlet_name(name, title, url),
+            article.publisher or outlet_name(name, feed.title, feed.url),
             article.published or article.fresh_at,
             article.language,
             article.extent != Extent.FULL,
             tuple(article.keywords),
             article.text,
         )
-        for article, story_id, name, title, url in session.exec(query)
+        for article, story_id, name, feed in session.exec(query)
     }
     return [found[article_id] for article_id in dict.fromkeys(ids) if article_id in found]
 

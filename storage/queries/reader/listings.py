@@ -210,4 +210,4 @@ def outlets(session: Session, chat_id: int) -> dict[int, Outlet]:
     is_feed = col(Feed.kind) != FeedKind.LINKS
     query: Select[Any] = Select(col(Subscription.feed_id), *naming, is_feed, *stored)
     found = session.connection().execute(query.join(Feed).where(col(Subscription.chat_id) == chat_id))
-    return {row[0]: Outlet(row[0], outlet_name(*row[1:4]), *row[4:]) for row in found}
+    return {row[0]: Outlet._make((row[0], outlet_name(*row[1:4]), *row[4:])) for row in found}
