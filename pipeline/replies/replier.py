@@ -83,7 +83,7 @@ class Replier:
         if kind in retelling.ROLES:
             answer = retelling.in_role(story, kind, self._embedder)
         elif kind == "changes":
-            answer = retelling.changes(story, received)
+            answer = retelling.changes(story, received, self._embedder)
         elif kind == "timeline":
             answer = timeline(story, ZoneInfo(chat.zone))
         else:

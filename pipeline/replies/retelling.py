@@ -64,14 +64,14 @@ def key_figures(story: Story) -> Answer:
     return quoting(story.cited(chosen)) if chosen else instead(story, "replies.no_figures")
 
 
-def changes(story: Story, received: Collection[int]) -> Answer:
+def changes(story: Story, received: Collection[int], embedder: Embedder) -> Answer:
     """What came after the articles `received`, or else what the latest report added to the earlier ones."""
     by_date = sorted(story.originals, key=lambda report: report.published, reverse=True)
     arrived = [report for report in by_date if report.id not in received] if received else []
     for later, note in ((arrived, "replies.new_since"), (by_date[:1], "replies.latest_adds")):
         earlier = [f"{report.title}\n{report.text}" for report in by_date if report not in later]
         sources = [source_of(report) for report in later[:MOST_REPORTS]]
-        news = whats_new(sources, earlier[:MOST_REPORTS], story.language) if earlier else None
+        news = whats_new(sources, earlier[:MOST_REPORTS], story.language, embedder) if earlier else None
         if news and news.excerpts:
             return quoting((cite(story.by_id[e.article_id], e.text) for e in news.excerpts), note)
     return quoting([opening(by_date[0])], "replies.no_changes")
