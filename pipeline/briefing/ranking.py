@@ -75,7 +75,11 @@ class Ranker:
 
     def rank(self, candidates: Sequence[Candidate], window: timedelta, length: int) -> list[Candidate]:
         """Best first, for a list of `length` stories drawn from the last `window`."""
+        highest = max((candidate.relevance for candidate in candidates), default=1.0)
         for candidate in candidates:
+            candidate.is_followed |= bool(self._preferences.followed(candidate.listings))
+            if candidate.is_followed:  # Many votes could otherwise outweigh following.
+                candidate.relevance = highest
             self._weigh(candidate, window)
         ordered = self._outlets_in_turn(candidates)
         size = min(max(SHORTLIST, 2 * length), _LONGEST_SHORTLIST)
@@ -100,7 +104,6 @@ class Ranker:
         candidate.sources = len(self._outlets.of(story))
         candidate.coverage = self._outlets.coverage(story, sent, self._now, window)
         candidate.preference = max(o.weight**WEIGHT_POWER * (STARRED if o.starred else 1) for o in outlets)
-        candidate.is_followed |= bool(self._preferences.followed(story))
         if candidate.is_followed:
             candidate.preference *= FOLLOWED
         candidate.score = (

@@ -71,6 +71,8 @@ def test_votes_do_not_bury_the_biggest_news(me, store, posts):
         member(f"/like {' '.join(posts[event].url for event in (BANK, CUP, CUBS, PROBE))}")
     titles = me.titles("/brief --dry-run --limit 3")
     assert sum("Marigold" in title for title in titles) == 1
+    me("/follow wildfire")
+    assert FIRE.title in me.titles("/brief --dry-run --limit 3")
 
 
 def test_a_vote_still_counts_when_its_article_is_gone(me, app, store, clock):
