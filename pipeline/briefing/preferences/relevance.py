@@ -83,7 +83,6 @@ class RelevanceScorer:
         ]
 
     def score(self, stories: Sequence[Sequence[Listing]]) -> list[Relevance]:
-        """A story's result does not depend on which others are given with it."""
         if stories and (self._examples or self._interests):
             try:
                 return self._score(stories)
@@ -96,7 +95,7 @@ class RelevanceScorer:
         owners, features = self._features(stories)
         background = self._store.background(self._chat.id)  # Second, so that it has the vectors just made.
         if self._examples and features and background:
-            model = VoteModel(background, self._store.of_examples(self._examples), features)
+            model = VoteModel(background, self._store.of_examples(self._examples), _evenly_read(features))
             self._apply_votes(found, owners, model)
             for place, rule in enumerate(self._followed, len(self._tallies)):
                 for at in np.flatnonzero(_means(owners, model.likeness(place), len(found)) >= DEVELOPMENT):
@@ -119,8 +118,10 @@ class RelevanceScorer:
         """Of each story's latest reports, with the place of the story that each belongs to."""
         widest = sorted(range(len(stories)), key=lambda at: -len(stories[at]))
         reports = [(at, listing.id) for at in widest for listing in stories[at][-_REPORTS:]]
-        most_read = _READ_FOR_INTERESTS if self._interests else _READ_FOR_VOTES
-        stored = self._store.of_articles([article_id for _, article_id in reports], most_read)
+        ids = [article_id for _, article_id in reports]
+        stored = self._store.of_articles(ids, _READ_FOR_INTERESTS if self._interests else 0)
+        if 0 < len(ids) - sum(bool(each.vector) for each in stored.values()) <= _READ_FOR_VOTES:
+            stored = self._store.of_articles(ids, _READ_FOR_VOTES)
         known = [(at, stored[article_id]) for at, article_id in reports if article_id in stored]
         return [at for at, _ in known], [features for _, features in known]
 
@@ -159,6 +160,13 @@ class RelevanceScorer:
             bar = _CERTAIN if len({listing.feed_id for listing in story}) >= 3 else _SURE
             is_outside = has_only and not any(each.is_wanted for each in relevance.matches)
             relevance.is_ruled_out = is_outside or any(i.stance == Stance.NONE and s >= bar for i, s in pairs)
+
+
+def _evenly_read(features: list[Features]) -> list[Features]:
+    """Vectors count only if nearly every article has one, or those that do would have an advantage."""
+    if sum(bool(each.vector) for each in features) >= 0.9 * len(features):
+        return features
+    return [each._replace(vector=None) for each in features]
 
 
 def _tallies(session: Session, chat_id: int, preferences: Preferences) -> list[Tally]:
