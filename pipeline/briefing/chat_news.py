@@ -141,7 +141,7 @@ class ChatNews:
 
         def merit(a: Listing) -> tuple[bool, bool, float]:
             score = scores.get(a.id, 0) + 2 * math.log(max(self.outlets[a.feed_id].weight, 0.01))
-            score += _WORTH_OPENING[a.extent] + 0.5 * (a.kind == "news") + 0.5 * a.confidence
+            score += _WORTH_OPENING[a.extent] + 0.5 * (a.kind == "news")
             return a.id in own, a.language == self.chat.language, score - _OUTDATED * (a.id in outdated)
 
         ordered = sorted(firsts, key=merit, reverse=True)

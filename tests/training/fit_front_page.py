@@ -138,7 +138,7 @@ def replay(days, times, embedder, prepare=lambda time: None):
 
 def fit_leads(cases):
     """A softmax over each story's reports, which should fall on any good headline."""
-    values = np.vstack([case.signals for case in cases]) * (scale := np.array([1, 1, 5, 1, 1, 1]))
+    values = np.vstack([case.signals for case in cases]) * (scale := np.array([1, 1, 5, 1, 1, 1, 2]))
     good = np.concatenate([case.good for case in cases])
     owner = np.repeat(np.arange(len(cases)), [len(case.good) for case in cases])
 

@@ -12,6 +12,7 @@ def stored_articles(request: Request) -> Message:
     with request.app.db.read() as session:
         for article in articles.of_chat(session, request.chat.id, request.number("limit")):
             fields = {name: getattr(article, name) for name in ("url", "title", "text", "extent", "version")}
+            fields["junk"] = bool(article.junk)
             data.append(fields | {"published": article.published.isoformat(), "updated": article.version > 1})
             mark = request.say("feeds.updated_mark") if article.version > 1 else ""
             day = f"{article.published.astimezone(zone):%Y-%m-%d %H:%M}  "

@@ -1,9 +1,10 @@
 """How well each report's headline would stand for its story."""
 
 import math
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from pipeline.text.terms import terms
 from storage.queries.reader.listings import Listing
 
 HALF_LIFE = timedelta(hours=12)  # Of a headline's say in what the story is now about.
+_PEAK = timedelta(hours=3)
 _OWN_FEED = 0.2  # An outlet that repeats itself is weak evidence.
 _SHORT, _LONG = 45, 80  # Letters.
 _LETTERS_IN_A_HAN = 3.2
@@ -24,10 +26,13 @@ class LeadSignals(NamedTuple):
     question: float
     too_short: float  # A bare name or topic.
     too_long: float
+    early: float  # How long before the story's busiest hours it came, up to a day: such a one is overtaken.
 
 
 # Printed by tests/training/fit_front_page.py.
-WEIGHTS = LeadSignals(report=2.0, preview=-0.3, agreement=11.2, question=-1.0, too_short=-0.8, too_long=-1.2)
+WEIGHTS = LeadSignals(
+    report=2.0, preview=-0.6, agreement=12.7, question=-1.0, too_short=-0.5, too_long=-0.9, early=-0.5
+)
 
 
 def lead_scores(story: Sequence[Listing]) -> list[float]:
@@ -41,7 +46,7 @@ def lead_scores(story: Sequence[Listing]) -> list[float]:
 
 
 def lead_signals(story: Sequence[Listing]) -> list[LeadSignals]:
-    signals = []
+    signals, peak = [], _peak(story)
     for listing, agreement in zip(story, _agreements(story), strict=True):
         title, kind = listing.title, headline_kind(listing.title)
         letters = sum(_LETTERS_IN_A_HAN if character >= "\u3000" else 1 for character in title[:200])
@@ -53,6 +58,7 @@ def lead_signals(story: Sequence[Listing]) -> list[LeadSignals]:
                 question="?" in title or "？" in title,
                 too_short=max(1 - letters / _SHORT, 0),
                 too_long=min(max(letters / _LONG - 1, 0), 1),
+                early=min(max((peak - listing.fresh_at) / timedelta(days=1), 0), 1),
             )
         )
     return signals
@@ -61,6 +67,13 @@ def lead_signals(story: Sequence[Listing]) -> list[LeadSignals]:
 @lru_cache(maxsize=20_000)
 def headline_terms(headline: str) -> frozenset[str]:
     return frozenset(terms(headline[:300]))
+
+
+def _peak(story: Sequence[Listing]) -> datetime:
+    """When the three hours with the most reports began. Unless three came together, the story's start."""
+    times = sorted(listing.fresh_at for listing in story)
+    count, start = max((bisect_right(times, time + _PEAK) - place, time) for place, time in enumerate(times))
+    return start if count >= 3 else times[0]
 
 
 def _agreements(story: Sequence[Listing]) -> list[float]:

@@ -32,8 +32,8 @@ class Content(NamedTuple):
 
 
 # Printed by tests/training/fit_front_page.py.
-COVERAGE_WEIGHTS = Coverage(outlets=1.0, reports=0.51, speed=0.29, selectivity=0.52, unsent=0.82, age=-0.63)
-CONTENT_WEIGHTS = Content(major=1.97, plain=0.28, related=0.25, told=-0.62)
+COVERAGE_WEIGHTS = Coverage(outlets=1.0, reports=0.43, speed=0.28, selectivity=0.48, unsent=0.64, age=-0.73)
+CONTENT_WEIGHTS = Content(major=1.83, plain=0.24, related=0.26, told=-0.71)
 
 
 def factor(signals: Coverage | Content) -> float:

@@ -90,3 +90,12 @@ def test_a_briefing_goes_out_though_the_model_is_gone(me, store, app, tmp_path):
     gone = Embedder(app.settings.model_copy(update={"embedding_model": str(tmp_path)}))
     briefing = compose(app.db, app.settings, None, me.chat, utc_now(), limit=1, embedder=gone)
     assert [entry.title for entry in briefing.entries] == [BANK.title]
+
+
+def test_articles_says_which_are_junk(me, store):
+    deal = Post("The best kettle deals this weekend", "")
+    store("Wire", [deal, BANK.report()])
+    assert {row["title"]: row["junk"] for row in me("/articles").data} == {
+        deal.title: True,
+        BANK.title: False,
+    }
