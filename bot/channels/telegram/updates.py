@@ -28,7 +28,7 @@ def from_message(message: telegram.Message, bot: telegram.User) -> Incoming | No
     """None if it is not for this bot. An admin bot is sent everything that a group says."""
     sender = _sender(message)
     text, quote = _text_and_quote(message)
-    if not sender or not (text or message.document):
+    if not sender or not (text or quote or message.document):
         return None
     replied = _replied(message)
     reply_to = str(replied.id) if replied and replied.from_user and replied.from_user.id == bot.id else ""
@@ -46,7 +46,7 @@ def from_message(message: telegram.Message, bot: telegram.User) -> Incoming | No
         _place(message),
         sender,
         key=f"{bot.id}:{message.chat_id}:{message.id}",
-        text=text.strip() or ("" if message.document else "/help"),
+        text=text.strip() or ("" if quote or message.document else "/help"),
         reply_to=reply_to,
         quote=quote,
         origin={"message": str(message.id)},
@@ -119,6 +119,10 @@ def _person(user: telegram.User) -> Sender:
 def _text_and_quote(message: telegram.Message) -> tuple[str, str]:
     """The quote is the selection replied to, or else text formatted as a quote in the message itself."""
     text = message.text or message.caption or ""
+    if message.forward_origin and not message.document:
+        # Someone else's words ask for nothing. Their links are read, and otherwise they are a quote.
+        links = " ".join(re.findall(r"https?://\S+", text))
+        return (as_typed(links), "") if links else ("", as_typed(text))
     if message.quote:
         return as_typed(text), as_typed(message.quote.text)
     for quote in message.parse_entities(_QUOTES).values():

@@ -69,8 +69,8 @@ async def test_each_reply_about_a_story(me, feeds):
     assert "Tilda Rehn" in (await me.say("how are people reacting")).text
     timeline = (await me.say("timeline?")).text
     assert timeline.index("1961 · ") < timeline.index("Sunday · ")
-    assert "sandbags" in (await me.say("tell me more")).text
-    assert "sandbags" not in (await me.say("go on")).text
+    more, still_more = await me.say("tell me more"), await me.say("go on")
+    assert more.urls and not set(more.urls) & {*short.urls, *still_more.urls}
 
     confirmed = await me.say("is this confirmed by anyone")
     assert "2 of your outlets" in confirmed.text and cites(confirmed, DAM_ELSEWHERE)
