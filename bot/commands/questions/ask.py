@@ -167,6 +167,10 @@ class _Router:
             return quoted
         is_chosen = self._request.is_reply and len(thread.current) == 1
         described = thread.described(intent.argument) if intent.argument and not is_chosen else []
+        if (
+            intent.argument and not is_chosen and len(described) != 1
+        ):  # The argument may be only a part of it.
+            described = thread.described(intent.question) or described
         return described or thread.current or thread.briefing
 
     def _of_a_story(self, intent: Intent) -> Message:
