@@ -1,5 +1,6 @@
 """One story told again in its reports' own sentences: shorter, longer, or from one side."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -59,7 +60,7 @@ def in_role(story: Story, role: str, embedder: Embedder) -> Answer:
 
 
 def key_figures(story: Story) -> Answer:
-    counted = [s for report in story.reports for s in report if any(f.value for f in figures(s.excerpt.text))]
+    counted = [s for report in story.reports for s in report if _has_figure(s.excerpt.text)]
     chosen = story.choose(sorted(counted, key=lambda s: (s not in story.unseen, -_merit(story, s))), 4)
     return quoting(story.cited(chosen)) if chosen else instead(story, "replies.no_figures")
 
@@ -81,6 +82,11 @@ def instead(story: Story, note: str) -> Answer:
     """Says that the reports lack what was asked for, and shows a little that they have."""
     chosen = story.choose(sorted(story.unseen, key=lambda sentence: -_merit(story, sentence)), 2)
     return quoting(story.cited(chosen) or [opening(story.originals[0])], note)
+
+
+def _has_figure(sentence: str) -> bool:
+    """The number in a name, such as Amendment 64, is none."""
+    return any(f.value and (f.unit or not re.search(r"\w [A-Z]\w+ $", f.before)) for f in figures(sentence))
 
 
 def _nothing_more(story: Story) -> Answer:

@@ -71,6 +71,7 @@ async def test_each_reply_about_a_story(me, feeds):
     assert timeline.index("1961 · ") < timeline.index("Sunday · ")
     more, still_more = await me.say("tell me more"), await me.say("go on")
     assert more.urls and not set(more.urls) & {*short.urls, *still_more.urls}
+    assert "villagers" in (await me.say("just give me the numbers")).text
 
     confirmed = await me.say("is this confirmed by anyone")
     assert "2 of your outlets" in confirmed.text and cites(confirmed, DAM_ELSEWHERE)
