@@ -330,7 +330,7 @@ class App:
     def retention(self) -> Retention:
         from pipeline.upkeep.retention import Retention
 
-        return Retention(self.db, self.settings, self.vectors, self.stopping)
+        return Retention(self.db, self.settings, self.vectors, self.passage_index, self.stopping)
 
     @_part
     def indexes(self) -> DerivedIndexes:

@@ -70,6 +70,8 @@ class Jobs:
         def wanted_elsewhere() -> bool:
             return self._app.stopping.is_set() or self._inbox.busy
 
+        # Answers are worse without it, so it waits neither for the feeds nor for a quiet moment.
+        await asyncio.to_thread(lambda: self._app.reranker.start_download())
         if self.polled_at:
             alone = not (self.dispatcher and self.dispatcher.workers)
             await asyncio.to_thread(

@@ -15,12 +15,13 @@ class Statement:
 
 @dataclass(frozen=True)
 class Answer:
-    """No statements means that the sources don't say, unless the search `is_partial`."""
+    """Without statements it is either unsure, and has the `closest` lines, or has found nothing."""
 
     statements: tuple[Statement, ...] = ()
     # The best passages with their neighbouring sentences, best first, even when nothing was found:
     # what a language model reads.
     evidence: tuple[Citation, ...] = ()
+    closest: tuple[Citation, ...] = ()  # Lines that may answer, shown with no claim that they do.
     related: tuple[Citation, ...] = ()  # The articles behind an overview, or the nearest stories.
     background: str = ""  # General knowledge from a language model, shown apart and never cited.
     notes: tuple[str, ...] = ()  # String keys of remarks.

@@ -29,6 +29,7 @@ from storage.tables.chats import Chat
 RECENT = timedelta(days=90)
 MOST_CONTEXT = 3  # Passages shown for one quote.
 _ONE_STORY = 0.75
+_OWN_SUBJECT = 4  # Concepts.
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class Answerer:
             explain=asked.term is not None,
             progress=progress,
         )
+        if self._reader.is_incomplete and asked.term is None:
+            found = replace(found, notes=(*found.notes, "questions.model_pending"))
         if found.found or self._searched_everything(chat, asked.now):
             return found
         notes = tuple(note for note in found.notes if note != "questions.quote_unknown")
@@ -157,7 +160,12 @@ class _Inquiry:
         if found.found:
             is_beyond = focus and not is_near(finding.ranked[0].passage, focus)
             return replace(found, widened="questions.beyond_quote" if is_beyond else "")
-        wider = self._in_related(question, subject, bounds) if leans else self._of_archive()
+        if leans or (is_one and not _stands_alone(question)):
+            wider = self._in_related(question, subject, bounds)
+        else:
+            wider = self._of_archive()
+        if is_one and wider.found and wider.citations[0].story_id in bounds.story_ids:
+            wider = Answer()  # The story has been read more closely than that.
         if not wider.found and found.evidence and all(citation.is_excerpt for citation in found.evidence):
             found = _noting(found, "questions.only_excerpt")
         return self._widened(wider, found)
@@ -204,6 +212,11 @@ class _Inquiry:
         return read_scope(
             text, self._asked.now.astimezone(ZoneInfo(self._chat.zone)), self._outlets, dates=False
         )
+
+
+def _stands_alone(question: Question) -> bool:
+    """Whether it says what it is about. Any story might answer "what's his wife's name?"."""
+    return len(question.concepts) >= _OWN_SUBJECT or any(concept.is_name for concept in question.concepts)
 
 
 def widening(db: Database, chat_id: int, scope: Scope, now: datetime) -> Iterator[tuple[Bounds, str]]:

@@ -1,15 +1,17 @@
 """Describes every sentence of the retrieved articles by cheap signs that it answers the question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeline.search.measures import YEAR, figures
 from pipeline.search.passages import Passage, Sentences, Table, split
 from pipeline.search.question import Question
 from pipeline.search.retriever import Retrieved
+from pipeline.text.terms import terms
 from storage.queries.reader.archive import Document
 
 _SIGNS = {
@@ -34,7 +36,16 @@ _SIGNS = {
     ),
     "name": re.compile(r"(?<=[\w,] )[A-Z][a-z]+|^[A-Z][a-z]+ [A-Z]|\w·\w|《[^》]{1,20}》"),
 }
+_CHINESE_DIGITS = "一二三四五六七八九十"
+# "Line 5", "phase 2" and 五号线, but not "killed 12", "July 4", "rate 4.5" or 5号 as a day.
+_NUMBERED = re.compile(
+    r"\b(?!Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)([A-Za-z]{3,})(?<!ed)(?<!ing)(?<!s) (\d{1,2})"
+    r"\b(?![.,:]\d|[%-]| (?:per|[mb]illion|year))"
+    rf"|(?<![\d月{_CHINESE_DIGITS}])(\d{{1,2}}|[{_CHINESE_DIGITS}])(号(?:线|楼|机组))"
+)
 _WORTH_A_LOOK = 0.15  # The share of the question that must stand near a sentence for its text to be searched.
+
+Matcher = Callable[[Sequence[str], Sequence[str]], Table]  # As `word_vectors.matches`.
 
 FEATURES = (
     "held",
@@ -48,7 +59,11 @@ FEATURES = (
     "in_headline",
     "by_words",
     "by_meaning",
-    "article_meaning",
+    "alike",
+    "alike_distinctive",
+    "alike_beyond_headline",
+    "alike_with_previous",
+    "alike_in_article",
     "place",
     "is_headline",
     "length",
@@ -59,6 +74,9 @@ FEATURES = (
     "measure",
     "other_year",
     "lacks_names",
+    # What the models make of it. These are 0 until they have read it.
+    "likeness",
+    "read",
 )
 
 
@@ -74,20 +92,30 @@ class Candidates(NamedTuple):
             [self.passages[at] for at in places], self.rows[list(places)], self.priors[list(places)]
         )
 
+    def head(self, count: int) -> "Candidates":
+        return self.only(range(min(count, len(self.passages))))
 
-def describe(question: Question, pool: Retrieved) -> tuple[list[Passage], Table]:
+    def having(self, feature: str, values: Table) -> "Candidates":
+        rows = self.rows.copy()
+        rows[:, FEATURES.index(feature)] = values
+        return self._replace(rows=rows)
+
+
+def describe(question: Question, pool: Retrieved, matches: Matcher) -> tuple[list[Passage], Table]:
     """The sentences, and a row of FEATURES for each."""
     read = [(d, s) for d in pool.documents if (s := split(d.title, d.text)).texts]
     if not read:
         return [], np.zeros((0, len(FEATURES)))
     tables = [sentences.holding(question.concepts, document.language) for document, sentences in read]
     everything = np.concatenate(tables)
+    alike = np.maximum(everything, matches(question.words, [t for _, each in read for t in each.texts]))
     # A word that every retrieved sentence holds names the topic, and says little of which one answers.
     distinctive = np.log((len(everything) + 2) / (everything.sum(axis=0) + 1))
     passages = [Passage(d, at, at) for d, sentences in read for at in range(len(sentences.texts))]
+    by_article = np.split(alike, np.cumsum([len(table) for table in tables[:-1]], dtype=int))
     rows = [
-        _rows(question, pool, document, sentences, table, distinctive)
-        for (document, sentences), table in zip(read, tables, strict=True)
+        _rows(question, pool, document, sentences, table, near, distinctive)
+        for (document, sentences), table, near in zip(read, tables, by_article, strict=True)
     ]
     return passages, np.concatenate(rows)
 
@@ -102,6 +130,7 @@ def _rows(
     document: Document,
     sentences: Sentences,
     held: Table,
+    alike: Table,
     distinctive: Table,
 ) -> Table:
     weights = pool.weights.get(document.language, pool.weights["en"])
@@ -117,10 +146,6 @@ def _rows(
     beyond = weights * (1 - held[0] * sentences.has_headline)
     lengths = np.array([len(found) for found in sentences.terms])
     places = np.arange(len(held))
-    meaning = np.zeros(len(held))
-    for near in pool.near:
-        if near.content_hash == document.content_hash:
-            meaning[near.first : near.last + 1] = near.closeness
     columns = {
         "held": share(held),
         "held_distinctive": share(held, distinctive),
@@ -132,8 +157,12 @@ def _rows(
         "in_article": share(held.max(axis=0)),
         "in_headline": share(held[0]),
         "by_words": pool.by_words.get(document.id, 0.0),
-        "by_meaning": meaning,
-        "article_meaning": meaning.max(),
+        "by_meaning": pool.by_meaning.get(document.id, 0.0),
+        "alike": share(alike),
+        "alike_distinctive": share(alike, distinctive),
+        "alike_beyond_headline": share(alike, beyond),
+        "alike_with_previous": share(np.maximum(alike, np.pad(alike, ((1, 0), (0, 0)))[:-1])),
+        "alike_in_article": share(alike.max(axis=0)),
         "place": np.log1p(places) / 3,
         "is_headline": (places == 0) & sentences.has_headline,
         "length": np.log1p(np.minimum(lengths, 80)) / 3,
@@ -143,17 +172,42 @@ def _rows(
         "new_name": _offers(question, "name", texts),
         "measure": _measures(question, texts),
         "other_year": _other_years(question, texts),
-        "lacks_names": _lacks_names(question, document, held),
+        "lacks_names": _lacks_names(question, pool, document, held) | _other_numbered(question, sentences),
+        "likeness": 0.0,
+        "read": 0.0,
     }
     return np.column_stack([np.broadcast_to(columns[name], len(held)) for name in FEATURES]).astype(float)
 
 
-def _lacks_names(question: Question, document: Document, held: Table) -> bool:
+def _lacks_names(question: Question, pool: Retrieved, document: Document, held: Table) -> bool:
     """Whether the article surely has none of them. Another script may write one as no dictionary does."""
     names = [at for at, concept in enumerate(question.concepts) if concept.is_name]
+    if pool.is_subject:  # The story is given, so only a listed name can show that another is meant.
+        names = [at for at in names if question.concepts[at].is_known]
     are_listed = all(question.concepts[at].is_known for at in names)
     is_sure = are_listed or document.language == question.language == "en"
     return bool(names) and is_sure and not held[:, names].any()
+
+
+def _other_numbered(question: Question, sentences: Sentences) -> NDArray[np.bool_]:
+    """Whether each sentence is of line 4 when line 5 is asked about. One that names none goes on."""
+    is_other = np.zeros(len(sentences.texts), bool)
+    for noun, asked in _numbered(question.text).items():
+        named: set[int] = set()
+        for at, text in enumerate(sentences.texts):
+            named = (_numbered(text).get(noun) if noun in text.lower() else None) or named
+            is_other[at] |= bool(named) and asked.isdisjoint(named)
+    return is_other
+
+
+def _numbered(text: str) -> dict[str, set[int]]:
+    found: dict[str, set[int]] = {}
+    for noun, number, chinese_number, chinese_noun in _NUMBERED.findall(text):
+        if terms(noun := (noun or chinese_noun).lower()):
+            digits = number or chinese_number
+            value = int(digits) if digits.isdigit() else _CHINESE_DIGITS.index(digits) + 1
+            found.setdefault(noun, set()).add(value)
+    return found
 
 
 def _offers(question: Question, kind: str, texts: list[str]) -> list[bool]:

@@ -16,7 +16,8 @@ MOST_CHARACTERS = 690
 MOST_SENTENCES = 3
 # A further sentence is shown only if it is nearly as likely as the best to be the answer.
 # A figure seldom needs a second sentence, while a name often stands apart from the words asked.
-_LEAST_SHARE, _LEAST_FOR_A_FIGURE, _LEAST_WITH_A_NEW_NAME = 0.25, 0.5, 0.1
+_LEAST_SHARE, _LEAST_FOR_A_FIGURE, _LEAST_WITH_A_NEW_NAME = 0.12, 0.35, 0.08
+_LEAST_WHEN_UNSURE = 0.1
 MOST_EVIDENCE = 8
 MOST_RELATED = 3
 _ALIKE = 0.8
@@ -26,7 +27,8 @@ _NEAR, _NEARLY_AS_NEAR = 0.25, 0.6
 def answer_from(question: Question, finding: SentenceRanking) -> Answer:
     evidence = cited(merged(scored.passage.widened(1, 1) for scored in finding.ranked[:MOST_EVIDENCE]))
     if not finding.found:
-        return Answer(evidence=evidence, related=_nearest(finding.ranked))
+        closest = cited(_closest(finding.ranked)) if finding.is_close else ()
+        return Answer(evidence=evidence, closest=closest, related=_nearest(finding.ranked))
     rival = _rival(question, finding.ranked)
     chosen = _choose(question, finding.ranked, rival)
     notes = (REPORTS_DIFFER,) if rival else ()
@@ -50,6 +52,7 @@ def _choose(question: Question, ranked: Sequence[Scored], rival: Passage | None)
     """Others join the likeliest only while it is in doubt. It leads, unless it lacks the figure asked for."""
     best = ranked[0]
     chosen = [best.passage, *([rival] if rival else [])]
+    chosen.sort(key=lambda passage: passage.document.published, reverse=True)  # The present figure leads.
     for scored in ranked[1:]:
         if (
             len(chosen) < MOST_SENTENCES
@@ -69,12 +72,22 @@ def _choose(question: Question, ranked: Sequence[Scored], rival: Passage | None)
     return merged(chosen, forwards_only=True)
 
 
+def _closest(ranked: Sequence[Scored]) -> list[Passage]:
+    chosen = [ranked[0].passage]
+    for passage, chance, *_ in ranked[1:]:
+        is_new = not any(says_the_same(passage, kept) for kept in chosen)
+        if chance >= _LEAST_WHEN_UNSURE * ranked[0].chance and is_new and _fit([*chosen, passage]):
+            chosen.append(passage)
+    return chosen[:MOST_SENTENCES]
+
+
 def _adds(question: Question, scored: Scored, best: Scored, chosen: Sequence[Passage]) -> bool:
     passage, ours = scored.passage, best.passage.document
     is_same_story = passage.document.story_id == ours.story_id
     share = scored.chance / best.chance
     is_likely = share >= (_LEAST_FOR_A_FIGURE if question.measures else _LEAST_SHARE)
-    is_likely = is_likely and (scored.is_to_the_point or not (is_same_story and best.is_to_the_point))
+    if question.measures:
+        is_likely = is_likely and (scored.is_to_the_point or not (is_same_story and best.is_to_the_point))
     if not (is_likely or (share >= _LEAST_WITH_A_NEW_NAME and _brings_a_name(question, passage, chosen))):
         return False
     is_translation = is_same_story and passage.document.language != ours.language
@@ -100,9 +113,10 @@ def _rival(question: Question, ranked: Sequence[Scored]) -> Passage | None:
     best, headline = ranked[0].passage, set(terms(ranked[0].passage.document.title))
     # The words of the headline stand beside every figure of the story.
     asked = [
-        concept.in_language(best.document.language)
+        forms
         for concept in question.concepts
-        if not (concept.is_name or concept.word in VAGUE or headline.intersection(terms(concept.word)))
+        for forms in [concept.in_language(best.document.language)]
+        if not (concept.is_name or concept.word in VAGUE or any(map(headline.issuperset, forms)))
     ]
     rivals = [
         passage

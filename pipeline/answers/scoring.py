@@ -1,6 +1,7 @@
 """The fitted part of answering: which sentence is likeliest to answer, and whether any does.
 
-Each step is a weighted sum. `tests/training/fit_answers.py` fits the weights, a set for each reader.
+Each step is a weighted sum. `tests/training/fit_answers.py` fits the weights: a set for questions to the
+archive, and one for those to a story.
 """
 
 import json
@@ -16,29 +17,43 @@ from pipeline.search.passages import Passage, Table
 from pipeline.search.question import VAGUE, Question
 
 Weights = Mapping[str, float]
+Steps = Mapping[str, Weights]
 
 
 @cache
-def fitted() -> Mapping[str, Weights]:
-    weights: dict[str, Weights] = json.loads((files("pipeline.answers") / "weights.json").read_bytes())
+def fitted() -> Mapping[str, Steps]:
+    weights: dict[str, Steps] = json.loads((files("pipeline.answers") / "weights.json").read_bytes())
     return weights
 
 
-def scores(candidates: Candidates, weights: Weights, read: Table | None = None) -> Table:
+def scores(candidates: Candidates, weights: Weights) -> Table:
     """The log of each sentence's chance of being the answer, but for a constant."""
-    unread: Table = candidates.rows @ np.array([weights[name] for name in FEATURES]) + candidates.priors
-    return unread if read is None else unread + weights["read"] * read
+    summed: Table = candidates.rows @ np.array([weights.get(name, 0.0) for name in FEATURES])
+    return summed + candidates.priors
 
 
-def verdict_signs(question: Question, candidates: Candidates, read: Table, best: int) -> dict[str, float]:
-    """Readers and word overlap run lower across languages. A short question has no word to spare."""
-    row = dict(zip(FEATURES, candidates.rows[best].tolist(), strict=True))
-    is_foreign = candidates.passages[best].document.language != question.language
+def best_first(candidates: Candidates, weights: Weights) -> Candidates:
+    return candidates.only(np.argsort(-scores(candidates, weights), kind="stable").tolist())
+
+
+def verdict_signs(question: Question, candidates: Candidates, weights: Weights) -> dict[str, float]:
+    """Of the sentences that were read, best first.
+
+    Readers and word overlap run lower across languages. A short question has no word to spare.
+    """
+    row = dict(zip(FEATURES, candidates.rows[0].tolist(), strict=True))
+    is_foreign = candidates.passages[0].document.language != question.language
     is_chinese = question.language == "zh" and not is_foreign
     brevity = 4 / (1 + len(question.concepts))
     return {
         "bias": 1.0,
-        "read": float(read.max()),
+        "read": float(column(candidates.rows, "read").max()),
+        "lead": 3 * float(chances(scores(candidates, weights))[0]),
+        "read_of_best": row["read"],
+        "likeness": float(column(candidates.rows, "likeness").max()),
+        "alike": 2 * row["alike_with_previous"],
+        "alike_in_article": 2 * row["alike_in_article"],
+        "is_open": float(question.kind in ("", "reason")),
         "held": 2 * float(column(candidates.rows, "held").max()),
         "surroundings": 2 * float(column(candidates.rows, "with_surroundings").max()),
         "in_article": 2 * row["in_article"],
@@ -49,7 +64,7 @@ def verdict_signs(question: Question, candidates: Candidates, read: Table, best:
         "chinese": 3.0 * is_chinese,
         "short_foreign": 3 * brevity * is_foreign,
         "short_chinese": 3 * brevity * is_chinese,
-        "short_complete": 2 * brevity * _least_held(question, candidates.passages[best]),
+        "short_complete": 2 * brevity * _least_held(question, candidates.passages[0]),
     }
 
 

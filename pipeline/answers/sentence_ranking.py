@@ -1,26 +1,32 @@
 """Ranks the sentences that might answer a question, and decides whether one does."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.answers.candidates import Candidates, column, describe
-from pipeline.answers.rerank import SentenceReader
-from pipeline.answers.scoring import Weights, chances, fitted, log_odds, scores, verdict_signs
+from pipeline.answers.rerank import SentenceReader, likeness_of
+from pipeline.answers.scoring import Steps, best_first, chances, fitted, log_odds, scores, verdict_signs
 from pipeline.search.passages import Passage, Table
 from pipeline.search.question import Question, read_question
 from pipeline.search.retriever import Retriever
 from storage.queries.reader.archive import Bounds
 
-# Reading is most of the cost, so the rest of the shortlist is read only if its head leaves doubt.
-FIRST_READ, SHORTLIST = 4, 8
-SURE = 1.0
-SHORT_QUESTION = 3  # Concepts.
+ARCHIVE, STORY = "archive", "story"
+# How many sentences the whole embedding model reads, and how many of those the reranker. That is most of the
+# cost. A follow-up seldom has its answer's words, so more are read for it.
+EMBEDDED, RERANKED = {ARCHIVE: 12, STORY: 24}, {ARCHIVE: 6, STORY: 8}
+_KEPT = 40
+_WORTH_SHOWING = -1.5  # Log-odds.
+SHORT_QUESTION = 6  # Concepts.
 FOCUS_REACH = 2  # Sentences on either side of a quote.
 # These are set by judgement: the labelled questions have no dates or quotes, and no story in two languages.
 _AGE_PENALTY, _FOCUS_BONUS, _TRANSLATION_PENALTY, _UNFIT_PENALTY = 0.25, 1.5, 2.5, 4
+# Given a story's topic, the reranker may prefer a sentence on that to one with every word asked.
+_WHOLE, _WHOLE_BONUS = 0.99, 1.5
 
 
 class Scored(NamedTuple):
@@ -39,6 +45,11 @@ class SentenceRanking:
     @property
     def found(self) -> bool:
         return self.odds >= 0
+
+    @property
+    def is_close(self) -> bool:
+        """Whether its best sentences may well help, even if they are not sure to answer."""
+        return self.odds >= _WORTH_SHOWING
 
     @property
     def share_of_best_story(self) -> float:
@@ -60,21 +71,25 @@ def find(
     if not question.concepts:
         widened = read_question(f"{question.text} {subject}")
         question = replace(widened, kind=question.kind, measures=question.measures)
-    candidates = first_ranking(retriever, bounds, question, focus)
+    candidates = first_ranking(retriever, models, bounds, question, focus)
     if wants_only_kind:
         candidates = _of_its_kind(question, candidates, focus)
     candidates = shortlisted(candidates)
     if not candidates.passages:
         return SentenceRanking()
 
-    reader, read = models.best_reader(), np.zeros(0)
-    for count in (FIRST_READ, SHORTLIST):
-        if unread := range(len(read), min(count, len(candidates.passages))):
-            read = np.append(read, models.read(reader, question, candidates.only(unread), is_follow_up))
-            finding = judge(question, candidates, read, reader, is_follow_up, fitted())
-        if finding.odds >= SURE:
-            break
+    scope, step = scope_of(bounds), "reranker" if models.can_rerank else "embedder"
+    steps, head = fitted()[scope], candidates.head(EMBEDDED[scope])
+    head = best_first(head.having("likeness", models.likeness(question, head)), steps["embedder"])
+    head = head.head(RERANKED[scope])
+    if step == "reranker":
+        head = head.having("read", models.rerank(question, head, is_follow_up))
+    finding = judge(question, head, candidates, steps, step)
     return replace(finding, odds=0) if wants_only_kind and finding.odds > -np.inf else finding
+
+
+def scope_of(bounds: Bounds) -> str:
+    return STORY if bounds.is_subject else ARCHIVE
 
 
 def follows_up(bounds: Bounds, question: Question) -> bool:
@@ -83,22 +98,29 @@ def follows_up(bounds: Bounds, question: Question) -> bool:
 
 
 def first_ranking(
-    retriever: Retriever, bounds: Bounds, question: Question, focus: Sequence[Passage] = ()
+    retriever: Retriever,
+    models: SentenceReader,
+    bounds: Bounds,
+    question: Question,
+    focus: Sequence[Passage] = (),
 ) -> Candidates:
     """Every sentence of the retrieved articles, best first."""
     pool = retriever.retrieve(bounds, question, [passage.document.id for passage in focus])
-    passages, rows = describe(question, pool)
+    passages, rows = describe(question, pool, models.matches)
     newest = max((document.published for document in pool.documents), default=None)
     told = {document.story_id for document in pool.documents if document.language == question.language}
+    # Within a story, what was planned in the morning has happened by the evening.
+    ageing = timedelta(hours=6 if bounds.is_subject else 24)
     by_article = {
-        d.id: -_AGE_PENALTY * np.log1p((newest - d.published).days)
+        d.id: -_AGE_PENALTY * np.log1p((newest - d.published) // ageing)
         - _TRANSLATION_PENALTY * (d.language != question.language and d.story_id in told)
         for d in pool.documents
         if newest
     }
     priors = np.array([by_article[p.document.id] + _FOCUS_BONUS * is_near(p, focus) for p in passages])
+    priors = priors + _WHOLE_BONUS * bounds.is_subject * (column(rows, "beyond_headline") > _WHOLE)
     candidates = Candidates(passages, rows, priors - _UNFIT_PENALTY * _unfit(question, rows))
-    return candidates.only(np.argsort(-scores(candidates, fitted()["first"]), kind="stable").tolist())
+    return best_first(candidates, fitted()[scope_of(bounds)]["first"])
 
 
 def shortlisted(candidates: Candidates) -> Candidates:
@@ -106,37 +128,29 @@ def shortlisted(candidates: Candidates) -> Candidates:
     places: dict[str, int] = {}
     for at, passage in enumerate(candidates.passages):
         places.setdefault(passage.text, at)
-        if len(places) == 5 * SHORTLIST:
+        if len(places) == _KEPT:
             break
     return candidates.only(list(places.values()))
 
 
-def judge(
-    question: Question,
-    candidates: Candidates,
-    read: Table,
-    reader: str,
-    is_follow_up: bool,
-    weights: Mapping[str, Weights],
-) -> SentenceRanking:
-    """`read` has the reader's scores for the first sentences. The others are given no chance."""
-    head = candidates.only(range(len(read)))
-    shares = np.pad(chances(scores(head, weights[reader], read)), (0, len(candidates.passages) - len(read)))
-    order = np.argsort(-shares, kind="stable")
-    by_words = (column(candidates.rows, "in_article") + column(candidates.rows, "in_headline")) / 2
-    nearness = np.maximum(by_words, column(candidates.rows, "by_meaning") / 3)
-    pointed = column(candidates.rows, "beyond_headline") > 0
-    measured = column(candidates.rows, "measure") > 0
+def judge(question: Question, read: Candidates, kept: Candidates, steps: Steps, step: str) -> SentenceRanking:
+    """Only the sentences that the model of that `step` has `read` are given a chance."""
+    read = best_first(read, steps[step])
+    unread = kept.only([at for at, passage in enumerate(kept.passages) if passage not in read.passages])
+    shares = np.pad(chances(scores(read, steps[step])), (0, len(unread.passages)))
+    rows = np.concatenate([read.rows, unread.rows])
+    nearness = (column(rows, "alike_in_article") + column(rows, "in_headline")) / 2
+    by_meaning = likeness_of(column(read.rows, "likeness"))
+    nearness = np.maximum(nearness, np.pad(by_meaning, (0, len(unread.passages))))
+    pointed, measured = column(rows, "beyond_headline") > 0, column(rows, "measure") > 0
     ranked = [
-        Scored(
-            candidates.passages[i], float(shares[i]), float(nearness[i]), bool(pointed[i]), bool(measured[i])
-        )
-        for i in order
+        Scored(passage, float(shares[at]), float(nearness[at]), bool(pointed[at]), bool(measured[at]))
+        for at, passage in enumerate(read.passages + unread.passages)
     ]
-    if _unfit(question, candidates.rows)[order[0]] or _lacks_topic(question, ranked[0].passage):
+    if _unfit(question, rows)[0] or _lacks_topic(question, ranked[0].passage):
         return SentenceRanking(ranked)
-    verdict = weights[f"{reader}_{'follow_up' if is_follow_up else 'verdict'}"]
-    return SentenceRanking(ranked, log_odds(verdict_signs(question, head, read, order[0]), verdict))
+    signs = verdict_signs(question, read, steps[step])
+    return SentenceRanking(ranked, log_odds(signs, steps[f"{step}_verdict"]))
 
 
 def is_near(passage: Passage, focus: Sequence[Passage]) -> bool:

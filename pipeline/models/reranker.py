@@ -23,7 +23,7 @@ _HEADS = (("classifier.dense", "classifier.out_proj"), ("pooler.dense", "classif
 
 
 class Reranker:
-    """A question never waits for its download: until `fetch` has it, answers go without."""
+    """A question never waits for its download: until it is there, answers go without."""
 
     def __init__(self, model: str) -> None:
         self._model = model
@@ -41,13 +41,21 @@ class Reranker:
     def is_ready(self) -> bool:
         return self._model.lower() != OFF and not self.is_missing and self._head is not None
 
-    def fetch(self, stop: Callable[[], bool]) -> None:
-        """The download has a thread of its own, so that it never holds up a shutdown."""
+    @property
+    def is_downloading(self) -> bool:
+        return bool(self._fetching and self._fetching.is_alive())
+
+    def start_download(self) -> None:
+        """If it is missing. The download has a thread of its own, so that it never holds up a shutdown."""
         if time.monotonic() >= self._retry_at and self.is_missing:
             self._retry_at = time.monotonic() + RETRY_SECONDS
             self._fetching = threading.Thread(target=self._download, daemon=True)
             self._fetching.start()
-        while self._fetching and self._fetching.is_alive() and not stop():
+
+    def fetch(self, stop: Callable[[], bool]) -> None:
+        """Waits for the download too."""
+        self.start_download()
+        while self._fetching and self.is_downloading and not stop():
             self._fetching.join(0.2)
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:

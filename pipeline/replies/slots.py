@@ -29,7 +29,7 @@ _NUMERAL = re.compile(
     rf"(?: (?:one|{_ENTRY}))?|(?:(?P<last>last|final|bottom)|top|lead)(?: (?:one|{_ENTRY}))?"
     rf"|(?:(?:{_ENTRY}|新闻) ?)?(?:(?:number|num|no\.?|nr\.?) ?|# ?)?"
     rf"(?:(?P<id>(?-i:s)\d{{1,9}})|(?P<number>\d{{1,3}}|(?<!the )(?:{_CARDINAL})))"
-    r")(?![a-z\d%]|[-.,:/]\d)",
+    r")(?![a-z\d%]|[-.,:/]\d|号[线楼])",
     re.IGNORECASE,
 )
 

@@ -61,6 +61,7 @@ _DIRECTIONS = {
 _AGE = re.compile(
     rf"§[ -](?:{_PERIODS})s?[ -](?:old|ago|of age)|§[多余]?(?:周?岁|年(?:前|的?历史))"
     r"|\b(?:aged?|age of|turn(?:s|ed)|dates? back) §|(?:[a-z],|\b(?:at|is|was|now)) §[,.]|距今约?§"
+    r"|§ (?:or|and) (?:older|younger|over|under)\b|\b(?:over|under) §(?:[,.]| (?:to|can|may)\b)"
 )
 _CURRENCY_SIGNS = tuple("¥￥₹₩₽")
 _IN_A_NAME = re.compile(r"[A-Z]-?$|[a-z]$")  # S2, GPT-5.

@@ -1,40 +1,37 @@
-"""Passage vectors, which find an answer that shares no word with the question.
+"""One Chroma collection for every stored article, which finds an answer that is put in other words.
 
-They are made in idle time, for the openings of the newest articles, so their time, disk and memory are
-bounded whatever the archive's size. Everything else is found by its words.
+The newest articles have a vector for each passage. An older one keeps that of its opening, and gives up the
+others as new articles need the room.
 """
 
 import logging
-from collections.abc import Callable, Iterator
-from itertools import count, islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, count
+from typing import Any
 
-from pipeline.extract.plain_text import length
+import numpy as np
+
 from pipeline.models.checkpoint import ModelError
 from pipeline.models.embedder import Embedder
 from pipeline.progress import Progress
-from pipeline.search.passages import Sentences
+from pipeline.search import word_vectors
 from storage.database import Database
 from storage.indexes import passage_vectors
 from storage.indexes.vectors import IndexUnavailable, Vectors, VectorStore
-from storage.tables.answers import PassageVector
+from storage.queries.reader import archive
+from storage.queries.reader.archive import Bounds
 
 log = logging.getLogger(__name__)
 
-NEWEST_ARTICLES = 5000
-# Of one article. Its opening is enough to find it by, and then every sentence of it is weighed.
-MOST_PASSAGES = 3
-PASSAGE_LENGTH = 600
-MOST_TOKENS = 224
-NEAREST = 60
-_ARTICLES_A_BATCH = 8
-
-
-class Near(NamedTuple):
-    content_hash: str
-    first: int
-    last: int
-    closeness: float  # 1 for the nearest passage and 0 for the last one found, whatever the model's scale.
+NEWEST_ARTICLES = 10_000
+MOST_PASSAGES = 32
+NEAREST = 16  # Articles.
+_NEAREST_PASSAGES = 48
+_UNFILTERED_PASSAGES = 300
+_ARTICLES_A_BATCH = 200
+_SLOTS_A_BATCH = 2000
+# Chroma keeps a deleted vector in memory. Past this share of them, the collection is made again.
+_MOST_DELETED, _FEW_DELETED = 0.25, 20_000
 
 
 class PassageIndex:
@@ -42,85 +39,122 @@ class PassageIndex:
         self._db = db
         self._store = store
         self._embedder = embedder
+        self._done_up_to = 0  # An article id. It spares most fills a look at the whole archive.
         self.failed = False  # At the last search.
 
-    def nearest(self, question: str) -> list[Near]:
-        """Best first, from every chat's articles. Nothing while there are no vectors to be had."""
+    def nearest(self, wordings: Sequence[str], bounds: Bounds) -> list[list[int]]:
+        """For each wording, the nearest articles within the bounds. None while there are no vectors."""
         with self._db.read() as session:
             in_use = passage_vectors.collection_in_use(session)
         try:
-            if in_use is None or in_use != (vectors := self._vectors()).id:
-                self.failed = False
-                return []
-            found = vectors.nearest(self._embedder.embed([question])[0], NEAREST)
+            found = []
+            if in_use is not None and in_use == (vectors := self._vectors()).id:
+                queries = word_vectors.queries(self._embedder, wordings)
+                found = [self._search(vectors, query, bounds) for query in queries]
         except (IndexUnavailable, ModelError) as error:
             log.warning("Answering by words alone: %s", error)
             self.failed = True
             return []
         self.failed = False
-        with self._db.read() as session:
-            rows = passage_vectors.in_slots(session, [int(slot) for slot, _ in found])
-        return [
-            Near(row.content_hash, row.first_sentence, row.last_sentence, closeness)
-            for slot, cosine in found
-            if (row := rows.get(int(slot)))
-            for closeness in [(cosine - found[-1][1]) / max(found[0][1] - found[-1][1], 1e-6)]
-        ]
+        return found
 
     def fill(self, progress: Progress, stop: Callable[[], bool]) -> int:
         """Returns how many articles it did. A vector is written before its row, so a kill loses nothing."""
-        db = self._db
-        with db.alone("passages"):
-            vectors = self._vectors()
-            collection = vectors.id
-            with db.read() as session:
-                waiting = passage_vectors.waiting(session, collection, NEWEST_ARTICLES)
-            if not waiting:
+        with self._db.alone("passages"):
+            with self._db.read() as session:
+                last_id = archive.last_id(session)
+            if not last_id:
                 return 0
-            with db.write() as session:
-                taken = passage_vectors.release_old(session, collection, NEWEST_ARTICLES)
-            free = (slot for slot in count() if slot not in taken)
+            vectors, last_old = self._matching_collection(), max(0, last_id - NEWEST_ARTICLES)
+            self._delete_outdated(self._done_up_to)
+            with self._db.read() as session:
+                waiting = passage_vectors.waiting(session, self._done_up_to)
+                spare = passage_vectors.spare(session, last_old) if waiting else []
+                free = chain(spare, count(passage_vectors.slots_made(session)))
             for start in range(0, len(waiting), _ARTICLES_A_BATCH):
                 if stop():
                     return start
                 batch = waiting[start : start + _ARTICLES_A_BATCH]
-                self._add(vectors, collection, batch, free)
+                self._add(vectors, batch, last_old, free)
                 progress("questions.indexing", start + len(batch), len(waiting))
+            self._done_up_to = last_old
         return len(waiting)
 
-    def _add(self, vectors: Vectors, collection: str, article_ids: list[int], free: Iterator[int]) -> None:
+    def prune(self) -> None:
+        """Deletes the vectors of deleted and changed articles. If Chroma is away, the next fill does."""
+        try:
+            with self._db.alone("passages"):
+                self._done_up_to = 0
+                self._delete_outdated(0)
+                with self._db.read() as session:
+                    made, held = passage_vectors.slots_made(session), passage_vectors.slots_held(session)
+                if made - held > max(_MOST_DELETED * made, _FEW_DELETED):
+                    self._store.reset()
+        except (IndexUnavailable, ModelError) as error:
+            log.warning("%s Its old vectors are kept for now.", error)
+
+    def _search(self, vectors: Vectors, query: Any, bounds: Bounds) -> list[int]:
+        """Chroma's filter costs time for each vector that passes it, so wide bounds first try without."""
+        found = self._within(bounds, vectors.nearest(query, _UNFILTERED_PASSAGES))
+        if len(found) < NEAREST and (where := self._filter(bounds)):
+            found = self._within(bounds, vectors.nearest(query, _NEAREST_PASSAGES, where))
+        return found[:NEAREST]
+
+    def _filter(self, bounds: Bounds) -> dict[str, Any] | None:
+        """None if the bounds hold no feed."""
+        with self._db.read() as session:
+            feed_ids = list(bounds.feed_ids) or passage_vectors.followed_feeds(session, bounds.chat_id)
+        clauses: list[dict[str, Any]] = [{"feed": {"$in": feed_ids}}]
+        for sign, moment in (("$gte", bounds.since), ("$lte", bounds.until)):
+            if moment:
+                clauses.append({"published": {sign: int(moment.timestamp())}})
+        return None if not feed_ids else {"$and": clauses} if clauses[1:] else clauses[0]
+
+    def _within(self, bounds: Bounds, found: list[tuple[str, float]]) -> list[int]:
+        """The database has the last word on what a chat may see."""
+        with self._db.read() as session:
+            return passage_vectors.articles_in(session, [int(slot) for slot, _ in found], bounds.clause())
+
+    def _matching_collection(self) -> Vectors:
+        """If the rows and the collection are not of one making, as after a restore, both start empty."""
+        vectors = self._vectors()
+        with self._db.read() as session:
+            in_use = passage_vectors.collection_in_use(session)
+        if in_use != vectors.id:
+            with self._db.write() as session:
+                passage_vectors.release_all(session)
+            if vectors.count():
+                vectors.drop()
+            self._done_up_to = 0
+        return vectors
+
+    def _delete_outdated(self, after_id: int) -> None:
+        with self._db.read() as session:
+            slots = passage_vectors.outdated(session, after_id)
+        for start in range(0, len(slots), _SLOTS_A_BATCH):
+            batch = slots[start : start + _SLOTS_A_BATCH]
+            self._vectors().delete([str(slot) for slot in batch])
+            with self._db.write() as session:
+                passage_vectors.release(session, batch)
+
+    def _add(self, vectors: Vectors, article_ids: list[int], last_old: int, free: Iterator[int]) -> None:
         with self._db.read() as session:
             articles = passage_vectors.texts(session, article_ids)
-        rows, texts = [], []
-        for content_hash, title, text in articles:
-            sentences = Sentences(title, text)
-            for first, last in islice(_windows(sentences.texts), MOST_PASSAGES):
-                rows.append(
-                    PassageVector(
-                        slot=next(free),
-                        collection=collection,
-                        content_hash=content_hash,
-                        first_sentence=first,
-                        last_sentence=last,
-                    )
-                )
-                headline = [title] if first and sentences.has_headline else []
-                texts.append(" ".join(headline + sentences.texts[first : last + 1]))
-        made = self._embedder.embed(texts, MOST_TOKENS, threads=1)  # A core is left for people.
-        vectors.upsert([str(row.slot) for row in rows], made)
+        if not articles:
+            return
+        collection, made, metadata = vectors.id, [], []
+        rows: list[dict[str, Any]] = []
+        for article in articles:
+            most = MOST_PASSAGES if article.id > last_old else 1
+            made.append(word_vectors.passages(self._embedder, article.title, article.text, most))
+            row = {"collection": collection, "article_id": article.id, "content_hash": article.content_hash}
+            for part in range(len(made[-1])):
+                rows.append(row | {"slot": next(free), "part": part})
+                metadata.append({"feed": article.feed_id, "published": int(article.published.timestamp())})
+        self._embedder.encoder.rest()
+        vectors.upsert([str(row["slot"]) for row in rows], np.concatenate(made), metadata)
         with self._db.write() as session:
-            session.add_all(rows)
+            passage_vectors.save(session, rows)
 
     def _vectors(self) -> Vectors:
-        return self._store.collection("passages", self._embedder.name)
-
-
-def _windows(sentences: list[str]) -> Iterator[tuple[int, int]]:
-    """The first and last sentence of each passage. An empty text gets one, so that it counts as done."""
-    first = size = 0
-    for at, sentence in enumerate(sentences):
-        if size and size + length(sentence) > PASSAGE_LENGTH:
-            yield first, at - 1
-            first, size = at, 0
-        size += length(sentence)
-    yield first, len(sentences) - 1
+        return self._store.collection("passages", f"word table of {self._embedder.name}")

@@ -116,6 +116,20 @@ class Question:
         """Their scores move with the end punctuation, so it is always the same."""
         return self.text.rstrip("?？!！.。…~～,， ") + "?"
 
+    @property
+    def words(self) -> list[str]:
+        """Each concept as it was typed, where the concept has only its stem."""
+        typed = {stem: word for word in re.findall(r"[A-Za-z]+", self.text) for stem in terms(word)}
+        return [typed.get(concept.word, concept.word) for concept in self.concepts]
+
+    @property
+    def glossed(self) -> str:
+        """Word for word in the other language. Chinese terms are overlapping pairs of characters."""
+        if self.language == "zh":
+            return " ".join(term for c in self.concepts for form in c.forms["en"][:3] for term in form)
+        forms = (form for concept in self.concepts for form in concept.forms["zh"][:3] if form)
+        return " ".join(form[0] + "".join(term[-1] for term in form[1:]) for form in forms)
+
 
 def read_question(text: str) -> Question:
     plain = normalised(text)

@@ -9,7 +9,7 @@ import numpy as np
 from sqlmodel import Session
 
 from config.strings import LANGUAGES
-from pipeline.search.passage_index import Near, PassageIndex
+from pipeline.search.passage_index import PassageIndex
 from pipeline.search.passages import Table
 from pipeline.search.question import Form, Question
 from storage.database import Database
@@ -27,7 +27,7 @@ class Retrieved:
     documents: list[Document]
     weights: dict[str, Table]  # How telling each concept is, among the articles of each language.
     by_words: dict[int, float]  # Reciprocal ranks, by article id.
-    near: list[Near]
+    by_meaning: dict[int, float]
     is_subject: bool
 
 
@@ -47,7 +47,12 @@ class Retriever:
 
     def retrieve(self, bounds: Bounds, question: Question, quoted: Sequence[int] = ()) -> Retrieved:
         """A story or an article is read whole, whether or not it has the question's words."""
-        near = self._passages.nearest(question.for_models)
+        by_meaning: dict[int, float] = {}
+        if not bounds.is_subject:
+            # The word table hardly knows a translation, so the dictionary gives it one.
+            wordings = [wording for wording in (question.text, question.glossed) if wording]
+            for nearest in reversed(self._passages.nearest(wordings, bounds)):
+                by_meaning |= _reciprocal(nearest)
         by_words: dict[int, float] = {}
         weights = {}
         with self._db.read() as session:
@@ -60,15 +65,13 @@ class Retriever:
                 if phrases := _telling(forms, counts, size):
                     in_language = replace(bounds, language=language)
                     by_words |= _reciprocal(archive.matching(session, in_language, [phrases], MOST_ARTICLES))
-            hashes = list(dict.fromkeys(passage.content_hash for passage in near))
-            by_meaning = _reciprocal(archive.with_content(session, bounds, hashes))
             ids = [
                 found for found, _ in (Counter(by_words) + Counter(by_meaning)).most_common(2 * MOST_ARTICLES)
             ]
             if bounds.is_subject:
                 ids += archive.newest(session, bounds, MOST_ARTICLES)
             documents = without_reprints(archive.documents(session, bounds.chat_id, [*quoted, *ids]))
-        return Retrieved(documents[:MOST_ARTICLES], weights, by_words, near, bounds.is_subject)
+        return Retrieved(documents[:MOST_ARTICLES], weights, by_words, by_meaning, bounds.is_subject)
 
     def matching(self, bounds: Bounds, groups: Sequence[Sequence[Form]], limit: int) -> list[int]:
         """The articles that hold a form from every group, best first."""

@@ -47,8 +47,10 @@ class DerivedIndexes:
         if embedding_model := first_cached(embedding_models(self._settings)):
             prepare_model(embedding_model)  # Mends it before anyone needs it.
         self._features.fill(progress, stop)
+        self._reranker.start_download()
+        done = self._passage_index.fill(progress, stop) if passages and not stop() else 0
         self._reranker.fetch(stop)
-        return self._passage_index.fill(progress, stop) if passages and not stop() else 0
+        return done
 
     def rebuild(self, progress: Progress = no_progress) -> int:
         """Returns how many articles were indexed."""

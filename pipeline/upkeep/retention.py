@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement
 from config.errors import DaybriefError
 from config.settings import Settings
 from pipeline.progress import Progress, no_progress
+from pipeline.search.passage_index import PassageIndex
 from pipeline.stories.item import open_since
 from pipeline.upkeep.daily_backups import DailyBackups
 from storage.database import Database
@@ -37,11 +38,13 @@ class Retention:
         db: Database,
         settings: Settings,
         vectors: VectorStore,
+        passage_index: PassageIndex,
         stopping: Event,
     ) -> None:
         self._db = db
         self._settings = settings
         self._vectors = vectors
+        self._passage_index = passage_index
         self._stopping = stopping
 
     def apply(self, now: datetime, progress: Progress = no_progress) -> int:
@@ -89,6 +92,7 @@ class Retention:
         deleted = self._delete(retention.is_abandoned(), progress)
         with self._db.write() as session:
             retention.delete_orphans(session)
+        self._passage_index.prune()
         self._prune_profiles()
         return deleted
 

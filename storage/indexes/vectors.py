@@ -58,6 +58,11 @@ class VectorStore:
                 self._disconnect()
                 shutil.rmtree(self._root, ignore_errors=True)
 
+    def drop(self, name: str) -> None:
+        with self._lock:
+            self._open.pop(name, None)
+            self._guarded(lambda: self._connected().delete_collection(name))
+
     def is_bloated(self) -> bool:
         """Whether the files mostly hold deleted vectors. A server looks after its own disk."""
         size = sum(file.stat().st_size for file in self._root.rglob("*") if file.is_file())
@@ -214,6 +219,10 @@ class Vectors:
                 collection.delete(listed[start : start + _BATCH])
 
         self._use(lambda collection: remove(collection, list(ids)))
+
+    def drop(self) -> None:
+        """It comes back empty, with a new id."""
+        self._store.drop(self._name)
 
     def get(self, ids: Collection[str]) -> dict[str, NDArray[np.float32]]:
         """The vectors of those ids that it holds."""

@@ -9,7 +9,6 @@ from sqlmodel import Session, SQLModel, col, delete, func, or_, select, update
 
 from storage.indexes import fulltext
 from storage.queries.reader.marks import in_saved_story
-from storage.tables.answers import PassageVector
 from storage.tables.articles import Article, ArticleVersion
 from storage.tables.briefings import LedgerRow, SavedStory
 from storage.tables.chats import Dialogue, Invite
@@ -78,7 +77,6 @@ def delete_orphans(session: Session) -> None:
     # One that stays for a saved article must be read afresh, should anyone follow it again.
     _delete(session, FeedMemory, col(FeedMemory.feed_id).in_(select(Feed.id).where(_abandoned_feed())))
     session.exec(update(Feed).where(_abandoned_feed()).values(etag="", last_modified="", body_hash=""))
-    _delete(session, PassageVector, col(PassageVector.content_hash).not_in(select(Article.content_hash)))
     for correction in session.exec(select(Correction)).all():
         if not session.exec(select(Article.id).where(col(Article.id).in_(correction.moved)).limit(1)).first():
             session.delete(correction)

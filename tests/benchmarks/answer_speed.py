@@ -2,9 +2,7 @@
 
 python -m tests.benchmarks.answer_speed DATA_FOLDER
 
-To keep it to a few minutes, the articles are put in stories at random, and the passage vectors that
-questions meet are as many as in use but random. That costs a question no less than real ones would.
-Real vectors are made for a sample, to time the indexing.
+To keep it to a few minutes, the articles are put in stories at random.
 """
 
 import json
@@ -14,16 +12,12 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
-from unittest import mock
 
-import numpy as np
 from sqlmodel import select
 
 from config.settings import Settings
 from pipeline.app import App
-from pipeline.models.embedder import unit
 from pipeline.progress import no_progress
-from pipeline.search import passage_index
 from pipeline.search.question import read_question
 from pipeline.text.terms import terms
 from storage.indexes import fulltext
@@ -32,7 +26,6 @@ from tests.benchmarks.answers import SETS, rows, say
 from tests.benchmarks.briefing_speed import fill
 
 QUESTIONS_OF_A_SET = 50
-ARTICLES_INDEXED = 200
 COMMON_SEARCHES = ["trump", "中国", "new york", '"white house"', "英伟达", "人工智能 芯片", "people", "雨"]
 
 
@@ -54,23 +47,9 @@ def store(app, data):
 
 
 def index(app):
-    passages, embedder = app.passage_index, app.embedder
-    [sample] = embedder.embed(["Loads the model."])
-    app.vectors.collection("passages", embedder.name).count()
     start = time.process_time()
-    with mock.patch.object(passage_index, "NEWEST_ARTICLES", ARTICLES_INDEXED):
-        done = passages.fill(no_progress, lambda: False)
-    seconds = (time.process_time() - start) / done
-
-    chance = np.random.default_rng(1)
-    app.vectors.reset()
-    with mock.patch.object(
-        embedder,
-        "embed",
-        lambda texts, _, threads: unit(chance.standard_normal((len(texts), len(sample)), np.float32)),
-    ):
-        passages.fill(no_progress, lambda: False)
-    return seconds
+    done = app.passage_index.fill(no_progress, lambda: False)
+    return (time.process_time() - start) / done
 
 
 def questions(data):

@@ -2,28 +2,31 @@
 
 python -m tests.training.fit_answers DATA_FOLDER
 
-The weights in use choose the shortlists that the readers' weights are fitted on, so after a change of
-features give the new ones a weight of 0 and run it twice.
+It fits on the invented stories in questions/, on the three question sets, and on the follow-ups to every
+second story of the reply sets: the other stories are kept for the published figure.
+The demo's questions, which tests ask, are never fitted on.
 """
 
 import json
 import sys
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+from sqlmodel import select
 
-from pipeline.answers import rerank, scoring
+from pipeline.answers import scoring
 from pipeline.answers.candidates import FEATURES, Candidates
 from pipeline.answers.extractive import answer_from
 from pipeline.answers.scope import read_scope
 from pipeline.answers.sentence_ranking import (
-    FIRST_READ,
-    SHORTLIST,
-    SURE,
+    ARCHIVE,
+    EMBEDDED,
+    RERANKED,
+    STORY,
     first_ranking,
     follows_up,
     judge,
@@ -32,59 +35,66 @@ from pipeline.answers.sentence_ranking import (
 from pipeline.answers.spelling import respelled
 from pipeline.search.question import Question, read_question
 from storage.queries.reader.archive import Bounds
+from storage.tables.articles import Article
 from storage.tables.row import utc_now
-from tests.benchmarks.answers import SETS, archive, demo_questions, holds, rows
+from tests.benchmarks.answers import SETS, archive, holds, rows
+from tests.benchmarks.yardstick import tasks
 
+INVENTED = Path(__file__).parent / "questions"
 FOLDS = 5
-READERS = (rerank.RERANKER, rerank.EMBEDDER)
 MOST_SENTENCES = 150  # Of a question, for the first ranking.
 # What a wrongly answered question costs, where a wrongly declined one costs 1, were both equally common.
-CAUTION = {"verdict": 0.63, "follow_up": 0.8}
+CAUTION = {ARCHIVE: 0.58, STORY: 0.55}
+CAUTION_WITHOUT_RERANKER = {ARCHIVE: 0.58, STORY: 0.7}
+SHRINK = {ARCHIVE: 0.003, STORY: 0.005}
 SIGNS = {
-    "verdict": "bias read surroundings in_article measure other_year words foreign chinese"
-    " short_foreign short_chinese",
-    "follow_up": "bias read held measure",
+    ARCHIVE: "bias read lead likeness surroundings alike in_article alike_in_article measure other_year"
+    " words foreign chinese short_foreign short_chinese short_complete",
+    STORY: "bias read read_of_best lead likeness held measure is_open words",
 }
+# The invented stories are short and have no dates, so what they would teach of these does not carry over.
+UNFITTED = {ARCHIVE: (), STORY: ("place", "by_words", "in_headline", "lacks_names")}
+# Holding the question's words never counts against a sentence, whatever a sample suggests.
+NEVER_AGAINST = ("held", "beyond_", "with_", "in_article", "alike", "measure", "likeness")
 
 
 @dataclass
 class Example:
     part: str
+    fold: int
     asked: dict
     question: Question
     is_follow_up: bool
-    rows: np.ndarray
-    right: np.ndarray
-    short: Candidates
-    short_right: np.ndarray
-    read: dict[str, np.ndarray]  # By reader.
+    candidates: Candidates
+    right: set[str]  # The sentences that answer.
+    known: dict = field(default_factory=dict)  # The models' scores, by feature and sentence.
+
+    def read(self, models, feature, candidates):
+        keys = [(feature, passage.text) for passage in candidates.passages]
+        if unread := [at for at, key in enumerate(keys) if key not in self.known]:
+            some = candidates.only(unread)
+            if feature == "read":
+                found = models.rerank(self.question, some, self.is_follow_up)
+            else:
+                found = models.likeness(self.question, some)
+            self.known |= {keys[at]: score for at, score in zip(unread, found, strict=True)}
+        return candidates.having(feature, np.array([self.known[key] for key in keys]))
 
 
 def examples(app, part, questions):
-    for asked in questions:
+    """A follow-up names the articles of its story in `among`."""
+    with app.db.read() as session:
+        ids = {url.rpartition("/")[2]: i for url, i in session.exec(select(Article.url, Article.id))}
+    for at, asked in enumerate(questions):
         with app.db.read() as session:
             text = respelled(session, 1, asked["question"])
         question = read_question(read_scope(text, utc_now(), {}, dates=False).rest)
-        bounds = Bounds(1, story_ids=(asked["story"],) if "story" in asked else ())
-        candidates, is_follow_up = (
-            first(first_ranking(app.retriever, bounds, question), MOST_SENTENCES),
-            follows_up(bounds, question),
-        )
-        if candidates.passages and question.concepts:  # A bare "why?" is decided by rule.
-            short = first(shortlisted(candidates), SHORTLIST)
-            read = {
-                reader: app.sentence_reader.read(reader, question, short, is_follow_up) for reader in READERS
-            }
-            right, short_right = (
-                np.array([is_right(p, asked) for p in x.passages]) for x in (candidates, short)
-            )
-            yield Example(
-                part, asked, question, is_follow_up, candidates.rows, right, short, short_right, read
-            )
-
-
-def first(candidates, count):
-    return candidates.only(range(min(count, len(candidates.passages))))
+        bounds = Bounds(1, article_ids=tuple(ids[slug] for slug in asked.get("among", ())))
+        found = first_ranking(app.retriever, app.sentence_reader, bounds, question).head(MOST_SENTENCES)
+        if found.passages and question.concepts:  # A bare "why?" is decided by rule.
+            right = {passage.text for passage in found.passages if is_right(passage, asked)}
+            fold = asked.get("story", at) % FOLDS
+            yield Example(part, fold, asked, question, follows_up(bounds, question), found, right)
 
 
 def is_right(passage, asked):
@@ -92,10 +102,60 @@ def is_right(passage, asked):
     return in_article and holds(passage.text, asked)
 
 
-def fit_ranking(lists, names, shrink):
+def labelled(question, answers, **story):
+    return {"question": question, "answers": answers, "evidence": [], "answerable": bool(answers)} | story
+
+
+def read_line(line, **story):
+    question, _, answers = line.partition(" =>")
+    return labelled(question, [gold.strip() for gold in answers.split("|") if gold], **story)
+
+
+def invented(language):
+    articles, questions = [], []
+    text = (INVENTED / f"{language}.txt").read_text(encoding="utf-8")
+    for number, story in enumerate(text.split("\n\n")[1:]):
+        among = []
+        for line in story.splitlines():
+            if " =>" in line:
+                questions.append(read_line(line, story=number, among=among))
+            elif line.startswith("= "):
+                among.append(f"{language}-{len(articles)}")
+                articles.append({"id": among[-1], "title": line[2:], "text": ""})
+            else:
+                articles[-1]["text"] += f"{line}\n\n"
+    return articles, questions
+
+
+def everyday():
+    lines = (INVENTED / "archive.txt").read_text(encoding="utf-8").splitlines()[1:]
+    return invented("en")[0] + invented("zh")[0], [read_line(line) for line in lines]
+
+
+def replies(data, language):
+    articles = rows(data, f"replies-{language}", "articles")
+    cases = tasks.rows(data / "corpora" / f"replies-{language}" / "replies.jsonl")
+    cases = [case for case in cases if case["want"] in ("fact", "decline")]
+    questions = [
+        labelled(c["say"], c.get("answers", []), story=number, among=among)
+        for number, story in enumerate(sorted({case["story"] for case in cases})[::2])
+        for among in [[article["id"] for article in articles if article["story"] == story]]
+        for c in cases
+        if c["story"] == story and c.get("reply")
+    ]
+    return articles, questions
+
+
+def fit_ranking(examples, lists, scope):
     """Makes the right sentences of each list together as likely as it can. Each set counts alike."""
-    parts, tables, rights = zip(*(one for one in lists if one[2].any()), strict=True)
+    marked = [
+        (e.part, found.rows, np.array([passage.text in e.right for passage in found.passages]))
+        for e, found in zip(examples, lists, strict=True)
+    ]
+    parts, tables, rights = zip(*(one for one in marked if one[2].any()), strict=True)
     table, right, sizes = np.concatenate(tables), np.concatenate(rights), Counter(parts)
+    used = [at for at, name in enumerate(FEATURES) if table[:, at].any() and name not in UNFITTED[scope]]
+    table, shrink = table[:, used], SHRINK[scope]
     owner = np.repeat(np.arange(len(parts)), [len(rows) for rows in tables])
     share = np.array([1 / sizes[part] / len(sizes) for part in parts])
 
@@ -105,23 +165,25 @@ def fit_ranking(lists, names, shrink):
         slope = table.T @ (share[owner] * raised * (1 / total[owner] - right / good[owner]))
         return share @ np.log(total / good) + shrink * weights @ weights / 2, slope + shrink * weights
 
-    return minimised(loss, names)
+    return minimised(loss, [FEATURES[at] for at in used])
 
 
-def fit_verdict(examples, reader, ranking, kind):
+def fit_verdict(examples, lists, ranking, scope, caution):
     """A logistic regression in which each set counts alike."""
-    names, table = SIGNS[kind].split(), []
-    if (reader, kind) == (rerank.EMBEDDER, "verdict"):
-        names.append("short_complete")  # The reranker sees for itself that a word is missing.
-    for e in examples:
-        best = scoring.scores(e.short, ranking, e.read[reader]).argmax()
-        signs = scoring.verdict_signs(e.question, e.short, e.read[reader], best)
-        table.append([signs[name] for name in names])
-    table, groups = np.array(table), [(e.part, e.asked["answerable"]) for e in examples]
-    truth, sizes = np.array([answerable for _, answerable in groups]), Counter(groups)
-    share = np.where(truth, 1, CAUTION[kind]) / [sizes[group] for group in groups]
+    names = SIGNS[scope].split()
+    lists = [scoring.best_first(found, ranking) for found in lists]
+    signs = [
+        scoring.verdict_signs(e.question, found, ranking) for e, found in zip(examples, lists, strict=True)
+    ]
+    table = np.array([[one[name] for name in names] for one in signs])
+    groups = [(e.part, e.asked["answerable"]) for e in examples]
+    # An answer that the articles hold is no use unless it is among the sentences shown.
+    shown = [{passage.text for passage in found.passages[:3]} for found in lists]
+    truth = np.array([bool(e.right & texts) for e, texts in zip(examples, shown, strict=True)])
+    sizes = Counter(groups)
+    share = np.array([(1 if group[1] else caution) / sizes[group] for group in groups])
     share /= share.sum()
-    shrink = np.array([0.005 * (name != "bias") for name in names])
+    shrink = np.array([SHRINK[scope] * (name != "bias") for name in names])
 
     def loss(w):
         odds = table @ w
@@ -132,57 +194,68 @@ def fit_verdict(examples, reader, ranking, kind):
 
 
 def minimised(loss, names):
-    values = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
-    return {name: round(float(value), 3) for name, value in zip(names, values, strict=True)}
+    bounds = [(0 if name.startswith(NEVER_AGAINST) else None, None) for name in names]
+    values = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
+    return {name: round(float(value), 3) for name, value in zip(names, values, strict=True) if value}
 
 
-def fit_readers(examples):
-    weights = {}
-    for reader in READERS:
-        lists = [(e.part, np.column_stack([e.short.rows, e.read[reader]]), e.short_right) for e in examples]
-        weights[reader] = fit_ranking(lists, [*FEATURES, "read"], 0.003)
-        for kind in SIGNS:
-            chosen = [e for e in examples if ("story" in e.asked) == (kind == "follow_up")]
-            weights[f"{reader}_{kind}"] = fit_verdict(chosen, reader, weights[reader], kind)
-    return weights
+def embedded(models, example, steps, scope):
+    kept = shortlisted(scoring.best_first(example.candidates, steps["first"]))
+    return example.read(models, "likeness", kept.head(EMBEDDED[scope]))
 
 
-def validate(examples):
-    """Each fifth of the questions is answered with readers' weights fitted on the rest."""
+def fit(models, examples, scope):
+    """Each step is fitted on what the one before hands it."""
+    steps = {"first": fit_ranking(examples, [e.candidates for e in examples], scope)}
+    lists = [embedded(models, e, steps, scope) for e in examples]
+    steps["embedder"] = fit_ranking(examples, lists, scope)
+    lists = [scoring.best_first(found, steps["embedder"]).head(RERANKED[scope]) for found in lists]
+    steps["embedder_verdict"] = fit_verdict(
+        examples, lists, steps["embedder"], scope, CAUTION_WITHOUT_RERANKER[scope]
+    )
+    lists = [e.read(models, "read", found) for e, found in zip(examples, lists, strict=True)]
+    steps["reranker"] = fit_ranking(examples, lists, scope)
+    steps["reranker_verdict"] = fit_verdict(examples, lists, steps["reranker"], scope, CAUTION[scope])
+    return steps
+
+
+def validate(models, examples, scope):
+    """Each fifth of the questions, or of the stories, is answered with weights fitted on the rest."""
     outcomes = defaultdict(lambda: defaultdict(list))
     for fold in range(FOLDS):
-        weights = fit_readers([e for at, e in enumerate(examples) if at % FOLDS != fold])
-        for e, reader in ((e, reader) for e in examples[fold::FOLDS] for reader in READERS):
-            finding = judge(e.question, e.short, e.read[reader][:FIRST_READ], reader, e.is_follow_up, weights)
-            if finding.odds < SURE:
-                finding = judge(e.question, e.short, e.read[reader], reader, e.is_follow_up, weights)
-            quotes = [citation.quote for citation in answer_from(e.question, finding).citations]
-            figures = outcomes[reader, e.part]
-            if e.asked["answerable"]:
-                figures["right"].append(holds(" ".join(quotes), e.asked))
-                figures["right_first"].append(holds("".join(quotes[:1]), e.asked))
-            else:
-                figures["declined"].append(not quotes)
+        steps = fit(models, [e for e in examples if e.fold != fold], scope)
+        for e in (e for e in examples if e.fold == fold):
+            head = scoring.best_first(embedded(models, e, steps, scope), steps["embedder"])
+            head = head.head(RERANKED[scope])
+            for step, read in (("embedder", head), ("reranker", e.read(models, "read", head))):
+                finding = judge(e.question, read, shortlisted(e.candidates), steps, step)
+                answer, figures = answer_from(e.question, finding), outcomes[step, e.part]
+                if e.asked["answerable"]:
+                    shown = [" ".join(c.quote for c in some) for some in (answer.citations, answer.closest)]
+                    figures["right"].append(holds(shown[0], e.asked))
+                    figures["wrong"].append(answer.found and not holds(shown[0], e.asked))
+                    figures["unsure_but_right"].append(holds(shown[1], e.asked))
+                else:
+                    figures["declined"].append(not answer.found)
     for key, figures in sorted(outcomes.items()):
         print(*key, *(f"{name} {np.mean(values):.3f}" for name, values in sorted(figures.items())))
 
 
-def save(examples):
-    weights = {"first": fit_ranking([(e.part, e.rows, e.right) for e in examples], FEATURES, 0.003)}
-    path = Path(scoring.__file__).with_name("weights.json")
-    path.write_text(json.dumps(weights | fit_readers(examples), indent=1) + "\n")
-
-
 def main(data: Path) -> None:
-    found = []
-    for name in SETS:
-        with archive(rows(data, name, "articles")) as app:
-            found += examples(app, name, rows(data, name, "questions"))
-    with archive(None, indexed=False) as app:  # As `daybrief demo` has it.
-        for part, questions in demo_questions(app).items():
-            found += examples(app, part, questions)
-    validate(found)
-    save(found)
+    sets = {name: (rows(data, name, "articles"), rows(data, name, "questions")) for name in SETS}
+    sets["everyday"] = everyday()
+    for language in ("en", "zh"):
+        sets |= {f"invented-{language}": invented(language), f"replies-{language}": replies(data, language)}
+    found = defaultdict(list)
+    for name, (articles, questions) in sets.items():
+        with archive(articles) as app:
+            found[STORY if "among" in questions[0] else ARCHIVE] += examples(app, name, questions)
+    weights = {}
+    with archive(None) as app:
+        for scope, some in found.items():
+            validate(app.sentence_reader, some, scope)
+            weights[scope] = fit(app.sentence_reader, some, scope)
+    Path(scoring.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
 
 
 if __name__ == "__main__":

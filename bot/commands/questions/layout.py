@@ -43,7 +43,8 @@ def answer_message(
         subject = (
             replace(about, question=question, number=None, text="") if about else Subject(question=question)
         )
-        blocks.append(Block([[Span(_unanswered(request, answer, kind))]], subject=subject))
+        closest = [[Span(f"{_one_line(c)} "), *source_line(request, c)] for c in answer.closest]
+        blocks.append(Block([[Span(_unanswered(request, answer, kind))], *closest], subject=subject))
     if answer.background:
         label = Span(request.say("models.background"), style="italic")
         blocks.append(Block([[label], [Span(answer.background)]]))
@@ -130,9 +131,15 @@ def _credit(request: Request, citation: Citation) -> str:
 def _unanswered(request: Request, answer: Answer, kind: str) -> str:
     if answer.is_partial:
         return request.say("questions.not_searched")
+    if answer.closest:
+        return request.say("questions.not_sure")
     return request.say(
         "replies.no_stories" if answer.is_overview else _LACKS.get(kind, "questions.not_found")
     )
+
+
+def _one_line(citation: Citation) -> str:
+    return " ".join(citation.quote.split())
 
 
 def _label(title: str) -> str:
@@ -146,14 +153,19 @@ def _data(request: Request, answer: Answer, remarks: list[str], kind: str) -> di
         for statement in answer.statements
     ]
     background = [f"{request.say('models.background')}: {answer.background}"] if answer.background else []
-    lines = lines or [_unanswered(request, answer, kind)]
+    lines = lines or [_unanswered(request, answer, kind), *map(_one_line, answer.closest)]
     return {
         "found": answer.found,
         "text": "\n".join([*(remarks + lines if kind else lines + remarks), *background]),
-        "citations": [_source(c) | {"url": link_to(c.url, c.quote), "quote": c.quote} for c in citations],
+        "citations": [_quoted(citation) for citation in citations],
+        "closest": [_quoted(citation) for citation in answer.closest if not answer.found],
         "command": None,
         "related": [_source(citation) for citation in answer.related],
     }
+
+
+def _quoted(citation: Citation) -> dict[str, Any]:
+    return _source(citation) | {"url": link_to(citation.url, citation.quote), "quote": citation.quote}
 
 
 def _source(citation: Citation) -> dict[str, Any]:

@@ -4,8 +4,6 @@ import pytest
 import time_machine
 
 from config.strings import say
-from pipeline.progress import no_progress
-from pipeline.search import passage_index
 from storage.tables.row import utc_now
 from tests.support.stand_ins.sites import Post
 
@@ -160,27 +158,6 @@ def test_it_says_when_only_an_excerpt_could_be_read(me, store, web):
     assert (
         say("en", "questions.only_excerpt") in me("What does it cost to visit?", reply_to=me.last_id).text()
     )
-
-
-def test_passage_vectors_find_other_words_and_stay_bounded(me, store, monkeypatch):
-    app, never = me.app, lambda: False
-    monkeypatch.setattr(passage_index, "NEWEST_ARTICLES", 2)
-    cat = Post("Rescue in Orrin", "Firefighters brought a kitten down from a tall oak.", 2)
-    store("Harbour Post", [cat, battery("Voltara", 3)])
-    index = app.passage_index
-    assert index.nearest("cat stuck up a tree") == []
-    assert index.fill(no_progress, lambda: True) == 0
-    assert (index.fill(no_progress, never), index.fill(no_progress, never)) == (2, 0)
-    answer = me("Was a cat stuck up a tree?").data
-    assert (answer["citations"] or answer["related"])[0]["title"] == cat.title
-
-    store("Valley News", [battery("Kestrel", 1)])
-    assert index.fill(no_progress, never) == 1
-    assert len(index.nearest("battery")) == 2
-
-    app.vectors.reset()
-    assert index.nearest("battery") == []
-    assert index.fill(no_progress, never) == 2
 
 
 def test_a_reranker_that_cannot_be_had_is_reported_and_answers_go_on(daybrief, web, monkeypatch, tmp_path):

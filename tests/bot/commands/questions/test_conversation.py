@@ -271,7 +271,8 @@ def test_another_chat_learns_nothing(reader):
 
 def test_a_question_may_share_no_word_with_its_answer(reader):
     story = block_on(briefing(reader), "Calder Vale").subject.number
-    assert "taken to hospital" in first_quote(reader(f"/ask Was anyone injured? --story {story}"))
+    answer = reader(f"/ask Was anyone injured? --story {story}").data
+    assert "taken to hospital" in (answer["citations"] or answer["closest"])[0]["quote"]
 
 
 @pytest.mark.parametrize(
