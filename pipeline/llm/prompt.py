@@ -42,7 +42,7 @@ class Prompt:
     request: str
     reply_tokens: int
     passages: tuple[Passage, ...] = ()
-    native: bool = False  # Send the passages as search results, which only the cloud can cite.
+    native: bool = False  # Send the passages as search results, which only Anthropic's cloud can cite.
 
     @property
     def text(self) -> str:
@@ -101,6 +101,12 @@ def language_rule(language: str, texts: Iterable[str] = (), *, traditional: bool
     }
     if hints:
         rule += f" Names: {'; '.join(list(hints.values())[:MOST_HINTS])}."
+    # The checker drops a sentence for a translated name that it cannot trace, but finds a copied one.
     if foreign and language == "zh":
-        rule += " Leave a name in Latin letters unless its Chinese form is well known."
+        rule += " Copy every other name of a person, town, team, firm or product in its Latin letters."
+    elif foreign:
+        rule += (
+            " Write other names of Chinese people and places in pinyin."
+            " Copy every remaining name in its Chinese characters: do not guess its spelling."
+        )
     return rule

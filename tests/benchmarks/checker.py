@@ -2,6 +2,7 @@
 
 claims.csv is model-written, and holds no article text. A row names a passage of the load corpus by its
 offsets, and gives a paraphrase twice over: `{true|false}` marks the one name, number or date that differs.
+meanings.csv is the same for a negation, a direction or a plan, on sentences drawn for having one.
 The "tuning" part has shaped the checker. The "unseen" part was written afterwards, on the openings of
 articles drawn at random: whoever changes the checker with it in view must move it to "tuning".
 """
@@ -22,12 +23,15 @@ from tests.benchmarks.summaries import articles
 _CHOICE = re.compile(r"\{(.*)\|(.*)\}")
 
 
-def claims(data: Path, part: str) -> Iterator[tuple[str, str, str, str]]:
+def claims(data: Path, name: str, part: str) -> Iterator[tuple[str, str, str, str]]:
     """The passage, the true sentence, the false one, and the kind of error."""
-    texts = {row["id"]: row["text"] for row in articles(data, "load-mixed")}
-    with Path(__file__).with_name("claims.csv").open(encoding="utf-8") as lines:
+    by_id = {row["id"]: row for row in articles(data, "load-mixed")}
+    with Path(__file__).with_name(f"{name}.csv").open(encoding="utf-8") as lines:
         for row in (row for row in csv.DictReader(lines) if row["part"] == part):
-            passage = texts[row["article"]][int(row["start"]) : int(row["end"])]
+            article = by_id[row["article"]]
+            passage = article["text"][int(row["start"]) : int(row["end"])]
+            if name == "meanings":  # A headline often tells a plan as a fact, and the checker sees it too.
+                passage = f"{article['title']}\n{passage}"
             yield (
                 passage,
                 _CHOICE.sub(r"\1", row["sentence"]),
@@ -37,7 +41,11 @@ def claims(data: Path, part: str) -> Iterator[tuple[str, str, str, str]]:
 
 
 def run(data: Path) -> dict:
-    return {part: score(list(claims(data, part))) for part in ("tuning", "unseen")}
+    return {
+        f"{name}_{part}": score(list(claims(data, name, part)))
+        for name in ("claims", "meanings")
+        for part in ("tuning", "unseen")
+    }
 
 
 def score(rows: list[tuple[str, str, str, str]]) -> dict:
@@ -48,7 +56,7 @@ def score(rows: list[tuple[str, str, str, str]]) -> dict:
         languages = f"{language_of(passage)}_to_{language_of(true)}"
         for name in ("true_dropped", f"true_dropped_{languages}"):
             verdicts[name].append(dropped)
-        for name in ("caught", f"caught_{languages}", f"caught_{error}"):
+        for name in ("caught", f"caught_{languages}", f"caught_{error}", f"caught_{error}_{languages}"):
             verdicts[name].append(caught)
         if not dropped:  # Otherwise the catch may owe nothing to the error.
             verdicts["caught_where_the_true_one_was_kept"].append(caught)

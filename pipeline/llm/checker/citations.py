@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pipeline.llm.checker.names import copied_names
 from pipeline.llm.checker.sentence import objection
 from pipeline.llm.prompt import Passage
 from pipeline.text.language import language_of
@@ -61,7 +62,8 @@ def supported(
 
 def may_show(sentence: str, language: str) -> bool:
     """Whether it is a sentence in the language asked for, with no link or mention."""
-    in_language = has_unspaced(sentence) if language == "zh" else language_of(sentence) == "en"
+    is_english = language_of(sentence) == "en" or bool(copied_names(sentence))
+    in_language = has_unspaced(sentence) if language == "zh" else is_english
     linked = _LINK.search(unicodedata.normalize("NFKC", sentence))
     return in_language and not linked and len(sentence) <= LONGEST_SENTENCE and bool(terms(sentence))
 

@@ -31,6 +31,7 @@ from pipeline.text.terms import has_unspaced, terms
 from pipeline.text.transliteration import is_pinyin, pinyin, sounds_like, sounds_near
 
 LONGEST_SOUNDED = 8
+LONGEST_COPIED = 12
 
 # Capitalised, but no one's name.
 _GENERIC = frozenset(
@@ -72,6 +73,17 @@ _AS_A_GOVERNMENT = re.compile(
 _STRAYS = "理明加法日道比本因根提申布易达当登任赛士林金海夫席得益易连"
 _INITIALS = re.compile("[A-Z]{3,5}s?")
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:['’](?!s\b)[A-Za-zÀ-ɏ]+)?")
+_COPIED = re.compile(f"[{HAN}][{HAN}·]*")
+
+
+def copied_names(sentence: str) -> list[str]:
+    """The names that an English sentence has left in Chinese characters. A Chinese sentence has none."""
+    runs: list[str] = _COPIED.findall(sentence)
+    words = _LATIN_WORD.findall(sentence)
+    is_english = (
+        len(words) > len(runs) and sum(map(str.islower, words)) >= 2 and not re.search("[。，]", sentence)
+    )
+    return runs if is_english and all(len(run) <= LONGEST_COPIED for run in runs) else []
 
 
 def missing_name(sentence: str, evidence: str, context: str = "") -> str | None:

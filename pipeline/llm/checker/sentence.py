@@ -5,13 +5,14 @@ from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from pipeline.llm.checker.dictionary import english_terms
-from pipeline.llm.checker.names import missing_name
+from pipeline.llm.checker.meaning import Change, changed_meaning
+from pipeline.llm.checker.names import copied_names, missing_name
 from pipeline.llm.checker.numbers import wrong_figure
 from pipeline.text.facts import facts_of, normalised
 from pipeline.text.glossary import translations
 from pipeline.text.language import language_of
 from pipeline.text.names import SOUND_CHARACTERS, find_names, plain_key
-from pipeline.text.terms import has_unspaced, terms
+from pipeline.text.terms import has_unspaced, simplified, terms
 from pipeline.text.transliteration import pinyin
 
 LEAST_GROUNDED = 0.45  # The share of a sentence's words that its evidence must have.
@@ -23,7 +24,7 @@ _QUOTATION = re.compile(r"[\"“「]([^\"“”「」]*)[\"”」]")
 
 
 class Objection(NamedTuple):
-    kind: Literal["figure", "name", "quotation", "ungrounded"]
+    kind: Literal["figure", "name", "quotation", "ungrounded"] | Change
     text: str
 
 
@@ -32,6 +33,10 @@ def objection(sentence: str, evidence: str, context: str = "") -> Objection | No
     sentence, evidence, context = (
         normalised(normalize("NFC", text)) for text in (sentence, evidence, context)
     )
+    for copied in sorted(copied_names(sentence), key=len, reverse=True):
+        if simplified(copied) not in simplified(evidence):
+            return Objection("name", copied)
+        sentence = sentence.replace(copied, "it")
     if figure := wrong_figure(sentence, evidence):
         return Objection("figure", figure)
     if name := missing_name(sentence, evidence, context):
@@ -43,6 +48,8 @@ def objection(sentence: str, evidence: str, context: str = "") -> Objection | No
                 return Objection("quotation", quotation)
     if grounding(sentence, evidence) < (LEAST_GROUNDED_IF_TRANSLATED if translated else LEAST_GROUNDED):
         return Objection("ungrounded", sentence)
+    if change := changed_meaning(sentence, evidence):
+        return Objection(change, sentence)
     return None
 
 
