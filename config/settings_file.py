@@ -18,7 +18,7 @@ MAX_BYTES = 1_000_000
 
 def load_settings(home: Path | None = None) -> Settings:
     home = home or home_folder()
-    values, overrides = _file_values(home / SETTINGS_FILE), _environment_values()
+    values, overrides = _file_values(home / SETTINGS_FILE), environment_values()
     if "home" not in overrides and Path(str(values.get("home", home))).expanduser() != home:
         raise DaybriefError("settings.other_home", path=home / SETTINGS_FILE)
     return check_settings(values | overrides | {"home": home})
@@ -26,7 +26,7 @@ def load_settings(home: Path | None = None) -> Settings:
 
 def environment_settings(home: Path) -> Settings:
     """Without the file, for the commands that have to work when it is ruined."""
-    return check_settings(_environment_values() | {"home": home})
+    return check_settings(environment_values() | {"home": home})
 
 
 def check_settings(values: Mapping[str, object]) -> Settings:
@@ -40,7 +40,7 @@ def check_settings(values: Mapping[str, object]) -> Settings:
         raise DaybriefError("settings.invalid", name=name, reason=reason) from None
 
 
-def save_settings(home: Path, changes: Mapping[str, str]) -> None:
+def save_settings(home: Path, changes: Mapping[str, object]) -> None:
     """Keeps the user's comments and other keys."""
     import tomlkit
 
@@ -59,7 +59,7 @@ def mistyped_variables() -> list[DaybriefError]:
     return [_unknown(name, PREFIX) for name in names if _field_name(name) not in Settings.model_fields]
 
 
-def _environment_values() -> dict[str, object]:
+def environment_values() -> dict[str, object]:
     names = {name: os.environ.get(PREFIX + name.upper(), "").strip() for name in Settings.model_fields}
     return {name: value for name, value in names.items() if value}
 

@@ -20,6 +20,7 @@ from pipeline.llm.prompt import (
     gives_orders,
     language_rule,
 )
+from pipeline.llm.provider import cites_natively
 from pipeline.llm.routing import Model, choose
 from pipeline.progress import Progress, no_progress
 from pipeline.search.citation import Citation
@@ -157,7 +158,7 @@ def _language(question: str, chat: Chat) -> str:
 
 
 def _fitted(job: Job, model: Model, request: str, evidence: list[Citation]) -> Prompt:
-    native = model.place == "cloud"
+    native = cites_natively(job.settings, model)
     passages = tuple(
         Passage(cleaned(f"{c.title} ({c.outlet}, {c.published:%Y-%m-%d})"), cleaned(c.quote) or "-")
         for c in evidence

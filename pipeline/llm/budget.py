@@ -25,6 +25,8 @@ PRICES = {
     "claude-fable-5-1": (10.0, 50.0),
 }
 UNKNOWN_PRICE = (15.0, 75.0)  # Half as much again as the dearest above.
+# Other services' everyday models cost a hundredth of that, at which a few calls would end the day.
+ASSUMED_PRICE = (2.0, 8.0)
 
 
 def price(settings: ModelSettings, model: Model) -> tuple[float, float] | None:
@@ -35,7 +37,8 @@ def price(settings: ModelSettings, model: Model) -> tuple[float, float] | None:
 
 
 def micro_usd(settings: ModelSettings, model: Model, tokens: tuple[int, int]) -> int:
-    price_in, price_out = price(settings, model) or UNKNOWN_PRICE
+    unknown = UNKNOWN_PRICE if settings.cloud_api == "anthropic" else ASSUMED_PRICE
+    price_in, price_out = price(settings, model) or unknown
     return math.ceil(tokens[0] * price_in + tokens[1] * price_out)
 
 
@@ -61,7 +64,12 @@ class Budget:
         def reserve() -> bool:
             with self._db.write() as session:
                 if price(settings, model) is None:
-                    notices.post(session, "models.unknown_price", once=model.name, model=model.name)
+                    key = (
+                        "models.unknown_price"
+                        if settings.cloud_api == "anthropic"
+                        else "models.assumed_price"
+                    )
+                    notices.post(session, key, once=model.name, model=model.name)
                 return spend.reserve(session, day, model.place, held, round(settings.daily_budget_usd * 1e6))
 
         with self._settled:

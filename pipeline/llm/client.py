@@ -38,7 +38,7 @@ class Client:
         return self._run(model, lambda provider: provider.send(model, prompt), deadline)
 
     def most_tokens(self, model: Model, prompt: Prompt) -> tuple[int, int]:
-        provider, _ = self._opened(model.place)
+        provider, _ = self._opened(model)
         return provider.most_tokens(model, prompt)
 
     def probe(self, model: Model) -> None:
@@ -51,10 +51,11 @@ class Client:
     def close(self) -> None:
         self._closing.close()
 
-    def _opened(self, place: Place) -> tuple[ModelProvider, BlockingPortal]:
+    def _opened(self, model: Model) -> tuple[ModelProvider, BlockingPortal]:
+        place = model.place
         with self._opening:
             if place not in self._open:
-                provider = open_provider(self._settings, place)
+                provider = open_provider(self._settings, model)
                 portal = self._closing.enter_context(start_blocking_portal())
                 self._closing.callback(portal.call, provider.close)
                 self._open[place] = provider, portal
@@ -63,7 +64,7 @@ class Client:
     def _run(
         self, model: Model, work: Callable[[ModelProvider], Awaitable[Result]], deadline: float
     ) -> Result:
-        provider, portal = self._opened(model.place)
+        provider, portal = self._opened(model)
 
         @tenacity.retry(
             retry=tenacity.retry_if_exception(lambda error: _pause_after(error) <= LONGEST_RETRY_WAIT),

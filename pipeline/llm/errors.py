@@ -8,7 +8,7 @@ from pipeline.llm.routing import Model
 
 Problem = Literal[
     "budget", "late", "timeout", "unreachable", "key", "missing", "busy", "rejected", "too_long",
-    "refusal", "cut_off", "malformed", "thinks",
+    "refusal", "cut_off", "malformed", "thinks", "weak", "needs_extra",
 ]  # fmt: skip
 
 # The next call would fail in the same way.

@@ -129,7 +129,9 @@ async def test_setup_asks_again_for_what_fails_and_saves_what_works(daybrief, mo
         monkeypatch.setenv("DAYBRIEF_TELEGRAM_API_URL", server.settings["telegram_api_url"])
         monkeypatch.setenv("DAYBRIEF_CLOUD_URL", cloud.environment["DAYBRIEF_CLOUD_URL"])
         token, key = server.settings["telegram_token"], cloud.environment["DAYBRIEF_CLOUD_API_KEY"]
-        shown = await asyncio.to_thread(daybrief, "setup", stdin=f"1:wrong\n{token}\n\n\nbad-key\n{key}\n")
+        shown = await asyncio.to_thread(
+            daybrief, "setup", stdin=f"1:wrong\n{token}\n\n\nanthropic\nbad-key\n\nanthropic\n{key}\n"
+        )
     cloud.close()
     assert shown.count("It works") == 2
     assert token not in shown and key not in shown

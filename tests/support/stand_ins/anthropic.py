@@ -84,7 +84,9 @@ def copying_model(call):
 
 
 class Messages:
-    def __init__(self, flavour="cloud", context=4096):
+    path = "/v1/messages"
+
+    def __init__(self, flavour="cloud", context=4096, handler=None):
         self.flavour = flavour  # "cloud", "ollama" or "llama.cpp".
         self.context = context
         self.lines = {}  # By task: the reply, or a function of the call. It cites as [1] on every flavour.
@@ -98,7 +100,7 @@ class Messages:
         self._open = 0
         self._lock = threading.Lock()
         self._closed = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), handler or Handler)
         self._server.api = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -230,7 +232,7 @@ def _cited_blocks(call, text):
     return blocks
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         api, model = self.server.api, self.path.removeprefix("/v1/models/")
         if failure := api.refusal(self._headers(), model):
@@ -244,7 +246,7 @@ class _Handler(BaseHTTPRequestHandler):
             api.calls.append(call)
             failure = api.next_failures.pop(0) if api.next_failures else api.failure
         failure = api.refusal(call.headers, call.body["model"]) or failure
-        if self.path != "/v1/messages" or failure in ERRORS:
+        if self.path != api.path or failure in ERRORS:
             return self._error(failure or "no_model")
         try:
             api.read(call)
