@@ -56,13 +56,20 @@ def reasons_for(
     if found.matches:
         yield ArticleStatus("interests", {"interests": list(found.matches)})
     votes = [vote for tally in scorer.votes_behind(story) for vote in tally.votes]
-    if votes or not 0.8 < found.by_votes < 1.25:
-        yield ArticleStatus("by_votes", {"factor": found.by_votes})
+    if (effect := _effect_of_votes(found.by_votes)) != "votes_even" or votes:
+        yield ArticleStatus(effect)
     for vote in [vote for vote in votes if vote.person == person][:_VOTES_NAMED]:
         yield ArticleStatus(f"vote_{vote.kind}", {"title": vote.title})
     if others := [vote.kind for vote in votes if vote.person != person]:
         down = others.count(VoteKind.DISLIKE)
         yield ArticleStatus("others_votes", {"up": len(others) - down, "down": down})
+
+
+def _effect_of_votes(factor: float) -> str:
+    """In words, since the factor has no bound and means nothing to a reader."""
+    if 0.8 < factor < 1.25:
+        return "votes_even"
+    return ("votes_lift" if factor > 1 else "votes_lower") + ("" if 1 / 3 < factor < 3 else "_much")
 
 
 def _sent(chat_news: ChatNews, identity: str) -> list[ArticleStatus]:
