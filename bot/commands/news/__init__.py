@@ -6,6 +6,7 @@ _HERE = "bot.commands.news"
 _STORIES = f"{_HERE}.reference:suggest_stories"
 _TAGS = f"{_HERE}.reference:suggest_tags"
 _FORMAT = Option("format", suggest=f"{_HERE}.brief:suggest_formats")
+_EXPORT = Option("export", suggest=f"{_HERE}.saves_export:suggest_formats")
 _RULE = (Option("tag", suggest=_TAGS), Option("remove", flag=True))
 
 COMMANDS = [
@@ -32,7 +33,7 @@ COMMANDS = [
         "save",
         f"{_HERE}.saves:save",
         "story",
-        (Option("remove", flag=True), Option("page"), Option("open")),
+        (Option("remove", flag=True), Option("page"), Option("open"), _EXPORT),
         suggest=_STORIES,
     ),
     Command(
@@ -47,7 +48,7 @@ COMMANDS = [
         suggest=_STORIES,
     ),
     Command("why", f"{_HERE}.why:why", "url"),
-    Command("stories", f"{_HERE}.story:stories", where=Where.TERMINAL),
+    Command("stories", f"{_HERE}.story:stories", options=(Option("limit"),), where=Where.TERMINAL),
     Command("unmute", f"{_HERE}.rules:unmute", "words", role=Role.ADMIN, where=Where.BUTTON),
     Command("unfollow", f"{_HERE}.rules:unfollow", "words", role=Role.ADMIN, where=Where.BUTTON),
     Command("unrule", f"{_HERE}.rules:unrule", "id", role=Role.ADMIN, where=Where.BUTTON),

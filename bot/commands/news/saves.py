@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from bot.commands.news.layout import DOT, Layout
 from bot.commands.news.reference import open_news, story_named, words_of
+from bot.commands.news.saves_export import credit_of, export_saves
 from bot.commands.request import Request, whole_number
 from bot.messages.documents import as_markdown
 from bot.messages.message import Block, Button, File, Message, Span
 from bot.messages.rendering import label
 from config.errors import DaybriefError
 from pipeline.briefing.entry import story_label
-from pipeline.http.urls import host_of
 from storage.queries.reader import listings, marks, saved_reports, votes
 from storage.tables.briefings import SavedStory
 
@@ -18,6 +18,8 @@ PAGE = 10
 
 
 def save(request: Request) -> Message:
+    if request.option("export"):
+        return export_saves(request)
     if number := request.number("open", most=2**31 - 1):
         return _open(request, number)
     if not (
@@ -78,7 +80,7 @@ def _open(request: Request, number: int) -> Message:
     layout, title = Layout(request.chat), [Span(row.title, row.url)]
     lines, page = [], [Block(title=title)]
     for report in reports:
-        credit = f"{layout.date(report.published, 'year')}{DOT.text}{report.outlet or host_of(report.url)}"
+        credit = credit_of(layout, report)
         link = Span(report.title, report.url)
         lines.append([Span(credit), DOT, link])
         paragraphs = [[Span(paragraph)] for paragraph in report.text.splitlines() if paragraph.strip()]
