@@ -15,6 +15,12 @@ _PROGRAMS = [
     Command("setup", "bot.cli.setup:setup", where=Where.PROCESS),
     Command("run", "bot.cli.run:run", where=Where.PROCESS),
     Command("chat", "bot.cli.calls:chat", options=(CHAT_OPTION,), where=Where.PROCESS),
+    Command(
+        "mcp",
+        "bot.channels.mcp.start:serve",
+        options=(CHAT_OPTION, Option("share-local", flag=True)),
+        where=Where.PROCESS,
+    ),
 ]
 _DOCTOR = Command("doctor", "bot.cli.doctor:doctor", where=Where.PROCESS)
 COMMANDS = {command.name: command for command in (*_PROGRAMS, _DOCTOR)} | HOME_COMMANDS

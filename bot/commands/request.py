@@ -33,6 +33,7 @@ class Request:
     private: bool = True  # Whether only this person sees the reply.
     from_elsewhere: bool = False  # Whether `--chat` named another chat.
     command_line: bool = False  # A one-off `daybrief ...` command, not a conversation.
+    read_only: bool = False  # It marks nothing as read or sent, and fetches no link.
     progress: Progress = no_progress
     now: datetime = field(default_factory=utc_now)
     folder: Path = field(default_factory=Path)  # Where a path typed on the command line starts from.

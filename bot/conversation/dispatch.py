@@ -20,6 +20,7 @@ from pipeline.app import App
 from pipeline.progress import Progress, no_progress
 from storage.database import Database, explain_failure
 from storage.queries.messaging import chats, messages
+from storage.queries.reader import cloud_access
 from storage.tables.chats import Chat
 from storage.tables.row import utc_now
 
@@ -51,6 +52,7 @@ def respond(
         uploads=incoming.uploads,
         private=chat.private,
         command_line=command_line is not None,
+        read_only=incoming.read_only,
         folder=command_line or Path(),
         progress=progress,
         commands=COMMANDS,
@@ -105,6 +107,8 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
 
     request.require(command.role)
     with request.app.db.read() as session:
+        if incoming.for_cloud and cloud_access.has_local_only(session, request.chat.id):
+            raise DaybriefError("channels.has_local_only")
         mark = messages.news_mark(session, request.chat.id)
     message: Message = resolve_name(command.handler)(request)
     if message.runs:

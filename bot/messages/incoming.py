@@ -44,6 +44,8 @@ class Incoming:
     pressed: bool = False
     trouble: str = ""  # The string that says why the adapter could not take it in. It is the whole reply.
     origin: dict[str, str] = field(default_factory=dict)  # The adapter's own; it comes back with the reply.
+    read_only: bool = False  # Neither the command nor its reply may leave a trace in the chat.
+    for_cloud: bool = False  # The reply may be read by a cloud model.
 
     def __post_init__(self) -> None:
         self.text, self.quote = _storable(self.text), _storable(self.quote)

@@ -56,6 +56,8 @@ class TerminalHandler:
     def _deliver(self, chat: Chat, message: Message, call: Call, screen: Screen) -> None:
         shown_as = secrets.token_hex(8)
         screen.show(_output(message, call, shown_as))
+        if call.incoming.read_only:
+            return
         if receipts.has_receipts(message) or receipts.has_subjects(message):
             with self.app.db.write() as session:
                 [row] = receipts.queue(session, chat.id, [message], {})

@@ -11,6 +11,7 @@ from bot.channels.terminal.ipc import CallServer, forward_call
 from bot.channels.terminal.protocol import Call, Screen
 from config.errors import DaybriefError
 from config.home_lock import home_lock
+from pipeline.upkeep.home_files import service_is_running
 
 if TYPE_CHECKING:
     from bot.channels.terminal.handler import TerminalHandler
@@ -20,8 +21,10 @@ PATIENCE_SECONDS = 60
 
 
 class TerminalSession:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, *, yields_to_service: bool = False) -> None:
+        """One that yields does not open a home for which the service is waiting."""
         self._home = home
+        self._yields = yields_to_service
         self._handler: TerminalHandler | None = None
         self._open = ExitStack()
 
@@ -30,7 +33,7 @@ class TerminalSession:
         while not self._handler:
             if forward_call(self._home, call, screen):
                 return
-            if not self.host():
+            if (self._yields and service_is_running(self._home)) or not self.host():
                 # The holder is starting or stopping.
                 if time.monotonic() > give_up:
                     raise DaybriefError("cli.home_busy", home=self._home)

@@ -3,10 +3,11 @@
 from dataclasses import replace
 from datetime import datetime
 
-from bot.commands.news.layout import Layout, data_of
+from bot.commands.news.layout import Layout
 from bot.commands.news.publishing import publish
 from bot.commands.news.reference import open_news, tag_named, tag_token
 from bot.commands.request import Request
+from bot.commands.results import briefing_result
 from bot.commands.spec import Role
 from bot.messages.documents import as_html, as_markdown
 from bot.messages.message import Block, Button, File, Line, Message, Span
@@ -32,7 +33,7 @@ def brief(request: Request) -> Message:
     suffix, limit = format_of(request), request.number("limit", most=most)
     with open_news(request) as chat_news:
         tag = tag_named(chat_news, request.text)
-    is_preview = request.flag("dry-run") or request.role < Role.ADMIN
+    is_preview = request.flag("dry-run") or request.read_only or request.role < Role.ADMIN
     briefing = app.brief(chat, now, tag, limit, request.progress)
     message = briefing_message(app, chat, now, briefing, tag, is_preview=is_preview, limit=limit)
     if not suffix:
@@ -67,15 +68,7 @@ def briefing_message(
         blocks.append(Block(foot))
     if not is_preview and briefing.entries and app.settings.publish_folder:
         publish(app.db, app.settings, chat, now, briefing, title_of(layout, now, tag, "year"))
-    data = {
-        "stories": [{"number": n, **data_of(entry)} for n, entry in enumerate(briefing.entries, 1)],
-        "note": note,
-        "overview": list(briefing.overview),
-        "starred": [data_of(entry) for entry in briefing.starred],
-        "more_coverage": [data_of(entry) for entry in briefing.more_coverage],
-        "left_out": briefing.left_out,
-        "filtered": briefing.filtered,
-    }
+    data = briefing_result(briefing, note)
     more = {"news.next_stories": "brief", "news.see_the_rest": "latest"}
     row = [Button(layout.say(key), f"{command} {tag_token(tag)}".strip()) for key, command in more.items()]
     buttons = [row[1:] if is_preview else row] if briefing.left_out else []

@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
-from bot.commands.news.layout import DOT, Layout, data_of
+from bot.commands.news.layout import DOT, Layout
 from bot.commands.news.reference import open_news, tag_named, tag_token
 from bot.commands.request import Request
+from bot.commands.results import entry_result
 from bot.messages.message import Block, Button, Message, Span
 from bot.messages.rendering import label
 from config.errors import DaybriefError
@@ -64,7 +65,7 @@ def _message(request: Request, view: View, page: Page) -> Message:
             else "news.latest_empty"
         )
         blocks[0].lines.append([Span(say(empty))])
-    stories = [{**data_of(entry), "read": entry.story_id not in page.unread} for entry in entries]
+    stories = [{**entry_result(entry), "read": entry.story_id not in page.unread} for entry in entries]
     data = {"stories": stories, "page": view.page, "more": page.has_older}
     return Message(blocks, _buttons(request, view, page), data=data, askable=bool(stories), personal=True)
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from bot.commands.news.brief import as_file, format_of
-from bot.commands.news.layout import DOT, Layout, data_of, without_echo
+from bot.commands.news.layout import DOT, Layout, without_echo
 from bot.commands.news.reference import open_news, tag_named
 from bot.commands.request import Request
+from bot.commands.results import entry_result
 from bot.messages.message import Block, Message, Span
 from pipeline.briefing.entry import Entry, Role
 from pipeline.briefing.recap import WEEK, Recap
@@ -35,8 +36,8 @@ def recap_message(layout: Layout, week: Recap, now: datetime, tag: str = "") -> 
     for entry, block in zip(entries, stories, strict=True):
         steps = [step for step in week.developments if step.story_id == entry.story_id]
         _add_developments(layout, block, entry, steps)
-        later = [{"date": step.lead.published.isoformat(), **data_of(step)} for step in steps]
-        data.append({**data_of(entry), "developments": later})
+        later = [{"date": step.lead.published.isoformat(), **entry_result(step)} for step in steps]
+        data.append({**entry_result(entry), "developments": later})
     return Message([head, *stories], data={"stories": data, "note": note}, askable=bool(entries))
 
 

@@ -1,9 +1,10 @@
 """/story, which shows all of one story's reports, and `stories`, which lists every story."""
 
-from bot.commands.news.layout import DOT, Layout, data_of, subject_of
+from bot.commands.news.layout import DOT, Layout, subject_of
 from bot.commands.news.next_questions import next_questions
 from bot.commands.news.reference import open_news, story_named
 from bot.commands.request import Request
+from bot.commands.results import story_links, story_result
 from bot.commands.spec import Role
 from bot.messages.message import Block, Button, Line, Message, Span
 from pipeline.briefing.entry import Entry, Report, story_label
@@ -16,8 +17,9 @@ def story(request: Request) -> Message:
     with open_news(request) as chat_news:
         found = chat_news.story(story_id)
         entry = chat_news.entry(story_id, found)
-    with request.app.db.write() as session:
-        marks.set_read(session, chat.id, request.person, [listing.id for listing in found], read=True)
+    if not request.read_only:
+        with request.app.db.write() as session:
+            marks.set_read(session, chat.id, request.person, [listing.id for listing in found], read=True)
     [entry] = request.app.rewrite(chat, [entry])
     label, layout = story_label(story_id), Layout(chat)
     notes = [say("news.reports", count=len(entry.reports)), label]
@@ -33,12 +35,8 @@ def story(request: Request) -> Message:
     if request.role >= Role.ADMIN:
         buttons += [Button(say("news.button_split"), f"split {label}")] if len(entry.reports) > 1 else []
         buttons.append(Button(say("news.button_merge"), f"merge {label}"))
-    reports = [
-        {"url": r.url, "title": r.title, "outlet": r.outlet, "published": r.published.isoformat()}
-        for r in in_order(entry)
-    ]
     lines = [report_line(layout, number, report) for number, report in enumerate(in_order(entry), 1)]
-    data = {**data_of(entry), "reports": reports}
+    data = story_result(entry, in_order(entry))
     # Whoever presses a story's button is reading on, which the rest of a group need not see.
     rows = [*next_questions(request, story_id), buttons]
     return Message([head, Block(lines)], rows, data=data, askable=True, personal=request.is_reply)
@@ -61,15 +59,8 @@ def report_line(layout: Layout, number: int, report: Report) -> Line:
 def stories(request: Request) -> Message:
     with open_news(request) as chat_news:
         found = chat_news.by_story(listings.everything(chat_news.session, chat_news.chat.id))
-        entries = [chat_news.headline(story_id, story) for story_id, story in reversed(found.items())]
-    data = [
-        {
-            "id": story_label(entry.story_id),
-            "title": entry.title,
-            # Every link, even where two feeds spell one article's differently.
-            "articles": list(dict.fromkeys([entry.lead.url, *(a.url for a in found[entry.story_id])])),
-        }
-        for entry in entries
-    ]
+        newest = list(reversed(found.items()))[: request.number("limit")]
+        entries = [chat_news.headline(story_id, story) for story_id, story in newest]
+    data = [story_links(entry, (a.url for a in found[entry.story_id])) for entry in entries]
     lines = [[Span(f"{story_label(e.story_id):>7} {len(e.reports):>3}  {e.title}")] for e in entries]
     return Message([Block(lines or [[Span(request.say("news.latest_empty"))]])], data=data)

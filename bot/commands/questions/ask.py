@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
+from bot.commands.feeds.articles import stored_copies
 from bot.commands.feeds.lookup import followed
 from bot.commands.questions import requests
 from bot.commands.questions.layout import WAITING, answer_message, choice_message, plain_message
@@ -82,7 +83,10 @@ class _Router:
             return plain_message(request.say("chats.nothing_to_ask_about"))
         if self._url:
             request.progress("questions.reading", 0, 1)
-            article = request.app.links.read_link(request.chat, self._url)
+            if request.read_only:
+                article = max(stored_copies(request, self._url), key=lambda copy: len(copy.text))
+            else:
+                article = request.app.links.read_link(request.chat, self._url)
             self._named = [Subject(title=article.title, article_ids=[article.id])]
         if kind in requests.OF_A_STORY:
             return self._request_about_a_story(intent)

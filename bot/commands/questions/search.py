@@ -2,10 +2,10 @@
 
 from bot.commands.questions.layout import source_line, story_buttons
 from bot.commands.request import Request
+from bot.commands.results import search_hit
 from bot.messages.message import Block, Message, Span, Subject, paragraph
 from config.errors import DaybriefError
 from pipeline.answers.text_fragments import link_to
-from pipeline.briefing.entry import story_label
 from pipeline.search.citation import Citation
 from pipeline.search.coverage import words_are_indexed
 from pipeline.text.excerpt import Excerpt
@@ -25,7 +25,7 @@ def search(request: Request) -> Message:
         return Message.of(request.say("questions.search_for_what"), awaits="search")
     limit = request.number("limit", most=200)
     hits = request.app.search(request.chat, query, limit or USUAL_LIMIT)
-    data = [_data(hit) for hit in hits]
+    data = [search_hit(hit) for hit in hits]
     if not hits:
         is_whole = words_are_indexed(request.app.db, request.chat.id, request.now)
         return Message.of(
@@ -54,14 +54,3 @@ def _story(request: Request, hits: list[Citation]) -> Block:
             excerpts=[Excerpt(hit.article_id, 0, len(hit.quote), hit.quote) for hit in hits],
         ),
     )
-
-
-def _data(hit: Citation) -> dict[str, object]:
-    return {
-        "url": hit.url,
-        "title": hit.title,
-        "snippet": hit.quote,
-        "outlet": hit.outlet,
-        "published": hit.published.isoformat(),
-        "story": story_label(hit.story_id) if hit.story_id else None,
-    }
