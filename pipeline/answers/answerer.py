@@ -161,7 +161,8 @@ class _Inquiry:
             is_beyond = focus and not is_near(finding.ranked[0].passage, focus)
             return replace(found, widened="questions.beyond_quote" if is_beyond else "")
         if leans or (is_one and not _stands_alone(question)):
-            wider = self._in_related(question, subject, bounds)
+            # Lines of the story itself that come close are better than an answer about a like event.
+            wider = Answer() if finding.is_close else self._in_related(question, subject, bounds)
         else:
             wider = self._of_archive()
         if is_one and wider.found and wider.citations[0].story_id in bounds.story_ids:

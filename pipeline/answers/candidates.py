@@ -34,7 +34,9 @@ _SIGNS = {
         r"|follow(?:s|ed|ing)|in response|thanks to|to (?:avoid|prevent|protect|allow))\b"
         r"|因|由于|为了|导致|旨在"
     ),
-    "name": re.compile(r"(?<=[\w,] )[A-Z][a-z]+|^[A-Z][a-z]+ [A-Z]|\w·\w|《[^》]{1,20}》"),
+    "name": re.compile(
+        r"(?<=[\w,] )(?![A-Z][a-z]{2,5}day\b)[A-Z][a-z]+|^[A-Z][a-z]+ [A-Z]|\w·\w|《[^》]{1,20}》"
+    ),
 }
 _CHINESE_DIGITS = "一二三四五六七八九十"
 # "Line 5", "phase 2" and 五号线, but not "killed 12", "July 4", "rate 4.5" or 5号 as a day.

@@ -49,7 +49,7 @@ def says_the_same(one: Passage, other: Passage) -> bool:
 
 
 def _choose(question: Question, ranked: Sequence[Scored], rival: Passage | None) -> list[Passage]:
-    """Others join the likeliest only while it is in doubt. It leads, unless it lacks the figure asked for."""
+    """Others join the likeliest only while it is in doubt. It leads, unless it lacks what is asked for."""
     best = ranked[0]
     chosen = [best.passage, *([rival] if rival else [])]
     chosen.sort(key=lambda passage: passage.document.published, reverse=True)  # The present figure leads.
@@ -61,7 +61,7 @@ def _choose(question: Question, ranked: Sequence[Scored], rival: Passage | None)
         ):
             chosen.append(scored.passage)
     figured = [scored.passage for scored in ranked if scored.has_figure]
-    chosen.sort(key=lambda passage: passage not in figured)
+    chosen.sort(key=lambda passage: passage not in figured and not _brings_a_name(question, passage, []))
     # "The film won five awards" leaves it to the headline to say which.
     headline = Passage(best.passage.document, 0, 0)
     if headline.is_headline and _brings_a_name(question, headline, chosen) and _fit([*chosen, headline]):

@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from bot.commands.news.layout import Layout
+from bot.commands.news.next_questions import next_questions
 from bot.commands.request import Request
 from bot.messages.message import Block, Button, Line, Message, Span, Subject, in_rows, with_commands
 from pipeline.answers.answer import Answer, Statement
@@ -16,7 +17,6 @@ from pipeline.text.excerpt import Excerpt
 
 # As the title of a subject, it marks a question that waits for its story to be chosen.
 WAITING = "?"
-_NEXT_QUESTIONS = ("more", "background", "significance", "next", "outlets", "timeline")
 _LACKS = {"define": "replies.no_definition"}
 _LABEL_CHARACTERS = 40
 _A_YEAR_NEARLY = timedelta(days=300)
@@ -76,16 +76,6 @@ def choice_message(request: Request, question: str, subjects: Sequence[Subject])
     block = Block([[Span(text)]], subject=Subject(question=question, title=WAITING))
     data = plain_message(text).data
     return Message([block], in_rows(buttons, -(-len(buttons) // 5) or 1), data=data, askable=True)
-
-
-def next_questions(request: Request, story_id: int, but: str = "") -> list[list[Button]]:
-    label = story_label(story_id)
-    buttons = [
-        Button(request.say(f"replies.button_{kind}"), f"tell {kind} --story {label}")
-        for kind in _NEXT_QUESTIONS
-        if kind != but
-    ]
-    return in_rows([*buttons[:5], Button(request.say("replies.button_read"), f"read {label}")], 3)
 
 
 def plain_message(text: str, command: str | None = None, **fields: Any) -> Message:
