@@ -19,6 +19,7 @@ from pipeline.priority import CommandPriority
 from pipeline.progress import Progress, no_progress
 from storage.maintenance.open_database import open_database
 from storage.tables.chats import Chat
+from storage.tables.feeds import FeedKind
 
 if TYPE_CHECKING:
     from pipeline.answers.answer import Answer
@@ -175,8 +176,11 @@ class App:
     @_part
     def poller(self) -> Poller:
         from pipeline.ingest.poller import Poller
+        from pipeline.sources.source import Source
+        from pipeline.sources.web_source import WebSource
 
-        return Poller(self.db, self.web, self.workers, self.in_flight, self.priority)
+        sources: dict[FeedKind, Source] = dict.fromkeys(FeedKind, WebSource(self.workers))
+        return Poller(self.db, self.web, sources, self.in_flight, self.priority)
 
     @_part
     def pages(self) -> PageReader:

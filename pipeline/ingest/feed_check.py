@@ -14,11 +14,13 @@ from pipeline.ingest.subscribe import Subscribed, add
 from pipeline.priority import CommandPriority
 from pipeline.progress import Progress, no_progress
 from pipeline.sources.feed_address import FeedAddress
-from pipeline.sources.locate import IsAList, locate
+from pipeline.sources.locate import IsAList
 from pipeline.sources.opml import ListedFeed
+from pipeline.sources.web_source import WebSource
 from storage.database import Database
 from storage.queries.ingest import feeds
 from storage.tables.chats import Chat
+from storage.tables.feeds import FeedKind
 from storage.tables.row import utc_now
 
 _FEEDS_A_BATCH = 10
@@ -38,7 +40,7 @@ class FeedChecker:
     ) -> None:
         self._db = db
         self._web = web
-        self._workers = workers
+        self._source = WebSource(workers)
         self._priority = priority
 
     def examine(self, chat: Chat, sources: list[FeedAddress], progress: Progress = no_progress) -> FeedCheck:
@@ -49,7 +51,7 @@ class FeedChecker:
         result = FeedCheck()
 
         def look(visit: HttpSession, source: FeedAddress) -> FeedSnapshot:
-            return FeedSnapshot.of(locate(self._workers, visit, source))
+            return FeedSnapshot.of(self._source.read(visit, source, FeedKind.FEED, None))
 
         done = 0
         progress("collect.polling", done, len(sources))
@@ -60,9 +62,8 @@ class FeedChecker:
                 if isinstance(outcome, IsAList):
                     result.listed += outcome.feeds
                 elif isinstance(outcome, FeedSnapshot | TransientError):
-                    self._keep(
-                        chat, outcome.source if isinstance(outcome, FeedSnapshot) else source, outcome, result
-                    )
+                    address = outcome.reading.address if isinstance(outcome, FeedSnapshot) else source
+                    self._keep(chat, address, outcome, result)
                 else:
                     result.refused.append((source, outcome))
             done += len(batch)

@@ -1,17 +1,14 @@
 """Polls feeds, and records what came of each poll."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from hashlib import sha256
 
 from sqlmodel import Session
 
 from config.errors import DaybriefError
-from pipeline.extract.document_type import find_root
-from pipeline.extract.process_pool import DocumentPool
-from pipeline.http.client import Download, HttpClient, HttpSession
+from pipeline.http.client import HttpClient
 from pipeline.http.download_pool import download_each, unexpected
 from pipeline.http.errors import AskedToWait, pause_left
 from pipeline.http.urls import host_of
@@ -21,7 +18,7 @@ from pipeline.ingest.poll_result import PollResult
 from pipeline.priority import CommandPriority
 from pipeline.progress import Progress, no_progress
 from pipeline.sources.feed_address import FeedAddress
-from pipeline.sources.locate import Found, download, locate, read
+from pipeline.sources.source import Cursor, Reading, Source, Visit
 from storage.database import Database, explain_failure
 from storage.queries.ingest import feeds, subscriptions
 from storage.queries.messaging import notices
@@ -30,30 +27,19 @@ from storage.tables.row import utc_now
 
 _FEEDS_A_BATCH = 20
 _LONGEST_TITLE = 100
-_PROLOG_BYTES = 4096
-_FEED_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.I)
-_FIRST_ITEM = re.compile(rb"<(?:item|entry)[\s>]")
 
 
 @dataclass(frozen=True)
 class FeedSnapshot:
-    """A feed's document, ready to be stored."""
+    """A reading, ready to be stored."""
 
-    source: FeedAddress
-    kind: FeedKind
-    title: str
-    etag: str
-    last_modified: str
-    body_hash: str
+    reading: Reading
     listed: list[store_items.Listed] | None  # None if the items are as they were.
 
     @classmethod
-    def of(cls, found: Found) -> "FeedSnapshot":
-        got, parsed = found.download, found.parsed
-        listed = store_items.prepare(parsed.items, found.source.url)
-        # With these, the server would answer "unchanged" and never send the rest.
-        etag, modified = ("", "") if _broke_off(got) else (got.etag, got.last_modified)
-        return cls(found.source, found.kind, parsed.title, etag, modified, _body_hash(got), listed)
+    def of(cls, reading: Reading) -> "FeedSnapshot":
+        items = reading.items
+        return cls(reading, None if items is None else store_items.prepare(items, reading.address.url))
 
 
 class Poller:
@@ -61,13 +47,13 @@ class Poller:
         self,
         db: Database,
         web: HttpClient,
-        workers: DocumentPool,
+        sources: Mapping[FeedKind, Source],
         in_flight: InFlight,
         priority: CommandPriority,
     ) -> None:
         self._db = db
         self._web = web
-        self._workers = workers
+        self._sources = sources
         self._in_flight = in_flight
         self._priority = priority
 
@@ -107,19 +93,9 @@ class Poller:
                 progress("collect.polling", done, len(waiting))
         return report
 
-    def _poll(self, visit: HttpSession, feed: Feed) -> FeedSnapshot:
-        source, workers = FeedAddress.of(feed), self._workers
-        if feed.read_at is None:
-            return FeedSnapshot.of(locate(workers, visit, source))
-        got = download(visit, source, feed.kind, feed.etag, feed.last_modified)
-        if not got.unchanged and _body_hash(got) != feed.body_hash:
-            return FeedSnapshot.of(read(workers, source, feed.kind, got))
-        etag, modified = got.etag or feed.etag, got.last_modified or feed.last_modified
-        if _broke_off(got):
-            etag = modified = ""
-        return FeedSnapshot(
-            source.moved_to(got.lasting_url), feed.kind, feed.title, etag, modified, feed.body_hash, None
-        )
+    def _poll(self, visit: Visit, feed: Feed) -> FeedSnapshot:
+        source = self._sources[feed.kind]
+        return FeedSnapshot.of(source.read(visit, FeedAddress.of(feed), feed.kind, Cursor.of(feed)))
 
 
 def record(
@@ -130,17 +106,18 @@ def record(
         report.failures[feed.id] = outcome
         _record_failure(session, feed, outcome, now)
         return
-    if feed.read_at is None and outcome.source.key != feed.key:
+    reading = outcome.reading
+    if feed.read_at is None and reading.address.key != feed.key:
         # Its URL was a site's, or an old one. Nothing is stored yet, so it can join the feed it leads to.
-        [target] = feeds.ensure(session, [outcome.source.new_feed()])
+        [target] = feeds.ensure(session, [reading.address.new_feed()])
         if target.id != feed.id:
-            subscriptions.move(session, feed, target, local_only=outcome.source.is_private)
+            subscriptions.move(session, feed, target, local_only=reading.address.is_private)
             report.moved[feed.id], feed = target.id, target
     report.polled.add(feed.id)
-    feed.url, feed.kind = outcome.source.url, outcome.kind
-    feed.etag, feed.last_modified, feed.body_hash = outcome.etag, outcome.last_modified, outcome.body_hash
+    feed.url, feed.kind = reading.address.url, reading.kind
+    reading.cursor.save(feed)
     if outcome.listed is not None:
-        feed.title = _safe_title(outcome.title) or feed.title
+        feed.title = _safe_title(reading.title) or feed.title
         new, updated = store_items.store(session, feed, outcome.listed, now)
         report.new += new
         report.updated += updated
@@ -179,23 +156,6 @@ def _record_failure(session: Session, feed: Feed, error: DaybriefError, now: dat
                 status=error.values["status"],
                 id=feed.id,
             )
-
-
-def _broke_off(got: Download) -> bool:
-    """Whether an XML feed lacks its closing tag."""
-    root = find_root(got.body[:_PROLOG_BYTES].decode("latin-1"))
-    is_xml = root and root["feed"] and got.body.lstrip()[:1] != b"{"
-    return bool(is_xml) and not _FEED_END.search(got.body[-_PROLOG_BYTES:])
-
-
-def _body_hash(got: Download) -> str:
-    """Of the items alone: many feeds stamp each response with the time it was built."""
-    # A JSON Feed or a page may quote such tags, and its items lie outside them.
-    root = find_root(got.body[:_PROLOG_BYTES].decode("latin-1"))
-    first = root and root["feed"] and got.body.lstrip()[:1] != b"{" and _FIRST_ITEM.search(got.body)
-    last = max(got.body.rfind(b"</item>"), got.body.rfind(b"</entry>"))
-    items = got.body[first.start() : last] if first and last > first.start() else got.body
-    return sha256(items).hexdigest()[:32]
 
 
 def _safe_title(title: str) -> str:

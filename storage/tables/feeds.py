@@ -45,6 +45,7 @@ class Feed(Row, table=True):
     # False while what an earlier release stored from it may still hold its secrets.
     scrubbed: bool = Field(default=True, sa_column_kwargs={"server_default": false()})
 
+    # The cursor of its source, under the names that a web feed gives the parts.
     etag: str = ""
     last_modified: str = ""
     body_hash: str = ""
