@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from bot.messages.message import Block, Button, Line, Span, Subject
@@ -150,20 +149,3 @@ def without_echo(entry: Entry) -> tuple[str, tuple[str, ...]]:
 def subject_of(entry: Entry, number: int | None = None) -> Subject:
     ids = [report.id for report in entry.reports]
     return Subject(entry.story_id, number, entry.title, ids, list(entry.excerpts))
-
-
-def data_of(entry: Entry) -> dict[str, Any]:
-    return {
-        "id": story_label(entry.story_id),
-        "title": entry.title,
-        "summary": entry.summary,
-        "update": entry.earlier_at is not None,
-        "kind": entry.role,
-        "articles": [report.url for report in entry.reports],
-        "outlet": entry.lead.outlet,
-        "form": entry.lead.form or "article",
-        "seconds": entry.lead.seconds or None,
-        "discussion": entry.discussion_url or None,
-        "tag": entry.heading,
-        "excerpt_only": entry.from_excerpt,
-    }
