@@ -48,6 +48,7 @@ def home(tmp_path, monkeypatch, request):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DAYBRIEF_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("DAYBRIEF_ALLOW_PRIVATE_HOSTS", "1")
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     if servers.are_running() and not request.node.get_closest_marker("embedded"):
         for name, url in request.getfixturevalue("empty_servers").items():

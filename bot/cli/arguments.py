@@ -8,7 +8,7 @@ from bot.commands.catalogue import COMMANDS as HOME_COMMANDS
 from bot.commands.catalogue import nearest
 from bot.commands.spec import CHAT_OPTION, Command, Invocation, Option, Where
 from config.errors import DaybriefError
-from config.strings import say
+from config.strings import machine_language, say
 
 _PROGRAMS = [
     Command("demo", "bot.cli.demo:demo", options=(Option("language"),), where=Where.PROCESS),
@@ -47,7 +47,7 @@ def parse(arguments: Sequence[str]) -> Invocation:
 def overview() -> str:
     listed = [command for command in COMMANDS.values() if command.where is not Where.BUTTON]
     lines = [f"  {command.name:<10} {say('en', command.help_key)}" for command in listed]
-    return say("en", "cli.overview", commands="\n".join(lines))
+    return say(machine_language(), "cli.overview", commands="\n".join(lines))
 
 
 def _split(arguments: list[str]) -> tuple[str, list[str]]:
@@ -61,15 +61,17 @@ def _split(arguments: list[str]) -> tuple[str, list[str]]:
 
 
 def _parser(command: Command) -> _Parser:
-    parser = _Parser(f"daybrief {command.name}", description=say("en", command.help_key), allow_abbrev=False)
+    parser = _Parser(
+        f"daybrief {command.name}", description=say(machine_language(), command.help_key), allow_abbrev=False
+    )
     if command.argument:
         parser.add_argument("words", nargs="*", metavar=command.argument.upper())
     for option in command.options:
-        explained = say("en", command.option_help_key(option)).replace("%", "%%")
+        explained = say(machine_language(), command.option_help_key(option)).replace("%", "%%")
         action = "store_true" if option.flag else "store"
         parser.add_argument(f"--{option.name}", dest=option.name, action=action, help=explained)
     if command.where is not Where.PROCESS:
-        parser.add_argument("--chat", metavar="ID", help=say("en", "cli.help_chat_chat"))
-    explained = argparse.SUPPRESS if command in _PROGRAMS else say("en", "cli.help_json")
+        parser.add_argument("--chat", metavar="ID", help=say(machine_language(), "cli.help_chat_chat"))
+    explained = argparse.SUPPRESS if command in _PROGRAMS else say(machine_language(), "cli.help_json")
     parser.add_argument("--json", action="store_true", help=explained)
     return parser

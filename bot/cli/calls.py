@@ -14,6 +14,7 @@ from bot.messages.incoming import AT_THE_TERMINAL, TERMINAL, Incoming
 from bot.messages.message import File
 from config.errors import DaybriefError
 from config.home import home_folder
+from config.strings import machine_language
 
 
 def call_once(command: Command, typed: Invocation) -> int:
@@ -31,7 +32,7 @@ def call_once(command: Command, typed: Invocation) -> int:
 
 def chat(typed: Invocation) -> None:
     with TerminalSession(home_folder()) as session:
-        converse(session, typed.options)
+        converse(session, typed.options, machine_language())
 
 
 def _call(typed: Invocation, text: str, options: dict[str, str | bool], uploads: list[File]) -> Call:
@@ -60,7 +61,7 @@ def _ask_each_line(typed: Invocation) -> int:
             try:
                 question, options = _read_question(line, number) if typed.json else (line, {})
             except DaybriefError as error:
-                screen.show(Output(str(error), failed=True))
+                screen.show(Output(error.text(machine_language()), failed=True))
             else:
                 session.call(_call(typed, question, typed.options | options, []), screen)
     return 0

@@ -19,12 +19,13 @@ from config.errors import DaybriefError
 from config.samples import FEED_PATHS, QUESTIONS, sample_site
 from config.settings import Settings
 from config.settings_file import load_settings
-from config.strings import say
+from config.strings import machine_language, say
 from storage.tables.row import utc_now
 
 
 def demo(typed: Invocation) -> None:
-    language = read_language(str(typed.options.get("language", "en")))
+    named = str(typed.options.get("language", machine_language()))
+    language = read_language(named)
     # Of the user's settings only the models are taken: no token, key or database is touched.
     models = load_settings().model_dump(include={"embedding_model", "reranker_model"})
     with (
@@ -35,7 +36,7 @@ def demo(typed: Invocation) -> None:
         session.host(Settings(home=Path(home), allow_private_hosts=True, **models))
         print(say(language, "cli.demo_intro"), end="\n\n", flush=True)
         for step in (
-            f"/settings language {language}",
+            f"/settings language {named}",
             "/add " + " ".join(site + path for path in FEED_PATHS),
             "/fetch",
         ):

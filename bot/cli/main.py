@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 from bot.cli import arguments
 from bot.commands.spec import Invocation, Where
 from config.errors import DaybriefError
+from config.strings import machine_language
 
 
 def main() -> None:
@@ -63,9 +64,9 @@ def _dispatch(typed: Invocation) -> int:
 
 def _explain(error: Exception) -> str:
     if isinstance(error, DaybriefError):
-        return str(error)
+        return error.text(machine_language())
     from storage.database import explain_failure
 
     if expected := explain_failure(error):
-        return str(expected)
+        return expected.text(machine_language())
     raise error

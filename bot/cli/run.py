@@ -18,7 +18,7 @@ from config.errors import DaybriefError
 from config.home import create_home
 from config.home_lock import service_lock
 from config.settings_file import load_settings, mistyped_variables
-from config.strings import say
+from config.strings import machine_language, say
 from pipeline.app import App
 from pipeline.upkeep.daily_backups import DailyBackups
 from pipeline.upkeep.home_files import make_private
@@ -42,7 +42,7 @@ def run(_: Invocation) -> None:
         raise DaybriefError("cli.already_running", home=settings.home) from None
     with only_service, TerminalSession(settings.home) as session:
         if not (handler := session.host(settings, service=True)):
-            print(say("en", "cli.waiting_for_home"), flush=True)
+            print(say(machine_language(), "cli.waiting_for_home"), flush=True)
         while not handler:
             time.sleep(0.2)
             handler = session.host(settings, service=True)

@@ -15,7 +15,7 @@ from config.home import SETTINGS_FILE
 from config.model_services import CLOUD_SERVICES, LOCAL_SERVERS, Service, cloud_service_at
 from config.settings import PLATFORMS, Settings
 from config.settings_file import PREFIX, check_settings, environment_values, load_settings, save_settings
-from config.strings import say
+from config.strings import machine_language, say
 from pipeline.llm.budget import price
 from pipeline.llm.routing import Place, configured
 from pipeline.llm.trial import trial_sentence
@@ -28,17 +28,17 @@ _OFFERED: dict[Place, tuple[Service, ...]] = {"local": LOCAL_SERVERS, "cloud": C
 
 def setup(_: Invocation) -> None:
     settings = load_settings()
-    print(say("en", "cli.setup_intro", path=settings.home / SETTINGS_FILE))
+    print(say(machine_language(), "cli.setup_intro", path=settings.home / SETTINGS_FILE))
     for name, switch in PLATFORMS.items():
-        print("\n" + say("en", f"cli.setup_{name}"))
+        print("\n" + say(machine_language(), f"cli.setup_{name}"))
         settings = _step(settings, switch, partial(_ask_token, switch), partial(check_token, name))
     for place, switch in zip(_OFFERED, ("local_url", "cloud_api_key"), strict=True):
         names = ", ".join(service.name for service in _OFFERED[place])
-        print("\n" + say("en", f"models.setup_{place}", names=names))
+        print("\n" + say(machine_language(), f"models.setup_{place}", names=names))
         settings = _step(settings, switch, partial(_ask_model, place), partial(_try_models, place))
     _ask_prices(settings)
     prepare_embedding_model(settings)
-    print("\n" + say("en", "cli.setup_done"))
+    print("\n" + say(machine_language(), "cli.setup_done"))
 
 
 def _step(
@@ -56,7 +56,7 @@ def _step(
             if not changes and not is_set:
                 return settings
             changed = check_settings(dict(settings) | changes)
-            print(plain(say("en", "cli.setup_works", found=check(changed))))
+            print(plain(say(machine_language(), "cli.setup_works", found=check(changed))))
         except DaybriefError as error:
             print(plain(str(error)))
             if changes == {}:
@@ -68,27 +68,29 @@ def _step(
 
 
 def _ask_token(switch: str, _: Settings, is_set: bool) -> Changes:
-    token = _ask(say("en", "cli.setup_token"), is_set=is_set, hidden=True)
+    token = _ask(say(machine_language(), "cli.setup_token"), is_set=is_set, hidden=True)
     return {switch: token} if token else {}
 
 
 def _ask_model(place: Place, settings: Settings, is_set: bool) -> Changes:
     """Every setting of the place is replaced, so that one service never gets another's key."""
-    if not (typed := _ask(say("en", "models.setup_service"), is_set=is_set)):
+    if not (typed := _ask(say(machine_language(), "models.setup_service"), is_set=is_set)):
         return {}
     service = _service(place, typed)
     fixed = environment_values()
     url = str(fixed.get(f"{place}_url", service.url)) if service.name else service.url
     if place == "local" and service.name:
-        url = _ask(say("en", "models.setup_address"), default=url)
+        url = _ask(say(machine_language(), "models.setup_address"), default=url)
     else:
-        print(plain(say("en", "models.setup_destination", url=url)))
+        print(plain(say(machine_language(), "models.setup_destination", url=url)))
     key = ""
     if place == "cloud" or service.api == "openai":
-        key = _ask(say("en", "cli.setup_key"), hidden=True)
+        key = _ask(say(machine_language(), "cli.setup_key"), hidden=True)
     if place == "cloud" and not key:
         raise DaybriefError("models.setup_no_key")
-    model = _ask(say("en", "cli.setup_model"), default=str(fixed.get(f"{place}_model", service.model)))
+    model = _ask(
+        say(machine_language(), "cli.setup_model"), default=str(fixed.get(f"{place}_model", service.model))
+    )
     if place == "cloud" and not model:
         raise DaybriefError("models.setup_no_model")
     values = {"api": service.api, "url": url, "api_key": key, "model": model, "better_model": ""}
@@ -119,7 +121,12 @@ def _service(place: Place, typed: str) -> Service:
 def _try_models(place: Place, settings: Settings) -> str:
     models = (model for model in configured(settings) if model.place == place)
     return " ".join(
-        say("en", "models.setup_wrote", model=model.name, sentence=trial_sentence(settings, model))
+        say(
+            machine_language(),
+            "models.setup_wrote",
+            model=model.name,
+            sentence=trial_sentence(settings, model),
+        )
         for model in models
     )
 
@@ -128,8 +135,8 @@ def _ask_prices(settings: Settings) -> None:
     prices = dict(settings.cloud_prices)
     for model in configured(settings):
         while price(settings, model) is None and model.name not in prices:
-            if not (typed := _ask(say("en", "models.setup_price", model=model.name))):
-                print(plain(say("en", "models.setup_no_price")))
+            if not (typed := _ask(say(machine_language(), "models.setup_price", model=model.name))):
+                print(plain(say(machine_language(), "models.setup_no_price")))
                 break
             try:
                 price_in, price_out = map(float, re.findall(r"[^\s$/,，]+", typed))
@@ -142,7 +149,7 @@ def _ask_prices(settings: Settings) -> None:
 
 def _ask(wanted: str, *, is_set: bool = False, hidden: bool = False, default: str = "") -> str:
     form = "models.setup_default" if default else "cli.setup_keep" if is_set else "cli.setup_skip"
-    prompt = say("en", form, name=wanted, default=default)
+    prompt = say(machine_language(), form, name=wanted, default=default)
     try:
         typed = getpass.getpass(prompt) if hidden and sys.stdin.isatty() else input(prompt)
     except EOFError:

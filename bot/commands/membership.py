@@ -11,6 +11,7 @@ from sqlmodel import Session
 
 from bot.messages.incoming import Place, Sender
 from config.settings import Settings
+from config.strings import TRADITIONAL, language_for
 from storage.database import Database
 from storage.queries.messaging import chats, messages, people
 from storage.tables.chats import Chat, Standing
@@ -32,6 +33,7 @@ def let_in(session: Session, place: Place, sender: Sender, like: Chat | None = N
     chat = chats.at(session, place.platform, place.address) or new_chat(place, sender)
     if chat.id is None and (model := like or next(iter(family), None)):
         chat.language, chat.zone = model.language, model.zone
+        chat.also_reads, chat.traditional = model.also_reads, model.traditional
     chat.standing, chat.title = Standing.ACTIVE, place.title or chat.title
     session.add(chat)
     session.flush()
@@ -58,6 +60,7 @@ def new_chat(place: Place, sender: Sender) -> Chat:
         private=place.private,
         title=place.title or (sender.name if place.private else ""),
         language=sender.speaks,
+        traditional=language_for(sender.language) == TRADITIONAL,
         zone=_machines_zone(),
     )
 

@@ -3,6 +3,8 @@
 import secrets
 
 from bot.commands.request import Request
+from bot.delivery.splitting import split
+from bot.messages.characters import in_characters_of
 from bot.messages.incoming import Place
 from bot.messages.message import Message
 from bot.messages.platform import ChatGone, Delivery, OutcomeUnknown, Rejected, TryLater
@@ -19,9 +21,11 @@ def in_private(request: Request, message: Message) -> Message:
     place = connected.wait_for(platform.find_private(request.person))
     if place is None or _is_a_group(request, place):
         raise DaybriefError("feeds.cannot_send_in_private")
-    delivery = Delivery(place.address, request.chat.language, secrets.token_hex(8), 0, {})
+    parts = split(in_characters_of(request.chat, message), lambda part: platform.fits(part, place.address))
     try:
-        connected.wait_for(platform.send(message, delivery))
+        for number, part in enumerate(parts):
+            delivery = Delivery(place.address, request.chat.language, secrets.token_hex(8), number, {})
+            connected.wait_for(platform.send(part, delivery))
     except (ChatGone, OutcomeUnknown, Rejected, TryLater, TimeoutError) as error:
         raise DaybriefError("feeds.cannot_send_in_private") from error
     return Message.of(request.say("feeds.sent_in_private"), personal=True)

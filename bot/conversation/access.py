@@ -1,9 +1,12 @@
 """Who is let in. The bot is closed until an owner opens a chat, approves it or invites it."""
 
+from dataclasses import replace
+
 from bot.commands.membership import family_of, let_in, new_chat, owners
 from bot.conversation import input_parser
 from bot.messages.incoming import AT_THE_TERMINAL, TERMINAL, Place, Sender
 from config.settings import Settings
+from config.strings import machine_language
 from storage.database import Database
 from storage.queries.messaging import chats, notices, people
 from storage.tables.chats import Chat, Standing
@@ -18,7 +21,7 @@ def ensure_terminal(db: Database) -> None:
         if chats.get(session, chats.TERMINAL_ID):
             return
     with db.write() as session:
-        let_in(session, TERMINAL, AT_THE_TERMINAL)
+        let_in(session, TERMINAL, replace(AT_THE_TERMINAL, language=machine_language()))
 
 
 def known_chat(db: Database, place: Place) -> Chat | None:

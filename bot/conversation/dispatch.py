@@ -97,7 +97,7 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
     if ends_set_up:
         name, _, step = dialogue.partition(" ")
         command, request.text = COMMANDS[name], f"{step} {request.text}"
-    if name == "ask":
+    if name in ("ask", "translate"):
         quote, request.text = input_parser.split_quote(request.text)
         request.quote = incoming.quote or quote
     if CHAT_OPTION.name in request.options:  # Even empty, as from a script's unset variable.

@@ -22,6 +22,7 @@ from bot.conversation.progress import shown_on
 from bot.conversation.rate_limits import RateLimits
 from bot.delivery.enqueue import Reply, for_asker, post
 from bot.delivery.outbox import Outbox, mark_gone
+from bot.messages.characters import traditional_text
 from bot.messages.connected import ConnectedPlatforms
 from bot.messages.incoming import Incoming, Place, Reaction, Sender
 from bot.messages.message import Message, with_commands
@@ -91,7 +92,8 @@ class Inbox:
             if not (chat := access.known_chat(self._app.db, place)):
                 return []
             request = Request(self._app, chat, sender.person, Role.MEMBER, typed, private=chat.private)
-            return list(resolve_name(source)(request))
+            found = resolve_name(source)(request)
+            return [(traditional_text(label) if chat.traditional else label, value) for label, value in found]
 
         return await asyncio.to_thread(look)
 

@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from bot.delivery import receipts
 from bot.delivery.splitting import split
+from bot.messages.characters import in_characters_of
 from bot.messages.connected import ConnectedPlatforms
 from bot.messages.message import Message
 from config.strings import say
@@ -35,7 +36,7 @@ def post(
     message: Message,
     origin: Mapping[str, str] = {},
 ) -> None:
-    platform = connected.platform(chat.platform)
+    platform, message = connected.platform(chat.platform), in_characters_of(chat, message)
     receipts.queue(session, chat.id, split(message, lambda part: platform.fits(part, chat.address)), origin)
 
 

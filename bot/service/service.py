@@ -18,7 +18,7 @@ from bot.service.jobs import ROUNDS_AT_ONCE, Jobs
 from bot.service.login import log_in, pairing_code
 from bot.service.scheduler import Scheduler
 from config.errors import DaybriefError
-from config.strings import say
+from config.strings import machine_language, say
 from pipeline.app import App
 from pipeline.hosted.service_lock import ServiceLock
 from storage.tables.messages import Arrival
@@ -73,7 +73,7 @@ class Service:
         }
         left_over = self._inbox.left_over()
         if not self._adapters:
-            self._announce(say("en", "cli.no_platform"))
+            self._announce(say(machine_language(), "cli.no_platform"))
         self._tasks += [
             asyncio.create_task(self._connect(each, left_over)) for each in self._adapters.values()
         ]
@@ -119,14 +119,16 @@ class Service:
             return
         self.connected.platforms[platform.name] = platform
         self._inbox.resume(left_over, platform.name)
-        self._announce(say("en", "cli.connected", platform=platform.name.title()))
+        self._announce(say(machine_language(), "cli.connected", platform=platform.name.title()))
         if isinstance(platform, ChatPlatform):
             await self._offer_pairing(platform)
         await self._outbox.wake_all()
 
     async def _offer_pairing(self, platform: ChatPlatform) -> None:
         if code := await asyncio.to_thread(pairing_code, self.app.db, self.app.settings, platform.name):
-            self._announce(say("en", "cli.pair", invitation=platform.invitation(code, "en")))
+            self._announce(
+                say(machine_language(), "cli.pair", invitation=platform.invitation(code, machine_language()))
+            )
 
     async def _watch_clock(self, seconds: float) -> None:
         while True:

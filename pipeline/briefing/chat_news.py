@@ -11,6 +11,7 @@ from itertools import islice
 
 from sqlmodel import Session
 
+from config.strings import traditional
 from pipeline.briefing.entry import Entry, Report
 from pipeline.briefing.importance.lead import lead_scores
 from pipeline.briefing.preferences.chat_preferences import Preferences
@@ -21,6 +22,7 @@ from pipeline.briefing.summary.outdated import is_overtaken
 from pipeline.briefing.summary.source_text import SourceText
 from pipeline.http.urls import host_of
 from pipeline.text.excerpt import Excerpt
+from pipeline.text.terms import simplified
 from storage.queries.reader import feed_pace, ledger, listings, marks, rules
 from storage.queries.reader.listings import Listing
 from storage.tables.articles import Extent
@@ -91,7 +93,8 @@ class ChatNews:
         return self.story(found[0].story_id) if found else []
 
     def stories_titled(self, words: str, most: int) -> list[int]:
-        return listings.stories_titled(self.session, self.chat.id, words, self.now - timedelta(days=30), most)
+        forms = {words, simplified(words), traditional(simplified(words))}
+        return listings.stories_titled(self.session, self.chat.id, forms, self.now - timedelta(days=30), most)
 
     def headline(self, story_id: int, story: Sequence[Listing]) -> Entry:
         """An entry with no summary, for which no text is read."""
@@ -139,10 +142,12 @@ class ChatNews:
         latest = [a.title for a in sorted(written, key=lambda a: a.fresh_at)[-_LATEST_HEADLINES:]]
         outdated |= {a.id for a in written if is_overtaken(a.title, latest)}
 
+        reads = self.chat.reads
+
         def merit(a: Listing) -> tuple[bool, bool, float]:
             score = scores.get(a.id, 0) + 2 * math.log(max(self.outlets[a.feed_id].weight, 0.01))
             score += _WORTH_OPENING[a.extent] + 0.5 * (a.kind == "news")
-            return a.id in own, a.language == self.chat.language, score - _OUTDATED * (a.id in outdated)
+            return a.id in own, a.language in reads, score - _OUTDATED * (a.id in outdated)
 
         ordered = sorted(firsts, key=merit, reverse=True)
         return tuple(self._report(copies[a.identity], is_reprint=a.id not in own) for a in ordered)

@@ -61,6 +61,7 @@ class Entry:
     earlier_at: datetime | None = None
     earlier_url: str = ""
     is_saved: bool = False
+    original: tuple[str, ...] = ()  # The headline and the summary that were translated, as they were written.
 
     @property
     def lead(self) -> Report:

@@ -11,7 +11,7 @@ from pipeline.ingest.boilerplate.learning import learn
 from pipeline.ingest.boilerplate.pieces import without
 from pipeline.ingest.change_detection import differs
 from pipeline.text.hashing import digest
-from pipeline.text.language import language_of
+from pipeline.text.language import language_of, written_language
 from storage.queries.ingest import articles, boilerplate
 from storage.tables.articles import Article, Extent, Stage
 
@@ -19,8 +19,9 @@ _CLEANED = 200  # A feed's latest articles lose what is newly found to be boiler
 
 
 def text_fields(title: str, text: str) -> dict[str, Any]:
-    language = language_of(f"{title} {text[:400]}")
-    return {"title": title, "text": text, "language": language, "content_hash": digest(title, text)}
+    opening = f"{title} {text[:400]}"
+    languages = {"language": language_of(opening), "written_in": written_language(opening)}
+    return {"title": title, "text": text, "content_hash": digest(title, text)} | languages
 
 
 def settle(session: Session, article: Article, title: str, text: str, extent: Extent, now: datetime) -> bool:

@@ -40,6 +40,10 @@ def written_language(text: str) -> str:
     return _detected(text[:_SAMPLE])
 
 
+def is_japanese(text: str) -> bool:
+    return _KANA.search(text) is not None
+
+
 @cache
 def stop_words(language: str) -> frozenset[str]:
     """newspaper's list, read without importing that library, which is slow."""

@@ -13,7 +13,7 @@ from sqlmodel import Session
 
 from config.errors import DaybriefError
 from config.settings import Settings
-from config.strings import say
+from config.strings import machine_language, say
 from pipeline.llm.status import check_models
 from pipeline.models import files
 from pipeline.models.checkpoint import lacking
@@ -47,7 +47,7 @@ class CheckResult(NamedTuple):
 
     @classmethod
     def of(cls, verdict: Verdict, key: str, **values: object) -> "CheckResult":
-        return cls(verdict, say("en", key, **values))
+        return cls(verdict, say(machine_language(), key, **values))
 
 
 def home(settings: Settings) -> Iterator[CheckResult]:

@@ -40,7 +40,8 @@ class Article(Row, table=True):
     identity: str = Field(index=True)  # A digest, equal for one article in any feed.
     url: str = Field(index=True)
     title: str
-    language: str = "en"
+    language: str = "en"  # Which of "en" and "zh" it is handled as.
+    written_in: str | None = None  # Any language's code. Where it is missing, `language` stands for it.
     content_hash: str = Field(index=True)
     extent: Extent = Field(default=Extent.FULL, sa_type=String)
     stage: Stage = Field(default=Stage.TEXT, sa_type=String, index=True)

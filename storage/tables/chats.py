@@ -29,6 +29,11 @@ class Chat(Row, table=True):
     created_at: datetime = Field(default_factory=utc_now)
 
     language: str = "en"  # Of the interface, and preferred for summaries.
+    also_reads: list[str] = Field(
+        default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
+    )
+    traditional: bool = Field(default=False, sa_column_kwargs={"server_default": false()})  # Its Chinese.
+    told_of_translation: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
     article_languages: list[str] = Field(default_factory=list, sa_type=JSON)  # Empty means all.
     zone: str = "UTC"  # A name that ZoneInfo takes.
     times: list[str] = Field(default_factory=lambda: ["08:00"], sa_type=JSON)
@@ -43,6 +48,11 @@ class Chat(Row, table=True):
 
     next_brief_at: datetime | None = Field(default=None, index=True)
     next_recap_at: datetime | None = Field(default=None, index=True)
+
+    @property
+    def reads(self) -> list[str]:
+        """The languages that need no translation, its own first."""
+        return list(dict.fromkeys([self.language, *self.also_reads]))
 
     @property
     def label(self) -> str:

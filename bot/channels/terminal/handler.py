@@ -14,6 +14,7 @@ from bot.conversation import dispatch, input_parser
 from bot.conversation.access import ensure_terminal
 from bot.delivery import receipts
 from bot.delivery.enqueue import for_asker
+from bot.messages.characters import in_characters_of
 from bot.messages.connected import ConnectedPlatforms
 from bot.messages.message import Message
 from bot.messages.platform import Sent
@@ -54,7 +55,7 @@ class TerminalHandler:
             self._deliver(chat, message, call, screen)
 
     def _deliver(self, chat: Chat, message: Message, call: Call, screen: Screen) -> None:
-        shown_as = secrets.token_hex(8)
+        shown_as, message = secrets.token_hex(8), in_characters_of(chat, message)
         screen.show(_output(message, call, shown_as))
         if call.incoming.read_only:
             return

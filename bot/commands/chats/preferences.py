@@ -6,12 +6,13 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from bot.commands.chats import typed_values as typed
+from bot.commands.chats.languages import language_names, read_filter, read_languages
 from bot.commands.chats.zones import COMMON, read_zone, zone_label
 from bot.commands.request import Request, whole_number
 from bot.commands.schedule import next_times
 from bot.commands.spec import Role
 from config.errors import DaybriefError
-from config.strings import say
+from config.strings import TRADITIONAL, language_for, say
 from storage.queries.messaging import chats
 from storage.tables.chats import Chat
 
@@ -19,6 +20,9 @@ LONGEST_BRIEFING = 50
 LANGUAGE_NAMES = {"en": "English", "zh": "中文"}
 _HEADLINES_ONLY = dict.fromkeys(("headlines", "标题", "仅标题", "只看标题"), True) | dict.fromkeys(
     ("summaries", "full", "摘要", "带摘要"), False
+)
+_TRADITIONAL = dict.fromkeys(("traditional", "繁体", "正体"), True) | dict.fromkeys(
+    ("original", "simplified", "简体", "不转换"), False
 )
 _TIMING = {"times", "weekdays", "zone", "paused", "recap_weekday"}
 
@@ -52,6 +56,23 @@ def _layout(text: str) -> dict[str, object]:
     return {"headlines_only": _HEADLINES_ONLY[name]}
 
 
+def _language(text: str) -> dict[str, object]:
+    """A name such as 繁體中文 or zh-TW chooses the characters too."""
+    name = typed.tidy(text)
+    values: dict[str, object] = {"language": typed.read_language(text)}
+    if name.startswith(("繁体", "traditional")) or language_for(name) == TRADITIONAL:
+        return values | {"traditional": True}
+    return (
+        values | {"traditional": False} if name.startswith(("简体", "simplified", "zh-", "zh_")) else values
+    )
+
+
+def _characters(text: str) -> dict[str, object]:
+    if (name := typed.tidy(text).removesuffix("字")) not in _TRADITIONAL:
+        raise DaybriefError("languages.not_characters")
+    return {"traditional": _TRADITIONAL[name]}
+
+
 def _days(chat: Chat, days: Sequence[int]) -> str:
     if len(days) in (0, 7):
         return say(chat.language, "chats.every_day" if days else "chats.off")
@@ -62,7 +83,7 @@ def _days(chat: Chat, days: Sequence[int]) -> str:
 PREFERENCES = [
     Preference(
         "times",
-        "time hour hours at 时间 時間",
+        "time hour hours at 时间",
         lambda text: {"times": sorted(set(typed.read_times(text)))},
         lambda chat: ", ".join(chat.times),
         ("07:00", "08:00", "09:00", "18:00", "08:00 18:00"),
@@ -76,7 +97,7 @@ PREFERENCES = [
     ),
     Preference(
         "zone",
-        "timezone tz 时区 時區",
+        "timezone tz 时区",
         lambda text: {"zone": read_zone(text)},
         lambda chat: zone_label(chat.zone),
         COMMON,
@@ -99,17 +120,35 @@ PREFERENCES = [
     ),
     Preference(
         "language",
-        "lang 语言 語言",
-        lambda text: {"language": typed.read_language(text)},
+        "lang 语言",
+        _language,
         lambda chat: LANGUAGE_NAMES[chat.language],
         tuple(LANGUAGE_NAMES),
     ),
     Preference(
         "languages",
         "articles 文章语言",
-        lambda text: {"article_languages": typed.read_languages(text)},
-        lambda chat: ", ".join(LANGUAGE_NAMES[code] for code in chat.article_languages or LANGUAGE_NAMES),
+        lambda text: {"article_languages": read_filter(text)},
+        lambda chat: (
+            language_names(chat.article_languages, chat.language) or say(chat.language, "languages.all")
+        ),
         ("all", *LANGUAGE_NAMES),
+    ),
+    Preference(
+        "reads",
+        "read 能读 阅读语言 能读的语言",
+        lambda text: {"also_reads": [] if typed.is_off(text) else read_languages(text)},
+        lambda chat: language_names(chat.reads, chat.language),
+        ("none", "en zh"),
+    ),
+    Preference(
+        "characters",
+        "script 字形 简繁",
+        _characters,
+        lambda chat: say(
+            chat.language, "languages.traditional" if chat.traditional else "languages.as_written"
+        ),
+        ("original", "traditional"),
     ),
     Preference(
         "quiet",

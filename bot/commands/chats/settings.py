@@ -12,7 +12,9 @@ from bot.commands.schedule import next_briefing
 from bot.commands.spec import Role
 from bot.messages.message import Block, Button, Message, Span, in_rows, paragraph
 from config.errors import DaybriefError
+from config.strings import say
 from storage.queries.messaging.chats import TERMINAL_ID
+from storage.tables.chats import Chat
 
 _PAUSE = {"pause": True, "paused": True, "暂停": True, "resume": False, "unpause": False, "恢复": False}
 _NAMES = "|".join(sorted([*BY_NAME, *_PAUSE], key=len, reverse=True))
@@ -20,7 +22,7 @@ _BECOMES = r"(?: to | ?[改设][成为到]|为)?[ :=]*"
 _CHANGE = re.compile(rf"(?:set |--)?(?:time (?=zone))?({_NAMES})(?![a-z]){_BECOMES}(.*)")
 _IN_JSON = {
     *("times", "weekdays", "zone", "length", "headlines_only", "language", "article_languages", "paused"),
-    *("recap_weekday", "quiet_from", "quiet_until", "next_brief_at"),
+    *("recap_weekday", "quiet_from", "quiet_until", "next_brief_at", "traditional"),
 }
 
 
@@ -87,23 +89,34 @@ def _overview(request: Request) -> Message:
         Block(lines, [Span(request.say("chats.settings_title"))]),
         paragraph(next_briefing_line(request)),
     ]
-    data = chat.model_dump(mode="json", include=_IN_JSON)
+    data = chat.model_dump(mode="json", include=_IN_JSON) | {"reads": chat.reads}
     if request.command_line:
         return Message([*blocks, paragraph(request.say("chats.change_by_name"))], data=data)
     return Message(blocks, in_rows(buttons, 3), data=data, replaces=True)
 
 
 def suggest(request: Request) -> list[tuple[str, str]]:
-    text = tidy(request.text)
+    """A setting is found by any of its names. A chat in Chinese is shown its choices in Chinese."""
+    chat, text = request.chat, tidy(request.text)
+    is_english = chat.language == "en" and text.isascii()
+    shown_to = chat if is_english else Chat.model_validate(chat, update={"language": "zh"})
+
+    def offer(name: str, choice: str = "") -> tuple[str, str]:
+        change = f"{name} {choice}".strip()
+        label = say(shown_to.language, f"chats.{name}" if name in _PAUSE else f"chats.label_{name}")
+        value = choice_label(shown_to, BY_NAME[name], choice) if choice and name != "zone" else choice
+        return change if is_english else f"{label} {value}".strip(), change
+
     found = _CHANGE.fullmatch(text)
     if found and (preference := BY_NAME.get(found[1])):
         choices = zones_like(found[2]) if preference.name == "zone" else preference.choices
-        changes = [f"{preference.name} {choice}" for choice in choices]
-    else:
-        names = [
-            name
-            for name in (*(each.name for each in PREFERENCES), "pause", "resume")
-            if name.startswith(text)
-        ]
-        changes = names or [f"zone {zone}" for zone in zones_like(text)]
-    return [(change, change) for change in changes]
+        return [offer(preference.name, choice) for choice in choices]
+    called = {each.name: each.also_called for each in PREFERENCES} | {"pause": "", "resume": ""}
+    names = [
+        name
+        for name, others in called.items()
+        if any(
+            word.startswith(text) for word in (name, offer(name)[0], *(() if is_english else others.split()))
+        )
+    ]
+    return [offer(name) for name in names] or [offer("zone", zone) for zone in zones_like(text)]

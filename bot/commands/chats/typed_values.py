@@ -4,6 +4,7 @@ import re
 from unicodedata import normalize
 
 from config.errors import DaybriefError
+from pipeline.text.terms import simplified
 
 MOST_TIMES = 12
 
@@ -22,14 +23,14 @@ _DAY_SETS = {
     r"every ?day|daily|all|每天|每日|天天": "mon-sun",
 }
 _LANGUAGES = {
-    "en": r"en(?:[-_]\w+)?|eng|english|英文|英语|英語",
-    "zh": r"zh(?:[-_]\w+)?|cn|chinese|(?:简体|繁体|繁體)?中文|汉语|漢語",
+    "en": r"en(?:[-_]\w+)?|eng|english|英文|英语",
+    "zh": r"zh(?:[-_]\w+){0,2}|cn|(?:simplified |traditional )?chinese|(?:简体|繁体)?中文|汉语",
 }
 
 
 def tidy(typed: str) -> str:
-    """Full-width forms, case, spacing and a closing full stop make no difference."""
-    return " ".join(normalize("NFKC", typed).lower().split()).strip(" .。!\"'“”")
+    """Full-width forms, traditional characters, case, spacing and a closing full stop make no difference."""
+    return " ".join(simplified(normalize("NFKC", typed)).lower().split()).strip(" .。!\"'“”")
 
 
 def is_off(typed: str) -> bool:
@@ -108,11 +109,3 @@ def read_language(typed: str) -> str:
         if re.fullmatch(names, tidy(typed)):
             return code
     raise DaybriefError("chats.not_a_language", typed=typed[:60])
-
-
-def read_languages(typed: str) -> list[str]:
-    """Empty stands for all of them."""
-    if tidy(typed) in ("all", "both", "any", "全部", "都要", "中英文", "所有"):
-        return []
-    named = {read_language(word) for word in re.split(r"(?:\band\b|[\s,;、+/和])+", tidy(typed))}
-    return [] if len(named) == len(_LANGUAGES) else sorted(named)

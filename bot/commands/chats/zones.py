@@ -93,9 +93,9 @@ def _with_offset(offset: timedelta) -> list[str]:
 
 def _key(name: str) -> str:
     return re.sub(
-        r"\b(?:standard|daylight|time|zone|timezone|city)\b|时间|時間|时区|市$|[\s_.'’-]",
+        r"\b(?:standard|daylight|time|zone|timezone|city)\b|时间|时区|市$|[\s_.'’-]",
         "",
-        name.lower().replace("_", " "),
+        tidy(name).replace("_", " "),
     )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import config
 from bot.commands.chats.preferences import LANGUAGE_NAMES
+from bot.commands.chats.typed_values import tidy
 from bot.commands.request import Request
 
 _FOLDER = Path(config.__file__).parent / "packs"
@@ -26,4 +27,6 @@ def pack_label(request: Request, name: str) -> str:
 
 
 def suggest(request: Request) -> list[tuple[str, str]]:
-    return [(name, name) for name in all_packs() if name.startswith(request.text.strip().lower())]
+    typed = tidy(request.text)
+    labels = {name: pack_label(request, name) for name in all_packs()}
+    return [(label, name) for name, label in labels.items() if name.startswith(typed) or typed in tidy(label)]

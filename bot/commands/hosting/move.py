@@ -6,7 +6,7 @@ from bot.messages.message import Message
 from config.errors import DaybriefError
 from config.home import SETTINGS_FILE
 from config.settings_file import check_settings, load_settings, save_settings
-from config.strings import say
+from config.strings import machine_language, say
 from pipeline.app import App
 from pipeline.upkeep.fulltext_repair import repair_fulltext
 from storage.database import SQLITE_FILE
@@ -38,5 +38,5 @@ def move(typed: Invocation) -> Message:
         )
         kept = put_aside(home, f"before-move-{utc_now():%Y%m%d-%H%M%S}")
         repair_fulltext(app.db, app.stopping, thorough=True)
-    text = say("en", "hosting.moved", **counts, settings=home / SETTINGS_FILE, kept=kept)
+    text = say(machine_language(), "hosting.moved", **counts, settings=home / SETTINGS_FILE, kept=kept)
     return Message.of(text, data=counts | {"previous": str(kept)})

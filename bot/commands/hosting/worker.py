@@ -9,7 +9,7 @@ from bot.process import give_back_freed_memory, stop_on_signals
 from config.errors import DaybriefError
 from config.home import create_home
 from config.settings_file import load_settings, mistyped_variables
-from config.strings import say
+from config.strings import machine_language, say
 from pipeline.app import App
 from pipeline.models.embedder import prepare_embedding_model
 from storage.maintenance.backup import engine_for
@@ -42,5 +42,5 @@ async def _work(app: App) -> None:
     working = app.worker
     working.create_queue()
     stop_on_signals(working.stop)
-    print(say("en", "hosting.worker_ready"), flush=True)
+    print(say(machine_language(), "hosting.worker_ready"), flush=True)
     await working.run()

@@ -16,6 +16,7 @@ from pipeline.app import App
 from pipeline.briefing.entry import Briefing
 from storage.database import Database
 from storage.queries.ingest import subscriptions
+from storage.queries.messaging import chats
 from storage.queries.messaging.chats import TERMINAL_ID
 from storage.queries.reader import ledger, listings
 from storage.queries.reader.receipt import Occasion
@@ -64,7 +65,9 @@ def briefing_message(
         blocks[0].lines.insert(0, [Span(catch_up, style="italic")])
     if note:
         blocks[0].lines.append([Span(note)])
-    if foot := _foot(app.db, layout, briefing, is_preview):
+    if foot := _translation_hint(app, layout, briefing, is_preview) + _foot(
+        app.db, layout, briefing, is_preview
+    ):
         blocks.append(Block(foot))
     if not is_preview and briefing.entries and app.settings.publish_folder:
         publish(app.db, app.settings, chat, now, briefing, title_of(layout, now, tag, "year"))
@@ -100,6 +103,18 @@ def _why_empty(db: Database, layout: Layout, briefing: Briefing) -> str:
         if last := ledger.last_briefing_at(session, chat.id):
             return layout.say("news.empty_nothing_new", date=layout.date(last, "time"))
         return layout.say("news.empty_nothing_recent")
+
+
+def _translation_hint(app: App, layout: Layout, briefing: Briefing, is_preview: bool) -> list[Line]:
+    """Said once, in the first briefing with a story that the chat may be unable to read."""
+    chat = layout.chat
+    is_readable = all(entry.lead.language in chat.reads for entry in briefing.entries)
+    if is_preview or is_readable or chat.told_of_translation or app.editor:
+        return []
+    with app.db.write() as session:
+        chats.change(session, chat, told_of_translation=True)
+    hint = Span(layout.say("languages.how_to_translate"), style="italic")
+    return [[hint, Span("/settings reads", style="code")]]
 
 
 def _foot(db: Database, layout: Layout, briefing: Briefing, is_preview: bool) -> list[Line]:

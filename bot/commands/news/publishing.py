@@ -105,7 +105,7 @@ def _public_entry(entry: Entry, feeds: Collection[int], language: str) -> Entry 
         return entry
     if not reports:
         return None
-    bare = replace(entry, title=reports[0].title, reports=reports, sentences=(), excerpts=())
+    bare = replace(entry, title=reports[0].title, reports=reports, sentences=(), excerpts=(), original=())
     return summarised(bare, language) if entry.role in (Role.NEW, Role.FOLLOW_UP) else bare
 
 

@@ -11,6 +11,7 @@ from bot.delivery import receipts
 from config.errors import DaybriefError
 from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.entry import story_label
+from pipeline.text.terms import simplified
 from storage.queries.reader import listings, stories
 
 MOST_SUGGESTED = 25
@@ -90,9 +91,13 @@ def _plain(tag: str) -> str:
     return " ".join(normalize("NFKC", tag).casefold().strip(" #\"'“”").split())
 
 
+def _has(text: str, typed: str) -> bool:
+    return simplified(_plain(typed)) in simplified(_plain(text))
+
+
 def suggest_tags(request: Request) -> list[tuple[str, str]]:
     with open_news(request) as chat_news:
-        return [(tag, tag) for tag in chat_news.preferences.tags() if _plain(request.text) in _plain(tag)]
+        return [(tag, tag) for tag in chat_news.preferences.tags() if _has(tag, request.text)]
 
 
 def suggest_stories(request: Request) -> list[tuple[str, str]]:
@@ -103,8 +108,7 @@ def suggest_stories(request: Request) -> list[tuple[str, str]]:
         ids = [
             subject.story_id
             for subject in receipts.latest_numbered(chat_news.session, chat_news.chat.id)
-            if subject.story_id
-            and (typed.casefold() in subject.title.casefold() or typed == str(subject.number))
+            if subject.story_id and (_has(subject.title, typed) or typed == str(subject.number))
         ]
         ids += chat_news.stories_titled(typed, MOST_SUGGESTED * 2)
         ids = list(dict.fromkeys(ids))[:MOST_SUGGESTED]

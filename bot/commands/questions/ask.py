@@ -5,12 +5,14 @@ from dataclasses import replace
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
+from bot.commands.chats.languages import target_in
 from bot.commands.feeds.articles import stored_copies
 from bot.commands.feeds.lookup import followed
 from bot.commands.questions import requests
-from bot.commands.questions.layout import WAITING, answer_message, choice_message, plain_message
+from bot.commands.questions.layout import WAITING, choice_message, plain_message
 from bot.commands.questions.requests import Action, carry_out
 from bot.commands.questions.subjects import Thread, link_in, without
+from bot.commands.questions.translated_answer import answer_message
 from bot.commands.request import Request
 from bot.messages.message import Message, Subject
 from config.errors import DaybriefError
@@ -202,11 +204,17 @@ class _Router:
         stories = [story for story in self._stories(intent) if story.story_id]
         if kind == "translate" and not (request.command_line or configured(request.app.settings)):
             return plain_message(request.say("replies.needs_model"))
-        if kind == "translate" and not (request.command_line or kind in request.commands):
-            return self._of_a_story(replace(intent, settled="summary"))  # The model is told what was typed.
+        target = target_in(self._text) if kind == "translate" else ""
+        option = f" --to {target}" if target else ""
+        if kind == "translate" and (self._quote or self._url):
+            # Within quotation marks, nothing in it is taken for an option.
+            words = re.sub('["“”]', "'", " ".join(self._quote.split()))
+            what = f"--quote “{words}”" if words else self._url
+            return carry_out(request, Action(f"translate {what}{option}"), is_sure=True)
         if not stories or (len(stories) > 1 and not self._named):
             return self._which(stories)
         action = requests.story_action(request, kind, stories)
+        action = replace(action, line=action.line + option)
         return carry_out(request, action, self._is_sure(intent), stories[0] if len(stories) == 1 else None)
 
     def _to_the_last_request(self, kind: str) -> Message:

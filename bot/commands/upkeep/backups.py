@@ -10,7 +10,7 @@ from config.errors import DaybriefError
 from config.home import SETTINGS_FILE, home_folder
 from config.settings import Settings
 from config.settings_file import environment_settings, load_settings
-from config.strings import say
+from config.strings import machine_language, say
 from pipeline.app import App
 from pipeline.upkeep.fulltext_repair import repair_fulltext
 from storage.maintenance.backup import backups_folder, draft_folder, engine_for, holds_data, write_backup
@@ -32,7 +32,7 @@ def backup(typed: Invocation) -> Message:
     with engine_for(settings) as engine:
         write_backup(engine, settings.home, path)
     size = path.stat().st_size
-    text = say("en", "upkeep.backed_up", path=path, size=size / 1e6)
+    text = say(machine_language(), "upkeep.backed_up", path=path, size=size / 1e6)
     return Message.of(text, data={"path": str(path), "bytes": size})
 
 
@@ -46,9 +46,9 @@ def restore(typed: Invocation) -> Message:
         with no_service_elsewhere(settings):
             kept = keep_present(settings, _unused_name(backups_folder(home), "before-restore"))
             install(folder, settings)
-        lines = [say("en", "upkeep.restored", path=path), *_install_settings(folder, settings)]
+        lines = [say(machine_language(), "upkeep.restored", path=path), *_install_settings(folder, settings)]
         if kept:
-            lines.append(say("en", "upkeep.kept_present", path=kept))
+            lines.append(say(machine_language(), "upkeep.kept_present", path=kept))
         _refill_indexes(settings)
     return Message.of("\n".join(lines), data={"restored": str(path), "previous": kept and str(kept)})
 
@@ -73,7 +73,9 @@ def _install_settings(unpacked: Path, present: Settings) -> list[str]:
     except DaybriefError:
         fit = False
     path = file.replace(present.home / (SETTINGS_FILE if fit else f"restored-{SETTINGS_FILE}"))
-    return [say("en", "upkeep.settings_restored" if fit else "upkeep.settings_aside", path=path)]
+    return [
+        say(machine_language(), "upkeep.settings_restored" if fit else "upkeep.settings_aside", path=path)
+    ]
 
 
 def _refill_indexes(settings: Settings) -> None:

@@ -1,18 +1,19 @@
 """A briefing in a model's words: its headlines, summaries and overview."""
 
-import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from config.strings import LANGUAGES
+from pipeline.briefing.editor import translation
+from pipeline.briefing.editor.entry_language import of_headline, of_summary
 from pipeline.briefing.editor.entry_text import gist, is_private
 from pipeline.briefing.editor.summaries import summarised
+from pipeline.briefing.editor.translation import Original
 from pipeline.briefing.entry import Briefing, Entry
-from pipeline.llm.batches import Item, Question, ask_each
 from pipeline.llm.call_queue import AT_ONCE
-from pipeline.llm.checker.citations import may_show, read_cited, supported
-from pipeline.llm.checker.sentence import objection
+from pipeline.llm.checker.citations import read_cited, supported
 from pipeline.llm.gateway import Gateway
 from pipeline.llm.job import Job, never_failing
 from pipeline.llm.prompt import (
@@ -21,13 +22,11 @@ from pipeline.llm.prompt import (
     FAITHFUL,
     Passage,
     Prompt,
-    cleaned,
     gives_orders,
     language_rule,
 )
 from pipeline.llm.routing import choose
 from pipeline.progress import Progress, no_progress
-from pipeline.text.language import language_of
 from storage.tables.chats import Chat
 
 OVERVIEW_LINES = 2
@@ -65,7 +64,7 @@ def write(
 
     def summarise(entry: Entry) -> Entry:
         with never_failing():
-            return summarised(job, entry, language)
+            return _written(job, entry, language)
         return entry
 
     entries = []
@@ -77,26 +76,32 @@ def write(
 
 
 def _retitled(entries: Sequence[Entry], titles: dict[str, str]) -> tuple[Entry, ...]:
-    return tuple(replace(entry, title=titles.get(entry.title, entry.title)) for entry in entries)
+    return tuple(
+        replace(entry, title=titles[entry.title], original=(entry.title,)) if entry.title in titles else entry
+        for entry in entries
+    )
 
 
 def _headlines(job: Job, entries: Sequence[Entry], language: str) -> dict[str, str]:
-    """Each is cached by itself, so it reads the same in every briefing, recap and chat."""
-    foreign = [entry for entry in entries if language_of(entry.title) != language][:MOST_HEADLINES]
-    question = Question(
-        "summaries",
-        f"Translate each headline, adding nothing. {language_rule(language)} Spell each name one way "
-        "throughout, and keep a name's Latin letters unless its translation is well known. "
-        "Reply in the form\n1: translation",
-        re.compile(".+"),
-        90,
-    )
-    items = [Item(cleaned(entry.title), is_private(job, entry)) for entry in foreign]
-    return {
-        entry.title: line[0]
-        for entry, item, line in zip(foreign, items, ask_each(job, question, items), strict=True)
-        if line and may_show(line[0], language) and not objection(line[0], item.text)
-    }
+    read = {language, *job.chat.also_reads}
+    foreign = [entry for entry in entries if of_headline(entry) not in read][:MOST_HEADLINES]
+    originals = [Original(entry.title, of_headline(entry), is_private(job, entry)) for entry in foreign]
+    return translation.headlines(job, originals, language)
+
+
+def _written(job: Job, built: Entry, language: str) -> Entry:
+    """A summary in a language that the chat reads stays in it. Any other keeps its original beside it."""
+    source = of_summary(built)
+    if source in (language, *job.chat.also_reads):
+        return summarised(job, built, source) if source in LANGUAGES else built
+    # The checker can match a free summary only with sources in the languages that it knows.
+    entry = summarised(job, built, language) if source in LANGUAGES else built
+    if entry is built:
+        private = is_private(job, built)
+        found = translation.sentences(job, [Original(s, source, private) for s in built.sentences], language)
+        entry = replace(built, sentences=tuple(found.get(s, s) for s in built.sentences))
+    is_translated = entry.sentences != built.sentences
+    return replace(entry, original=(*entry.original, built.summary)) if is_translated else built
 
 
 def _overview(job: Job, entries: Sequence[Entry], language: str) -> tuple[str, ...] | None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Select, String, cast, exists, func
 from sqlalchemy.orm import aliased
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, or_, select
 
 from storage.queries.reader.ledger import was_received
 from storage.queries.reader.outlet_name import outlet_name
@@ -36,7 +36,7 @@ class Listing(NamedTuple):
     original_id: int
     url: str
     title: str
-    language: str
+    language: str  # The one that it is written in, which may be any.
     extent: str
     published: datetime
     fresh_at: datetime
@@ -110,7 +110,8 @@ def with_ids(session: Session, chat_id: int, ids: Collection[int]) -> list[Listi
 
 def _load(session: Session, chat_id: int, *wanted: ColumnElement[bool], most: int = 0) -> list[Listing]:
     """Oldest first, or the newest `most` of them. An article that has no story yet is not listed."""
-    stored = (getattr(Article, name) for name in Listing._fields[3:])
+    language = func.coalesce(Article.written_in, Article.language)
+    stored = (language if name == "language" else getattr(Article, name) for name in Listing._fields[3:])
     columns: Select[Any] = Select(
         story_of(chat_id), confidence_of(chat_id), cast(Article.keywords, String), *stored
     )
@@ -162,12 +163,14 @@ def earlier_text(session: Session, article_id: int, version: int) -> str | None:
     return session.exec(select(ArticleVersion.text).where(*wanted)).first()
 
 
-def stories_titled(session: Session, chat_id: int, words: str, since: datetime, most: int) -> list[int]:
-    """Those of the newest articles that have these words in their headline."""
+def stories_titled(
+    session: Session, chat_id: int, forms: Collection[str], since: datetime, most: int
+) -> list[int]:
+    """Those of the newest articles that have one of these forms of some words in their headline."""
     wanted = (
         visible_to(chat_id),
         col(Article.fresh_at) >= since,
-        col(Article.title).icontains(words, autoescape=True),
+        or_(*(col(Article.title).icontains(words, autoescape=True) for words in forms)),
     )
     query = (
         select(story_of(chat_id)).select_from(Article).where(*wanted).order_by(col(Article.fresh_at).desc())

@@ -63,7 +63,7 @@ def test_a_local_only_feed_reaches_the_cloud_in_no_task(bench, with_local):
     assert not any(word in cloud.received for word in ("Halden", "Osprey", "lender", "board"))
     if local:
         tasks = {call.task for call in local.calls if "Halden" in call.text}
-        assert tasks == {"labels", "interests", "headlines", "overview", "summary", "answer"}
+        assert tasks == {"labels", "interests", "headlines", "sentences", "overview", "summary", "answer"}
     else:
         assert {call.task for call in cloud.calls} >= {"overview", "summary", "answer"}
 

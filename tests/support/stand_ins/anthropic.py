@@ -60,6 +60,7 @@ class Call:
     def task(self):
         marks = {
             "Translate each headline": "headlines",
+            "Translate each sentence": "sentences",
             "Give an overview": "overview",
             "Summarise the story": "summary",
             "what is new": "update",
@@ -75,7 +76,7 @@ class Call:
 def copying_model(call):
     each = {"judge": "different", "labels": "news | 0.5 | news", "interests": "neutral"}.get(call.task)
     numbered = list(enumerate(call.passages, 1))
-    if each or call.task == "headlines":
+    if each or call.task in ("headlines", "sentences"):
         return "\n".join(f"{number}: {each or text}" for number, text in numbered)
     if call.task == "rewrite":
         return f"EN: {call.body['messages'][0]['content']}"
