@@ -147,6 +147,7 @@ def answer_result(answer: Answer, text: str) -> AnswerResult:
         "found": answer.found,
         "text": text,
         "citations": [_citation(citation) for citation in answer.citations],
+        "closest": [_citation(citation) for citation in answer.closest if not answer.found],
         "command": None,
         "related": [_source(citation) for citation in answer.related],
     }

@@ -8,6 +8,7 @@ from typing import Any
 from bot.commands.news.layout import Layout
 from bot.commands.news.next_questions import next_questions
 from bot.commands.request import Request
+from bot.commands.results import answer_result, unanswered
 from bot.messages.message import Block, Button, Line, Message, Span, Subject, in_rows, with_commands
 from pipeline.answers.answer import Answer, Statement
 from pipeline.answers.text_fragments import link_to
@@ -59,7 +60,8 @@ def answer_message(
         buttons = story_buttons(related)[:3] + next_questions(request, story_id, but=kind)
     else:
         buttons = story_buttons(list(stories.values()) if answer.is_overview else related)[:5]
-    return Message(blocks, buttons, data=_data(request, answer, remarks, kind), askable=True)
+    data = answer_result(answer, _plain_text(request, answer, remarks, kind))
+    return Message(blocks, buttons, data=data, askable=True)
 
 
 def choice_message(request: Request, question: str, subjects: Sequence[Subject]) -> Message:
@@ -74,13 +76,13 @@ def choice_message(request: Request, question: str, subjects: Sequence[Subject])
         if s.story_id
     ][:25]
     block = Block([[Span(text)]], subject=Subject(question=question, title=WAITING))
-    data = plain_message(text).data
+    data = unanswered(text)
     return Message([block], in_rows(buttons, -(-len(buttons) // 5) or 1), data=data, askable=True)
 
 
 def plain_message(text: str, command: str | None = None, **fields: Any) -> Message:
     """A reply to `/ask` that cites nothing."""
-    data = {"found": False, "text": text, "citations": [], "command": command}
+    data = unanswered(text, command)
     return Message([with_commands(text, {"typed": command or ""})], data=data, **fields)
 
 
@@ -136,7 +138,7 @@ def _label(title: str) -> str:
     return title if len(title) <= _LABEL_CHARACTERS else f"{title[: _LABEL_CHARACTERS - 1].rstrip()}…"
 
 
-def _data(request: Request, answer: Answer, remarks: list[str], kind: str) -> dict[str, Any]:
+def _plain_text(request: Request, answer: Answer, remarks: list[str], kind: str) -> str:
     citations = answer.citations
     lines = [
         f"{statement.text} {''.join(f'[{citations.index(c) + 1}]' for c in statement.citations)}"
@@ -144,25 +146,4 @@ def _data(request: Request, answer: Answer, remarks: list[str], kind: str) -> di
     ]
     background = [f"{request.say('models.background')}: {answer.background}"] if answer.background else []
     lines = lines or [_unanswered(request, answer, kind), *map(_one_line, answer.closest)]
-    return {
-        "found": answer.found,
-        "text": "\n".join([*(remarks + lines if kind else lines + remarks), *background]),
-        "citations": [_quoted(citation) for citation in citations],
-        "closest": [_quoted(citation) for citation in answer.closest if not answer.found],
-        "command": None,
-        "related": [_source(citation) for citation in answer.related],
-    }
-
-
-def _quoted(citation: Citation) -> dict[str, Any]:
-    return _source(citation) | {"url": link_to(citation.url, citation.quote), "quote": citation.quote}
-
-
-def _source(citation: Citation) -> dict[str, Any]:
-    return {
-        "url": citation.url,
-        "title": citation.title,
-        "outlet": citation.outlet,
-        "published": citation.published.isoformat(),
-        "story": story_label(citation.story_id) if citation.story_id else None,
-    }
+    return "\n".join([*(remarks + lines if kind else lines + remarks), *background])
