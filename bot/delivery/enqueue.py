@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from sqlmodel import Session
 
 from bot.delivery import receipts
+from bot.delivery.copies import post_copies
 from bot.delivery.splitting import split
 from bot.messages.characters import in_characters_of
 from bot.messages.connected import ConnectedPlatforms
 from bot.messages.message import Message
 from config.strings import say
 from storage.queries.messaging import messages
+from storage.queries.messaging.chats import TERMINAL_ID
 from storage.queries.messaging.messages import NewsMark
 from storage.tables.chats import Chat
 
@@ -45,9 +47,13 @@ def for_asker(connected: ConnectedPlatforms, session: Session, reply: Reply, ask
     language, about = asker.language, reply.about
     if reply.is_stale(session):
         return Message.of(say(language, "chats.on_its_way"), failed=True, personal=True)
-    if about.id == asker.id or not receipts.has_receipts(reply.message):
+    if not receipts.has_receipts(reply.message):
         return reply.message
-    if about.platform not in connected.platforms:
+    if about.id != asker.id and about.platform not in connected.platforms:
         return Message.of(say(language, "chats.cannot_deliver", chat=about.label), failed=True)
+    if about.id != TERMINAL_ID:  # The terminal's are queued once it has shown the news.
+        post_copies(session, about, reply.message)
+    if about.id == asker.id:
+        return reply.message
     post(connected, session, about, reply.message)
     return Message.of(say(language, "chats.sent_to", chat=about.label), data=reply.message.data)

@@ -9,8 +9,9 @@ from sqlmodel import Session
 from bot.messages.message import Message, Subject
 from bot.messages.payloads import dump_message, load_message
 from bot.messages.platform import Sent
-from storage.queries.messaging import messages
+from storage.queries.messaging import destinations, messages
 from storage.queries.reader import ledger
+from storage.queries.reader.receipt import Receipt
 from storage.tables.messages import Outgoing, Progress
 from storage.tables.row import utc_now
 
@@ -24,12 +25,17 @@ def has_subjects(message: Message) -> bool:
 
 
 def queue(
-    session: Session, chat_id: int, parts: Sequence[Message], origin: Mapping[str, str]
+    session: Session,
+    chat_id: int,
+    parts: Sequence[Message],
+    origin: Mapping[str, str],
+    destination_id: int | None = None,
 ) -> list[Outgoing]:
     batch = secrets.token_hex(8)
     rows = [
         Outgoing(
             chat_id=chat_id,
+            destination_id=destination_id,
             batch=batch,
             part=number,
             payload=dump_message(part),
@@ -47,11 +53,31 @@ def queue(
 
 def accepted(session: Session, row: Outgoing, part: Message, sent: Sent) -> None:
     """The platform took this part: only now does the ledger learn of it."""
-    if receipts := [receipt for block in part.blocks for receipt in block.receipts]:
+    receipts = [receipt for block in part.blocks for receipt in block.receipts]
+    if row.destination_id:
+        # Trouble that a later part did not itself meet is that of a lost part, and stays on show.
+        mended = {"trouble": ""} if row.part == 0 or row.attempts > 1 else {}
+        destinations.change(session, row.destination_id, sent_at=utc_now(), **mended)
+        receipts = _take_from_copies(session, row, receipts)
+    if receipts:
         ledger.record(session, row.chat_id, receipts, sent.url, utc_now())
     about = [replace(block, receipts=[], buttons=[]) for block in part.blocks if block.subject]
     payload = dump_message(Message(about))
     messages.change(session, row, progress=Progress.SENT, platform_id=sent.id, payload=payload, origin={})
+
+
+def _take_from_copies(session: Session, row: Outgoing, receipts: list[Receipt]) -> list[Receipt]:
+    """Those that no other destination accepted first. Copies that still wait then hold up no briefing."""
+    unrecorded: list[Receipt] = []
+    for waiting in messages.unsent_news(session, row.chat_id) if receipts else ():
+        copy = load_message(waiting.payload)
+        if waiting.id == row.id:
+            unrecorded = [receipt for block in copy.blocks for receipt in block.receipts]
+            continue
+        for block in copy.blocks:
+            block.receipts = [receipt for receipt in block.receipts if receipt not in receipts]
+        messages.change(session, waiting, payload=dump_message(copy), has_receipts=has_receipts(copy))
+    return unrecorded
 
 
 def subjects_of(session: Session, chat_id: int, platform_id: str) -> list[Subject]:

@@ -70,6 +70,7 @@ class Message:
     blocks: list[Block] = field(default_factory=list)
     buttons: list[list[Button]] = field(default_factory=list)  # Up to 5 rows of 5, under the last part.
     file: File | None = None
+    file_blocks: list[Block] = field(default_factory=list)  # The text that a briefing's file stands for.
     data: Any = None  # What `--json` prints.
     askable: bool = False  # A briefing or an answer: a reply to it is a question.
     replaces: bool = False  # After a button press, it takes the place of the message pressed.

@@ -14,7 +14,7 @@ _INCOMING = TypeAdapter(list[Incoming], config=_FILES_AS_BASE64)
 
 
 def dump_message(message: Message) -> str:
-    return _MESSAGE.dump_json([replace(message, data=None)], exclude_defaults=True).decode()
+    return _MESSAGE.dump_json([replace(message, data=None, file_blocks=[])], exclude_defaults=True).decode()
 
 
 def load_message(payload: str) -> Message:

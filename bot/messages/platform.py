@@ -25,8 +25,16 @@ class Sent:
 class TryLater(Exception):
     """It was not delivered: a flood limit, an outage, or no connection."""
 
-    def __init__(self, seconds: float | None = None) -> None:
+    def __init__(self, seconds: float | None = None, reason: str = "") -> None:
+        super().__init__(reason)
         self.seconds = seconds
+
+
+class Refused(TryLater):
+    """A destination turned the bot away, and will until someone mends a password or a setting."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(1800, reason)
 
 
 class ServerError(TryLater):

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from bot.commands.news import scheduled
 from bot.commands.schedule import next_briefing, next_recap, next_times
+from bot.delivery.copies import post_copies
 from bot.delivery.enqueue import Reply, post
 from bot.logs import log_failure
 from bot.messages.connected import ConnectedPlatforms
@@ -85,4 +86,7 @@ def _send(
         if due_field and not chats.advance(session, chat, due_field, next_due):
             return
         if message:
-            post(connected, session, chat, message)
+            is_shown = chat.id != chats.TERMINAL_ID  # Nobody is at the terminal.
+            if is_shown:
+                post(connected, session, chat, message)
+            post_copies(session, chat, message, is_shown=is_shown)

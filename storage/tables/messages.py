@@ -20,6 +20,22 @@ class Arrival(Row, table=True):
     received_at: datetime = Field(default_factory=utc_now)
 
 
+class Destination(Row, table=True):
+    """Somewhere else that a chat's briefings are sent."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    chat_id: int = Field(foreign_key="chat.id", ondelete="CASCADE", index=True)
+    url: str = Field(repr=False)  # A secret.
+    name: str
+    sent_at: datetime | None = None
+    trouble: str = ""  # Why the last try failed.
+
+    @property
+    def label(self) -> str:
+        return f"{self.id} · {self.name}"
+
+
 class Progress(StrEnum):
     QUEUED = "queued"
     SENDING = "sending"
@@ -37,6 +53,7 @@ class Outgoing(Row, table=True):
     )
 
     chat_id: int = Field(foreign_key="chat.id", ondelete="CASCADE")
+    destination_id: int | None = None  # Named loosely. None if it is for the chat itself.
     batch: str = Field(index=True)  # Shared by the parts of one message.
     part: int
     payload: str

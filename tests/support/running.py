@@ -133,4 +133,4 @@ class Running:
         if self.service._inbox.busy or self.service._outbox._senders:
             return False
         with self.app.db.read() as session:
-            return not messages.chats_with_unsent(session)
+            return not messages.queues_with_unsent(session)

@@ -13,7 +13,9 @@ from bot.commands.spec import Role
 from bot.conversation import dispatch, input_parser
 from bot.conversation.access import ensure_terminal
 from bot.delivery import receipts
+from bot.delivery.copies import post_copies
 from bot.delivery.enqueue import for_asker
+from bot.delivery.flush import flush
 from bot.messages.characters import in_characters_of
 from bot.messages.connected import ConnectedPlatforms
 from bot.messages.message import Message
@@ -28,7 +30,8 @@ from storage.tables.chats import Chat
 
 
 class TerminalHandler:
-    def __init__(self, app: App, connected: ConnectedPlatforms) -> None:
+    def __init__(self, app: App, connected: ConnectedPlatforms, *, has_outbox: bool = True) -> None:
+        self._has_outbox = has_outbox  # The service's.
         self.connected = connected
         self.app = app
         self._delivering = threading.Lock()
@@ -48,11 +51,16 @@ class TerminalHandler:
         )
         if not receipts.has_receipts(reply.message):
             self._deliver(chat, reply.message, call, screen)
-            return
-        with self._delivering:
-            with app.db.write() as session:
-                message = for_asker(self.connected, session, reply, chat)
-            self._deliver(chat, message, call, screen)
+        else:
+            with self._delivering:
+                with app.db.write() as session:
+                    message = for_asker(self.connected, session, reply, chat)
+                self._deliver(chat, message, call, screen)
+        if not self._has_outbox and (receipts.has_receipts(reply.message) or _asks_for_briefing(call)):
+            with self._delivering:
+                failures = flush(app.db, chat.language)
+            if failures:
+                screen.show(Output(plain("\n".join(failures)), failed=True))
 
     def _deliver(self, chat: Chat, message: Message, call: Call, screen: Screen) -> None:
         shown_as, message = secrets.token_hex(8), in_characters_of(chat, message)
@@ -63,6 +71,16 @@ class TerminalHandler:
             with self.app.db.write() as session:
                 [row] = receipts.queue(session, chat.id, [message], {})
                 receipts.accepted(session, row, message, Sent(shown_as))
+                if receipts.has_receipts(message):
+                    post_copies(session, chat, message)
+
+
+def _asks_for_briefing(call: Call) -> bool:
+    """Even an empty one is the time to try again what waits. A preview sends nothing."""
+    incoming = call.incoming
+    name, words = input_parser.split_command(incoming.text) or ("", "")
+    is_preview = "dry-run" in incoming.options or "dry-run" in words or incoming.read_only
+    return name == "brief" and not is_preview
 
 
 @contextmanager
@@ -73,7 +91,7 @@ def open_handler(home: Path, settings: Settings | None, *, service: bool) -> Ite
     with App(settings) as app:
         ensure_terminal(app.db)
         scrub_stored(app.db, settings.publish_folder)
-        yield TerminalHandler(app, ConnectedPlatforms())
+        yield TerminalHandler(app, ConnectedPlatforms(), has_outbox=service)
 
 
 def _output(message: Message, call: Call, shown_as: str) -> Output:

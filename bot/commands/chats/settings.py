@@ -13,6 +13,7 @@ from bot.commands.spec import Role
 from bot.messages.message import Block, Button, Message, Span, in_rows, paragraph
 from config.errors import DaybriefError
 from config.strings import say
+from storage.queries.messaging import destinations
 from storage.queries.messaging.chats import TERMINAL_ID
 from storage.tables.chats import Chat
 
@@ -68,11 +69,14 @@ def prompt(request: Request, preference: Preference, command: str) -> Message:
 def next_briefing_line(request: Request) -> str:
     chat = request.chat
     if chat.id == TERMINAL_ID:
-        return request.say("chats.terminal_on_request")
+        with request.app.db.read() as session:
+            if not destinations.of_chat(session, chat.id):
+                return request.say("chats.terminal_on_request")
     if chat.paused:
         return request.say("chats.is_paused")
     due = chat.next_brief_at or next_briefing(chat, request.now)
-    return request.say("chats.next_briefing", when=local_time(chat, due), zone=zone_label(chat.zone))
+    line = request.say("chats.next_briefing", when=local_time(chat, due), zone=zone_label(chat.zone))
+    return request.say("destinations.next_scheduled", next=line) if chat.id == TERMINAL_ID else line
 
 
 def _overview(request: Request) -> Message:

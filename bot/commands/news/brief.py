@@ -150,7 +150,9 @@ def as_file(message: Message, blocks: list[Block], name: str, language: str) -> 
     carried = [
         Block(subject=b.subject, receipts=b.receipts) for b in message.blocks if b.subject or b.receipts
     ]
-    return replace(message, blocks=carried, buttons=[], file=File(name, text.encode()))
+    return replace(
+        message, blocks=carried, file_blocks=message.blocks, buttons=[], file=File(name, text.encode())
+    )
 
 
 def suggest_formats(request: Request) -> list[tuple[str, str]]:

@@ -24,6 +24,10 @@ def export_data(request: Request) -> Message:
     """A group's admin is not given what other members have read, saved or asked."""
     with request.app.db.read() as session:
         tables = chat_data.rows(session, request.chat.id)
+        # The owners set these up, and a URL is their secret.
+        tables["destination"] = [
+            {"id": row["id"], "sent_at": row["sent_at"]} for row in tables["destination"]
+        ]
         feeds = chat_data.feeds(session, request.chat.id)
         if not request.private:
             tables = {

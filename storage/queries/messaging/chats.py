@@ -10,6 +10,7 @@ from config.errors import DaybriefError
 from storage.tables.briefings import Rule
 from storage.tables.chats import Admin, Chat, Dialogue, Standing
 from storage.tables.feeds import Subscription
+from storage.tables.messages import Destination
 
 TERMINAL_ID = 1
 DIALOGUE_LASTS = timedelta(minutes=30)
@@ -71,8 +72,13 @@ def due(session: Session, platforms: Sequence[str], now: datetime) -> Sequence[C
 
 
 def _receiving(platforms: Sequence[str]) -> list[ColumnElement[bool]]:
-    """The chats that may be sent something they did not just ask for."""
-    return [col(Chat.platform).in_(platforms), col(Chat.standing) == Standing.ACTIVE, ~col(Chat.paused)]
+    """The chats that may be sent something they did not just ask for. The terminal's needs a destination."""
+    has_destination = (col(Chat.id) == TERMINAL_ID) & col(Chat.id).in_(select(Destination.chat_id))
+    return [
+        col(Chat.platform).in_(platforms) | has_destination,
+        col(Chat.standing) == Standing.ACTIVE,
+        ~col(Chat.paused),
+    ]
 
 
 def change(session: Session, chat: Chat, **values: object) -> None:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from sqlalchemy import ColumnElement
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, func, select, update
 
@@ -10,6 +12,13 @@ from storage.tables.messages import Arrival, Outgoing, Progress
 
 _UNSENT = col(Outgoing.progress).in_([Progress.QUEUED, Progress.SENDING])
 _NEWEST_FIRST = col(Outgoing.id).desc()
+
+
+class Queue(NamedTuple):
+    """A chat has a queue of its own, and one for each of its destinations."""
+
+    chat_id: int
+    destination_id: int | None = None
 
 
 def keep_arrival(session: Session, key: str, chat_id: int, payload: str) -> Arrival | None:
@@ -31,20 +40,32 @@ def answered(session: Session, arrival_id: int) -> None:
     session.exec(update(Arrival).where(col(Arrival.id) == arrival_id).values(payload=""))
 
 
-def chats_with_unsent(session: Session) -> Sequence[int]:
-    return session.exec(select(Outgoing.chat_id).where(_UNSENT).distinct()).all()
+def queues_with_unsent(session: Session) -> list[Queue]:
+    query = select(Outgoing.chat_id, Outgoing.destination_id).where(_UNSENT).distinct()
+    return [Queue(*row) for row in session.exec(query)]
+
+
+def unsent_news(session: Session, chat_id: int) -> Sequence[Outgoing]:
+    """In any of the chat's queues."""
+    return session.exec(
+        select(Outgoing).where(Outgoing.chat_id == chat_id, Outgoing.has_receipts, _UNSENT)
+    ).all()
 
 
 def count_unsent(session: Session) -> int:
     return session.exec(select(func.count()).select_from(Outgoing).where(_UNSENT)).one()
 
 
-def unsent(session: Session, chat_id: int) -> Sequence[Outgoing]:
+def unsent(session: Session, chat_id: int, destination_id: int | None = None) -> Sequence[Outgoing]:
     """In the order of sending. A part that was split again has later ids than its place."""
     sibling = aliased(Outgoing)
     begun = select(func.min(sibling.id)).where(sibling.batch == Outgoing.batch).scalar_subquery()
-    query = select(Outgoing).where(Outgoing.chat_id == chat_id, _UNSENT)
+    query = select(Outgoing).where(_unsent_in(chat_id, destination_id))
     return session.exec(query.order_by(begun, col(Outgoing.part))).all()
+
+
+def _unsent_in(chat_id: int, destination_id: int | None) -> ColumnElement[bool]:
+    return (col(Outgoing.chat_id) == chat_id) & (col(Outgoing.destination_id) == destination_id) & _UNSENT
 
 
 def replace_part(session: Session, row: Outgoing, pieces: Sequence[Outgoing]) -> None:
@@ -61,9 +82,9 @@ def change(session: Session, row: Outgoing, **values: object) -> None:
     row.sqlmodel_update(values)
 
 
-def drop_unsent(session: Session, chat_id: int) -> None:
+def drop_unsent(session: Session, chat_id: int, destination_id: int | None = None) -> None:
     dropped = {"progress": Progress.DROPPED, "payload": "", "origin": {}}
-    session.exec(update(Outgoing).where(col(Outgoing.chat_id) == chat_id, _UNSENT).values(dropped))
+    session.exec(update(Outgoing).where(_unsent_in(chat_id, destination_id)).values(dropped))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Destinations: places that are sent a chat's briefings and never answer."""
