@@ -39,6 +39,13 @@ class Settings(ModelSettings):
     allow_private_hosts: bool = Field(
         default=False, description="Lets feeds live on every private address. Prefer `allowed_hosts`"
     )
+    imap_host: str | None = Field(default=None, description="The mail server that newsletters are read from")
+    imap_port: Port | None = Field(default=None, description="Its port, if not 993, or 143 with STARTTLS")
+    imap_starttls: bool = Field(default=False, description="Connects with STARTTLS, which must then succeed")
+    imap_ca_file: Path | None = Field(default=None, description="A PEM certificate to trust for that server")
+    imap_user: str | None = Field(default=None, description="The mail account")
+    imap_password: SecretStr | None = Field(default=None, description="Its password, or an app password")
+    imap_folder: str = Field(default="Newsletters", description="The folder that holds the newsletters")
     tick_seconds: PositiveFloat = Field(default=15, description="How often the service looks for due work")
     embedding_model: str = Field(
         default="ibm-granite/granite-embedding-107m-multilingual",
@@ -97,7 +104,14 @@ class Settings(ModelSettings):
                 raise ValueError(f"entry {number} should look like {examples}") from None
         return tuple(hosts)
 
-    @field_validator("home", "publish_folder")
+    @field_validator("imap_host")
+    @classmethod
+    def _check_mail_host(cls, host: str | None) -> str | None:
+        if host and not re.fullmatch(r"[\w.-]+|[\da-f]*:[\da-f]*:[\da-f:]*", host):
+            raise ValueError("should be a name alone, such as imap.example.com")
+        return host
+
+    @field_validator("home", "imap_ca_file", "publish_folder")
     @classmethod
     def _expand(cls, folder: Path | None) -> Path | None:
         return folder and folder.expanduser()

@@ -10,6 +10,7 @@ from config.home import SETTINGS_FILE, home_folder
 from config.settings import Settings
 from config.settings_file import check_settings, environment_settings, load_settings, mistyped_variables
 from config.strings import say
+from pipeline.sources.mail.mailbox import RECENT_DAYS, open_folder
 from pipeline.upkeep import checks
 from pipeline.upkeep.checks import CheckResult, Verdict
 from storage.database import explain_failure
@@ -24,6 +25,7 @@ def doctor(_: Invocation) -> Message:
         "index": checks.indexes,
         "models": checks.models,
         "tokens": _tokens,
+        "mail": _mail,
     }
     rows = [("settings", finding) for finding in findings]
     for area, examine in examinations.items():
@@ -72,6 +74,13 @@ def _fault(error: Exception) -> CheckResult:
     return CheckResult.of(
         Verdict.FAULT, "upkeep.not_checked", reason=reason, path=getattr(error, "filename", "") or ""
     )
+
+
+def _mail(settings: Settings) -> Iterator[CheckResult]:
+    if settings.imap_host or settings.imap_user or settings.imap_password:
+        with open_folder(settings) as folder:
+            count = len(folder.uids())
+        yield CheckResult.of(Verdict.OK, "mail.folder_ok", count=count, days=RECENT_DAYS)
 
 
 def _tokens(settings: Settings) -> Iterator[CheckResult]:

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 from config.errors import DaybriefError
 
 LONGEST_URL = 2600  # PostgreSQL cannot index a longer value.
+MAILTO = "mailto:"
 
 # Only names that never select content. `id`, `source`, `ref` and their like often do.
 _TRACKING_NAME = re.compile(
@@ -82,6 +83,11 @@ def link_key(url: str) -> str:
 
 def host_of(url: str) -> str:
     return urlsplit(url).hostname or ""
+
+
+def sender_of(url: str) -> str:
+    """The address in a newsletter's URL, or "" for any other URL."""
+    return url.removeprefix(MAILTO) if url.startswith(MAILTO) else ""
 
 
 def site_name(url: str) -> str:

@@ -148,7 +148,7 @@ def _record_failure(session: Session, feed: Feed, error: DaybriefError, now: dat
         for subscription in subscriptions.of_feed(session, feed.id):
             notices.post(
                 session,
-                f"collect.now_{feed.status}",
+                "mail.now_attention" if feed.kind == FeedKind.MAIL else f"collect.now_{feed.status}",
                 # Once for each spell of trouble, however the status wavers within it.
                 once=f"{feed.id}:{feed.read_at}",
                 chat_id=subscription.chat_id,

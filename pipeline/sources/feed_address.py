@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from pipeline.http.privacy.private_urls import has_secret
-from pipeline.http.urls import host_of, same_host, typed_url
+from pipeline.http.urls import MAILTO, host_of, same_host, sender_of, typed_url
 from pipeline.text.hashing import digest
 from storage.tables.feeds import Feed, FeedKind
 
@@ -32,13 +32,23 @@ class FeedAddress:
     def of(cls, feed: Feed, **choices: Any) -> "FeedAddress":
         return cls(feed.url, feed.headers, feed.selector, choices)
 
+    @classmethod
+    def of_sender(cls, address: str) -> "FeedAddress":
+        """No typed URL gives this, so only an owner's command can follow mail."""
+        return cls(MAILTO + address)
+
+    @property
+    def sender(self) -> str:
+        """Empty unless it is a newsletter."""
+        return sender_of(self.url)
+
     @property
     def key(self) -> str:
         return digest(self.url, sorted(self.headers.items()), self.selector)
 
     @property
     def host(self) -> str:
-        return host_of(self.url)
+        return self.sender.rpartition("@")[2] or host_of(self.url)
 
     @property
     def is_private(self) -> bool:
@@ -55,7 +65,7 @@ class FeedAddress:
         return moved if moved.headers == self.headers else self
 
     def new_feed(self) -> Feed:
-        kind = FeedKind.LISTING if self.selector else FeedKind.FEED
+        kind = FeedKind.MAIL if self.sender else FeedKind.LISTING if self.selector else FeedKind.FEED
         fields: dict[str, Any] = {"url": self.url, "headers": self.headers, "selector": self.selector}
         return Feed(key=self.key, kind=kind, title=self.host, **fields)
 

@@ -15,9 +15,12 @@ class Form(StrEnum):
     AUDIO = "audio"
     CLIP = "clip"  # A short piece of a video or an episode.
     POST = "post"  # It has no headline of its own.
+    MAIL = "mail"  # An issue of a newsletter.
+    DIGEST = "digest"  # An issue that lists many items.
 
 
 EPISODES = (Form.VIDEO, Form.AUDIO, Form.CLIP)
+NEWSLETTERS = (Form.MAIL, Form.DIGEST)
 
 
 class Original(NamedTuple):

@@ -13,6 +13,7 @@ from storage.tables.row import NEVER_REUSE_IDS, Row, utc_now
 class FeedKind(StrEnum):
     FEED = "feed"
     LISTING = "listing"  # A web page that is scanned for article links.
+    MAIL = "mail"  # One sender in the owner's mail folder. Its URL is `mailto:` and their address.
     LINKS = "links"  # Holds pages that one chat sent to ask about. It is never polled or listed.
 
 

@@ -30,6 +30,7 @@ COMMANDS = [
         Role.ADMIN,
         takes_files=True,
     ),
+    Command("newsletters", "bot.commands.feeds.newsletters:newsletters", "sender", role=Role.OWNER),
     Command("export", "bot.commands.feeds.export:export", role=Role.ADMIN),
     Command(
         "preview",

@@ -11,7 +11,7 @@ from config.strings import say
 from pipeline.briefing.compose import receipt
 from pipeline.briefing.entry import Briefing, Entry, Report, Role, run_together, story_label
 from pipeline.briefing.summary import echo
-from pipeline.sources.item import EPISODES, Form
+from pipeline.sources.item import EPISODES, NEWSLETTERS, Form
 from storage.queries.reader.receipt import Occasion, Receipt
 from storage.tables.chats import Chat
 
@@ -90,6 +90,8 @@ class Layout:
         if not is_numbered:
             notes += [self.date(max(r.published for r in entry.reports), "time"), story_label(entry.story_id)]
         line = [Span(DOT.text.join(notes), style="italic")]
+        if entry.lead.form in NEWSLETTERS and not (entry.lead.url or self.for_page):
+            line += [DOT, Span(f"/read {story_label(entry.story_id)}", style="code")]
         if entry.discussion_url:
             line += [DOT, Span(self.say("news.discussion"), entry.discussion_url, "italic")]
         if entry.earlier_at:

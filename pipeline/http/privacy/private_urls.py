@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit, urlunsplit
 
 from pipeline.http.privacy.word_shapes import is_spelt, word_odds
+from pipeline.http.urls import sender_of
 
 MASK = "***"
 _TOO_FEW_BITS = 22  # Four letters, or a letter and five digits, hide nothing, whatever they spell.
@@ -47,11 +48,14 @@ class Opaque(NamedTuple):
 
 
 def has_secret(url: str) -> bool:
-    return "@" in urlsplit(url).netloc or any(opaque_parts(url))
+    """Or is a newsletter's, which is as private as the mailbox."""
+    return bool(sender_of(url)) or "@" in urlsplit(url).netloc or any(opaque_parts(url))
 
 
 def shown_url(url: str, *, in_private: bool) -> str:
     """The host alone where others can read, since even words can be a password."""
+    if sender := sender_of(url):
+        return url if in_private else sender.rpartition("@")[2]
     parts = urlsplit(url)
     if not in_private:
         return parts.hostname or ""
@@ -63,6 +67,8 @@ def shown_url(url: str, *, in_private: bool) -> str:
 
 
 def opaque_parts(url: str) -> Iterator[Opaque]:
+    if sender_of(url):
+        return
     parts = urlsplit(url)
     place = parts.netloc.rpartition("@")[2]
     address = place + urlunsplit(("", "", parts.path, parts.query, ""))

@@ -136,6 +136,7 @@ async def _settings(me, say, web, world):
 
 
 async def _owning(me, say, web, world):
+    assert "No mail folder is connected" in (await say("/newsletters")).text
     server = world.telegram if me.server is world.terminal else me.server
     code = re.search(r"start[= ](\w{20,})", (await say("/invite")).text)[1]
     assert "Welcome" in (await server.private(7).command(f"/start {code}")).text

@@ -1,0 +1,1 @@
+"""Newsletters from an IMAP folder, each sender as a feed."""

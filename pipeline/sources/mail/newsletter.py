@@ -1,0 +1,137 @@
+"""A message as an item. Nearly any link in mail may track or sign in its reader, so the text keeps none."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC
+from itertools import dropwhile
+from urllib.parse import urlsplit
+
+from imap_tools.message import MailMessage
+from selectolax.lexbor import LexborNode
+
+from pipeline.extract.plain_text import (
+    NEVER_TEXT,
+    length,
+    node_text,
+    one_line,
+    parse_html,
+    plain_paragraphs,
+    remove,
+    web_url,
+)
+from pipeline.http.privacy.private_urls import has_secret
+from pipeline.labels.clutter import is_clutter
+from pipeline.sources.item import Form, Item
+from pipeline.sources.kinds.redirects import destination
+
+_DIGEST_ITEMS = 3
+_SLUG_WORDS = 2
+_LONGEST_SUBJECT = 300
+_LONGEST_FOOTER_LINE = 300
+_SHORTEST_TEXT = 40
+
+# The preview line that a mail program shows beside the subject, and the blanks that pad it.
+_HIDDEN = "[style*='max-height:0'],[style*='max-height: 0'],[class*=preheader]"
+_PADDING = re.compile("[\u034f\u200c](?=[\\s\u034f\u200c]|$)")
+_ITEM_STARTS = "h2,h3,h4,li,p > a:first-child,p > b:first-child,p > strong:first-child,td > a:first-child"
+_LISTED_LINE = re.compile(r"^[ \t]*+(?:\d{1,2}[.)、]|[-*•#]++ |https?://)", re.M)
+_URL = re.compile(r"[<(\[]?(?:https?://|www\.|mailto:)[!-~]*+", re.I)
+_BARE_URL = re.compile(r"(?<![a-z\d.-])[a-z\d-]++(?:\.[a-z\d-]++)++[/?][!-~]++", re.I)
+_IN_BRACKETS = re.compile(r"<([^<>]++)>")
+_SLUG = re.compile(r"/([^\W_]++(?:-[^\W_]++)++)(?:\.html)?/?$")
+
+
+def subject_only(mail: MailMessage) -> Item:
+    sent = mail.date if mail.date.tzinfo else mail.date.replace(tzinfo=UTC)
+    subject = _without_links(one_line(mail.subject[:_LONGEST_SUBJECT]))
+    return Item(
+        url="",
+        guid=one_line(str(mail.obj["message-id"] or f"{mail.date_str} {subject}")),
+        title=subject or mail.from_.rpartition("@")[2],
+        text="",
+        is_complete=False,
+        published=sent if sent.year > 1970 else None,
+        form=Form.MAIL,
+        skips_page=True,
+        canonical_url="",  # Its Message-ID names it, whatever its link.
+    )
+
+
+def read_newsletter(mail: MailMessage) -> Item:
+    item, links = subject_only(mail), list(_header_links(mail, "archived-at", "list-post"))
+    opt_outs = set(_header_links(mail, "list-unsubscribe"))
+    text, listed = "", 0
+    if mail.html and (body := parse_html(mail.html).body):
+        remove(body, f"{NEVER_TEXT},{_HIDDEN}")
+        links += [a.attrs.sget("href") for a in body.css("h1 a[href]") if one_line(a.text()) == item.title]
+        for link in body.css("a[href]"):
+            if link.attrs.sget("href") in opt_outs:
+                link.replace_with(link.attrs.sget("href"))  # As in plain text, so that its line is dropped.
+        listed = _count_items(body)
+        text = node_text(body)
+    if len(text) < _SHORTEST_TEXT and mail.text:
+        text, listed = plain_paragraphs(mail.text), len(_LISTED_LINE.findall(mail.text))
+    text = _content(text, item.title, opt_outs | {address.lower() for address in mail.to if "@" in address})
+    pages = (_public_page(link, item.title) for link in links if link not in opt_outs)
+    return replace(
+        item,
+        url=next(filter(None, pages), ""),
+        text=text,
+        is_complete=bool(text),
+        form=Form.DIGEST if listed >= _DIGEST_ITEMS else Form.MAIL,
+    )
+
+
+def _header_links(mail: MailMessage, *names: str) -> Iterator[str]:
+    for name in names:
+        yield from ("".join(link.split()) for link in _IN_BRACKETS.findall(str(mail.obj[name] or "")))
+
+
+def _public_page(link: str, subject: str) -> str:
+    """The link without its query, if what is left is in plain words and ends in some of the subject's."""
+    parts = urlsplit(destination(web_url(link)))
+    page = parts._replace(query="", fragment="").geturl()
+    slug = _SLUG.search(parts.path)
+    shared = set(slug[1].lower().split("-")) & set(re.findall(r"\w+", subject.lower())) if slug else set()
+    return page if len(shared) >= _SLUG_WORDS and not has_secret(page) else ""
+
+
+def _count_items(body: LexborNode) -> int:
+    """Headings, list items, and paragraphs that open with a link or in bold."""
+    starts = body.css(_ITEM_STARTS)
+    return sum(
+        bool(node.text(strip=True))
+        and not (node.prev and node.prev.is_text_node and node.prev.text().strip())
+        for node in starts
+    )
+
+
+def _content(text: str, subject: str, personal: set[str]) -> str:
+    """Without the lines that name the reader or their way out, and the prompts above and below."""
+    paragraphs = []
+    for paragraph in _PADDING.sub("", text).split("\n\n"):
+        found = [mark for mark in personal if mark.lower() in paragraph.lower()]
+        if found and length(_without_links(paragraph)) < _LONGEST_FOOTER_LINE:
+            continue
+        paragraph = _without_links(paragraph)
+        for mark in found:
+            paragraph = re.sub(re.escape(mark), "", paragraph, flags=re.I)
+        if paragraph != subject and any(map(str.isalnum, paragraph)):
+            paragraphs.append(paragraph)
+    kept = list(dropwhile(_is_prompt, paragraphs))
+    while kept and _is_prompt(kept[-1]):
+        kept.pop()
+    return "\n\n".join(kept or paragraphs)
+
+
+def _is_prompt(paragraph: str) -> bool:
+    return length(paragraph) < _LONGEST_FOOTER_LINE and is_clutter(paragraph)
+
+
+def _without_links(text: str) -> str:
+    def unless_words(found: re.Match[str]) -> str:
+        """Such as "Node.js/Deno"."""
+        return found[0] if re.fullmatch(r"[^/?]++/[A-Za-z]{1,10}\W?", found[0]) else ""
+
+    return re.sub(" {2,}", " ", _BARE_URL.sub(unless_words, _URL.sub("", text))).strip()
