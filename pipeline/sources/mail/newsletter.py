@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC
-from itertools import dropwhile
 from urllib.parse import urlsplit
 
 from imap_tools.message import MailMessage
@@ -12,6 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from pipeline.extract.plain_text import (
     NEVER_TEXT,
+    decode,
     length,
     node_text,
     one_line,
@@ -26,6 +26,7 @@ from pipeline.sources.item import Form, Item
 from pipeline.sources.kinds.redirects import destination
 
 _DIGEST_ITEMS = 3
+_LONGEST_BUTTON = 16
 _SLUG_WORDS = 2
 _LONGEST_SUBJECT = 300
 _LONGEST_FOOTER_LINE = 300
@@ -36,8 +37,9 @@ _HIDDEN = "[style*='max-height:0'],[style*='max-height: 0'],[class*=preheader]"
 _PADDING = re.compile("[\u034f\u200c](?=[\\s\u034f\u200c]|$)")
 _ITEM_STARTS = "h2,h3,h4,li,p > a:first-child,p > b:first-child,p > strong:first-child,td > a:first-child"
 _LISTED_LINE = re.compile(r"^[ \t]*+(?:\d{1,2}[.)、]|[-*•#]++ |https?://)", re.M)
-_URL = re.compile(r"[<(\[]?(?:https?://|www\.|mailto:)[!-~]*+", re.I)
-_BARE_URL = re.compile(r"(?<![a-z\d.-])[a-z\d-]++(?:\.[a-z\d-]++)++[/?][!-~]++", re.I)
+# A long link may be wrapped, and then fills the following lines.
+_URL = re.compile(r"[<(\[]?(?:https?://|www\.|mailto:)[!-~]*+(?:\r?\n[!-~]{12,}+(?=\r?\n|$))*+", re.I)
+_BARE_URL = re.compile(r"(?<![a-z\d.-])[a-z\d-]++(?:\.[a-z\d-]++)++(?<=[a-z]{2})[/?][!-~]++", re.I)
 _IN_BRACKETS = re.compile(r"<([^<>]++)>")
 _SLUG = re.compile(r"/([^\W_]++(?:-[^\W_]++)++)(?:\.html)?/?$")
 
@@ -62,16 +64,18 @@ def read_newsletter(mail: MailMessage) -> Item:
     item, links = subject_only(mail), list(_header_links(mail, "archived-at", "list-post"))
     opt_outs = set(_header_links(mail, "list-unsubscribe"))
     text, listed = "", 0
-    if mail.html and (body := parse_html(mail.html).body):
+    if body := parse_html(_body(mail, "text/html")).body:
         remove(body, f"{NEVER_TEXT},{_HIDDEN}")
         links += [a.attrs.sget("href") for a in body.css("h1 a[href]") if one_line(a.text()) == item.title]
         for link in body.css("a[href]"):
             if link.attrs.sget("href") in opt_outs:
                 link.replace_with(link.attrs.sget("href"))  # As in plain text, so that its line is dropped.
+        for button in [link for link in body.css("a[href]") if _is_button(link)]:
+            button.decompose(recursive=False)
         listed = _count_items(body)
         text = node_text(body)
-    if len(text) < _SHORTEST_TEXT and mail.text:
-        text, listed = plain_paragraphs(mail.text), len(_LISTED_LINE.findall(mail.text))
+    if len(text) < _SHORTEST_TEXT and (plain := _body(mail, "text/plain")).strip():
+        text, listed = plain_paragraphs(_URL.sub(_unwrapped, plain)), len(_LISTED_LINE.findall(plain))
     text = _content(text, item.title, opt_outs | {address.lower() for address in mail.to if "@" in address})
     pages = (_public_page(link, item.title) for link in links if link not in opt_outs)
     return replace(
@@ -81,6 +85,32 @@ def read_newsletter(mail: MailMessage) -> Item:
         is_complete=bool(text),
         form=Form.DIGEST if listed >= _DIGEST_ITEMS else Form.MAIL,
     )
+
+
+def _body(mail: MailMessage, media_type: str) -> str:
+    """Decoded as a browser would, since Chinese mail labelled GB2312 is often in its superset."""
+    return "".join(
+        decode(payload, f"{media_type}; charset={part.get_content_charset('utf-8')}")
+        for part in mail.obj.walk()
+        if part.get_content_type() == media_type
+        and not part.get_filename()
+        and isinstance(payload := part.get_payload(decode=True), bytes)
+    )
+
+
+def _unwrapped(link: re.Match[str]) -> str:
+    return "".join(link[0].split())
+
+
+def _is_button(link: LexborNode) -> bool:
+    """A link that is in no sentence and is no headline, such as "Share" or "View this in your browser"."""
+    line, label = link.parent, one_line(link.text())
+    if line is None or line.tag not in ("p", "td", "div", "center") or link.css_first("b,strong,h1,h2,h3"):
+        return False
+    around = (node for node in (link.prev, link.next) if node and node.tag != "a")
+    if any(character.isalnum() for node in around for character in node.text()):
+        return False
+    return length(label) <= _LONGEST_BUTTON or is_clutter(label, on_topic=True)
 
 
 def _header_links(mail: MailMessage, *names: str) -> Iterator[str]:
@@ -108,7 +138,7 @@ def _count_items(body: LexborNode) -> int:
 
 
 def _content(text: str, subject: str, personal: set[str]) -> str:
-    """Without the lines that name the reader or their way out, and the prompts above and below."""
+    """Without the lines that name the reader or their way out. Other footers are learnt as any feed's are."""
     paragraphs = []
     for paragraph in _PADDING.sub("", text).split("\n\n"):
         found = [mark for mark in personal if mark.lower() in paragraph.lower()]
@@ -119,19 +149,16 @@ def _content(text: str, subject: str, personal: set[str]) -> str:
             paragraph = re.sub(re.escape(mark), "", paragraph, flags=re.I)
         if paragraph != subject and any(map(str.isalnum, paragraph)):
             paragraphs.append(paragraph)
-    kept = list(dropwhile(_is_prompt, paragraphs))
-    while kept and _is_prompt(kept[-1]):
-        kept.pop()
-    return "\n\n".join(kept or paragraphs)
-
-
-def _is_prompt(paragraph: str) -> bool:
-    return length(paragraph) < _LONGEST_FOOTER_LINE and is_clutter(paragraph)
+    return "\n\n".join(paragraphs)
 
 
 def _without_links(text: str) -> str:
+    def punctuation(found: re.Match[str]) -> str:
+        tail = found[0][len(found[0].rstrip(").,;!")) :]
+        return tail.removeprefix(")") if found[0].startswith("(") else tail
+
     def unless_words(found: re.Match[str]) -> str:
         """Such as "Node.js/Deno"."""
-        return found[0] if re.fullmatch(r"[^/?]++/[A-Za-z]{1,10}\W?", found[0]) else ""
+        return "" if "=" in found[0] or has_secret(f"https://{found[0]}") else found[0]
 
-    return re.sub(" {2,}", " ", _BARE_URL.sub(unless_words, _URL.sub("", text))).strip()
+    return re.sub(" {2,}", " ", _BARE_URL.sub(unless_words, _URL.sub(punctuation, text))).strip()

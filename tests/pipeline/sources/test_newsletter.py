@@ -59,3 +59,23 @@ def test_a_list_of_items_is_a_digest_and_an_essay_with_links_is_not():
     assert read("Week", f"<p><b>Port.</b> {NEWS}</p>" * 3).form == Form.DIGEST
     assert read("周报", text="".join(f"{n}、{CHINESE}\n\n" for n in (1, 2, 3))).form == Form.DIGEST
     assert read("Mud", f'<p>{NEWS} <a href="{PAGE}">Minutes</a> exist.</p>' * 3).form == Form.MAIL
+
+
+def test_buttons_go_and_short_paragraphs_and_links_in_sentences_stay():
+    buttons = f'<table><tr><td><a href="{PAGE}">Like</a> | <a href="{PAGE}">退订</a></td></tr></table>' * 3
+    item = read("Mud", f'{buttons}<p>{NEWS}</p><p><a href="{PAGE}">Mud</a> is up (see {PAGE}).</p>{buttons}')
+    assert (item.text, item.form) == (f"{NEWS}\n\nMud is up (see ).", Form.MAIL)
+
+
+def test_a_wrapped_link_goes_whole():
+    assert read("Mud", text=f"{NEWS}\n\nhttps://t.test/in?t=k3j\n4h5qzkvhwpxjrtb\n").text == NEWS
+
+
+def test_mail_labelled_gb2312_keeps_its_rarer_characters():
+    raw = b"Content-Type: text/plain; charset=gb2312\n\n" + "镕炉重新点火。".encode("gbk")
+    assert read_newsletter(MailMessage.from_bytes(raw)).text == "镕炉重新点火。"
+
+
+def test_figures_and_names_with_a_slash_are_no_links():
+    text = "It scores 3.5/10 with Node.js/React/Vue, at $1.50/hour."
+    assert read("Mud", text=text).text == text
