@@ -18,6 +18,7 @@ from pipeline.http.urls import LONGEST_URL, clean_link, is_front_page, site_name
 from pipeline.ingest.boilerplate.detection import Sample
 from pipeline.ingest.boilerplate.pieces import without
 from pipeline.ingest.change_detection import essence
+from pipeline.ingest.identity import identity_of
 from pipeline.ingest.in_flight import InFlight
 from pipeline.ingest.versions import learn_boilerplate, replace_text, settle
 from pipeline.priority import CommandPriority
@@ -147,7 +148,7 @@ def record(session: Session, article: Article, outcome: Extraction | DaybriefErr
         scrubber = Scrubber(feed.url, feed.headers)
         outcome = replace(outcome, text=scrubber.text(outcome.text))
         if isinstance(outcome, Page) and article.form == Form.LINK and not outcome.suspect:
-            _follow(article, clean_link(scrubber.link(destination(outcome.url))))
+            _follow(session, article, clean_link(scrubber.link(destination(outcome.url))))
     article.page_due_at, article.page_problem = None, {}
     if isinstance(outcome, AskedToWait) and outcome.status is None:
         # The host was not even asked, so this does not count as a try.
@@ -177,12 +178,26 @@ def record(session: Session, article: Article, outcome: Extraction | DaybriefErr
     return is_version
 
 
-def _follow(article: Article, url: str) -> None:
+def _follow(session: Session, article: Article, url: str) -> None:
     """A shortened or counted link gives way to the publisher's own."""
     if url and len(url.encode()) <= LONGEST_URL and not same_site(url, article.url):
         if article.publisher == site_name(article.url):
             article.publisher = site_name(url)
         article.url = url
+        # Once past this stage, a chat may have had it under the identity that it has.
+        if article.stage == Stage.PAGE and article.ready_at is None:
+            _rename(session, article, identity_of(url))
+
+
+def _rename(session: Session, article: Article, identity: str) -> None:
+    """The feed's memory follows, so that the item's points still reach the article."""
+    known = feeds.memory(session, article.feed_id)
+    if all(name != identity for name, *_ in known) and not articles.by_identity(
+        session, article.feed_id, [identity]
+    ):
+        renamed = [[identity if name == article.identity else name, *rest] for name, *rest in known]
+        feeds.remember(session, article.feed_id, renamed)
+        article.identity = identity
 
 
 def _pass_on(article: Article) -> None:

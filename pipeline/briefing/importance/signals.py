@@ -8,6 +8,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from storage.queries.reader.listings import Listing
+from storage.queries.reader.outlet_name import names_of_sites
 
 _BURST = timedelta(hours=6)
 _QUIETEST, _BUSIEST = 0.25, 16  # Times the chat's usual outlet. Beyond these, a feed's pace says no more.
@@ -62,14 +63,20 @@ class Outlets:
 
     def of(self, story: Sequence[Listing]) -> set[str]:
         """Those that wrote a report of their own."""
-        return set(map(self.name, originals(story)))
+        return set(self._firsts(originals(story)))
+
+    def _firsts(self, own: Sequence[Listing]) -> dict[str, Listing]:
+        """Each outlet's first report."""
+        better = names_of_sites((self.name(listing), listing.url) for listing in own) if len(own) > 1 else {}
+        firsts: dict[str, Listing] = {}
+        for listing in own:
+            firsts.setdefault(better.get(name := self.name(listing), name), listing)
+        return firsts
 
     def coverage(self, story: Sequence[Listing], sent: int, now: datetime, window: timedelta) -> Coverage:
         """`story` is oldest first, and the chat has had `sent` earlier reports of it."""
         own = originals(story)
-        firsts: dict[str, Listing] = {}
-        for listing in own:
-            firsts.setdefault(self.name(listing), listing)
+        firsts = self._firsts(own)
         times = sorted(listing.fresh_at for listing in firsts.values())
         burst = max(bisect_right(times, time + _BURST) - place for place, time in enumerate(times))
         return Coverage(

@@ -1,6 +1,7 @@
 """The name that a feed's articles are shown under."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 _SEPARATOR = re.compile(r"\s[-–—>»·/:]+\s|\s?[|｜]\s?|: |：|(?<=[^\x00-\x7f])[-_—–]+(?=[^\x00-\x7f])")
@@ -34,6 +35,35 @@ def outlet_name(given: str | None, title: str, url: str) -> str:
         set(host[1].split(".")[:-1]) - _PLATFORMS - {"www", "rss", "feed", "feeds", "news"} if host else ()
     )
     return next((name for name in names if any(_spells(label, name) for label in labels)), names[0])
+
+
+def names_of_sites(reports: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """For outlets known only by their site, as "bbc.co.uk" is, the name that another report gives them.
+
+    Each report is its outlet and its URL. A name fits if its report is on that site, or if it is the site's
+    own name, with at most a section after it.
+    """
+    sites = [(name, _site(url)) for name, url in reports]
+    bare = {name for name, site in sites if name == site}
+    named = sorted((name, site) for name, site in sites if name not in bare) if bare else []
+    return {
+        host: name
+        for host in bare
+        if not _PLATFORMS.intersection(host.split("."))
+        for name, site in reversed(named)
+        if site == host or _is_called(host.partition(".")[0], name)
+    }
+
+
+def _site(url: str) -> str:
+    host = _HOST.search(url.lower())
+    return host[1].removeprefix("www.") if host else ""
+
+
+def _is_called(label: str, name: str) -> bool:
+    letters, label = (re.sub(r"^the|[\W_]", "", text.lower()) for text in (name, label))
+    rest = letters.removeprefix(label)
+    return not _SECTION.fullmatch(label) and rest != letters and (not rest or bool(_SECTION.fullmatch(rest)))
 
 
 def _spells(label: str, name: str) -> bool:

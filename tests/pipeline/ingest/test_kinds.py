@@ -4,8 +4,10 @@ import pytest
 from sqlmodel import select
 
 from pipeline.sources import feed_parser
+from storage.queries.reader.outlet_name import names_of_sites
 from storage.tables.articles import Article
 from tests.support.feed_items import entry, rss, submitted, tally
+from tests.support.stand_ins.origin import Origin, redirect
 from tests.support.stand_ins.sites import Post, Sites
 
 GATES = (
@@ -59,6 +61,36 @@ def test_a_linked_article_is_read_and_is_the_outlets_own_copy(daybrief, publish,
     daybrief("add", own_feed)
     daybrief("fetch")
     assert briefed(daybrief) == []
+
+
+def test_a_short_link_is_the_outlets_own_copy_and_still_gains_points(app, daybrief, publish, web, outlet):
+    post, thread = Post("Tollow lock gets new gates", GATES), f"{outlet.base}/t/1"
+    own_feed, shortener = outlet.feed("Gazette", [post]), Origin()
+    links = [shortener.serve(path, redirect(post.url)) for path in ("/a", "/b")]
+    for points in (3, 250):
+        publish(entry("Gates", links[0], tally(links[0], thread, points)))
+    daybrief("add", own_feed)
+    daybrief("fetch")
+    linked, own = stored(app)
+    assert (linked.identity, linked.points) == (own.identity, 250)
+    publish(*(entry("Gates", link, tally(link, thread, 3)) for link in links))
+    shortener.close()
+    assert len(briefed(daybrief)) == 1
+
+
+@pytest.mark.parametrize(
+    ("site", "name", "url", "is_same"),
+    [
+        ("bbc.co.uk", "BBC News", "https://www.bbc.com/news/1", True),
+        ("theguardian.com", "The Guardian", "https://news.google.com/articles/1", True),
+        ("nytimes.com", "纽约时报", "https://www.nytimes.com/2", True),
+        ("apple.com", "AppleInsider", "https://appleinsider.com/1", False),
+        ("news.mit.edu", "News", "https://news.test/1", False),
+        ("medium.com", "Ann's Notes", "https://medium.com/@ann/1", False),
+    ],
+)
+def test_a_site_and_its_name_are_one_outlet(site, name, url, is_same):
+    assert names_of_sites([(site, f"https://www.{site}/a"), (name, url)]) == ({site: name} if is_same else {})
 
 
 def test_points_rise_without_a_new_version(app, publish, web, outlet):
