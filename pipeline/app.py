@@ -176,10 +176,12 @@ class App:
     @_part
     def poller(self) -> Poller:
         from pipeline.ingest.poller import Poller
+        from pipeline.sources.mail.mail_source import MailSource
         from pipeline.sources.source import Source
         from pipeline.sources.web_source import WebSource
 
         sources: dict[FeedKind, Source] = dict.fromkeys(FeedKind, WebSource(self.workers))
+        sources[FeedKind.MAIL] = MailSource(self.settings, self.workers)
         return Poller(self.db, self.web, sources, self.in_flight, self.priority)
 
     @_part
