@@ -25,6 +25,7 @@ from pipeline.text.excerpt import Excerpt
 from pipeline.text.terms import simplified
 from storage.queries.reader import feed_pace, ledger, listings, marks, rules
 from storage.queries.reader.listings import Listing
+from storage.queries.reader.outlet_name import names_of_sites
 from storage.tables.articles import Extent
 from storage.tables.briefings import Rule
 from storage.tables.chats import Chat
@@ -150,7 +151,9 @@ class ChatNews:
             return a.id in own, a.language in reads, score - _OUTDATED * (a.id in outdated)
 
         ordered = sorted(firsts, key=merit, reverse=True)
-        return tuple(self._report(copies[a.identity], is_reprint=a.id not in own) for a in ordered)
+        reports = [self._report(copies[a.identity], is_reprint=a.id not in own) for a in ordered]
+        better = names_of_sites((report.outlet, report.url) for report in reports)
+        return tuple(replace(r, outlet=better[r.outlet]) if r.outlet in better else r for r in reports)
 
     def _priority(self, listing: Listing) -> tuple[int, float, datetime]:
         return _FULLEST_FIRST.index(listing.extent), -self.outlets[listing.feed_id].weight, listing.published

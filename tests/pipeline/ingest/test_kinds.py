@@ -93,6 +93,17 @@ def test_a_site_and_its_name_are_one_outlet(site, name, url, is_same):
     assert names_of_sites([(site, f"https://www.{site}/a"), (name, url)]) == ({site: name} if is_same else {})
 
 
+def test_an_outlet_seen_by_its_site_and_by_its_name_is_credited_once(daybrief, publish, web, outlet):
+    later = GATES.split("\n\n")[0].replace("Monday", "Monday night") + " Anglers cheered as the crane left."
+    first, thread = Post("Tollow lock gets new gates", GATES), f"{web.base}/t/1"
+    outlet.feed("Archive", [first])
+    daybrief("add", outlet.feed("Gazette", [Post("New oak gates fitted at Tollow lock", later)]))
+    publish(entry(first.title, thread, submitted(first.url, thread)))
+    text = daybrief("brief")
+    assert "Gazette" in text and "localhost:" not in text.replace(outlet.base, "") and "\n2. " not in text
+    assert "more" not in text.split("1. ")[1].split("The canal trust")[0]
+
+
 def test_points_rise_without_a_new_version(app, publish, web, outlet):
     link, thread = f"{outlet.base}/gone", f"{web.base}/t/1"
     for points in (3, 250):
