@@ -44,7 +44,7 @@ COMMANDS = [
     Command(
         "articles",
         "bot.commands.feeds.articles:stored_articles",
-        options=(Option("limit"),),
+        options=(Option("limit"), Option("url")),
         where=Where.TERMINAL,
     ),
 ]
