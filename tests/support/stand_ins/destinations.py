@@ -73,7 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
         body, query = json.loads(raw), dict(parse_qsl(urlsplit(self.path).query))
         if hook.faults:
             answer = hook.faults.pop(0)
-        elif TOKEN not in self.path:
+        elif TOKEN not in self.path and "authorization" not in self.headers:
             answer = hook.bad_token
         elif answer := hook.too_fast if hook.window.wait() else hook.violation(raw, body, query):
             hook.violations.append(answer)

@@ -1,6 +1,8 @@
 """Each destination's sender alone, against a stand-in."""
 
 import re
+import ssl
+import subprocess
 import sys
 
 import pytest
@@ -163,3 +165,26 @@ def test_without_apprise_the_extra_is_named_and_the_team_chats_work(monkeypatch)
     assert open_destination("wecombot://abc").name == "WeCom"
     with pytest.raises(DaybriefError, match=r"\[deliver\]"):
         open_destination("ntfy://topic")
+
+
+@pytest.mark.parametrize(("mode", "option"), [("starttls", "tls_context"), ("ssl", "ssl_context")])
+async def test_mail_goes_over_tls_to_a_trusted_server_only(mode, option, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=mail -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(certificate, key)
+    with MailServer(**{option: context}) as server:
+        url = f"{server.url.replace('mailto:', 'mailtos:')}&mode={mode}"
+        with pytest.raises(Refused, match="SSLCertVerificationError"):
+            await send(url, briefing())
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        await send(url, briefing())
+    assert len(server.accepted) == 1
+
+
+async def test_apprises_own_limit_for_a_service_is_kept_in_bytes():
+    with Hook() as server:
+        await send(f"ntfy://me:{TOKEN}@{server.host}/topic?mode=private", briefing(8, summary="车" * 400))
+    assert server.links() == [f"https://news.test/{n}" for n in range(8)]
+    assert max(len(body["message"].encode()) for body in server.accepted) < 4096
