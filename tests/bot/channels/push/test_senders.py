@@ -1,6 +1,7 @@
 """Each destination's sender alone, against a stand-in."""
 
 import re
+import shutil
 import ssl
 import subprocess
 import sys
@@ -167,6 +168,7 @@ def test_without_apprise_the_extra_is_named_and_the_team_chats_work(monkeypatch)
         open_destination("ntfy://topic")
 
 
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 @pytest.mark.parametrize(("mode", "option"), [("starttls", "tls_context"), ("ssl", "ssl_context")])
 async def test_mail_goes_over_tls_to_a_trusted_server_only(mode, option, tmp_path, monkeypatch):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
