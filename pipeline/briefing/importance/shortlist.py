@@ -19,6 +19,8 @@ from storage.queries.reader.listings import Listing
 
 _EMBEDDED = 3  # Headlines of each story.
 _TOKENS = 40
+# Many a local notice reads like major news. If it were, a second outlet would have it. Set by judgement.
+_UNCONFIRMED = 0.3
 _MARGIN = 100  # Headlines assumed beyond these, so that a word's rarity is sensible among a handful.
 # The likeness from which two stories are on one topic, and at which they are on one event.
 BY_MEANING, BY_WORDS = (0.55, 0.85), (0.1, 0.5)
@@ -61,7 +63,7 @@ def read_shortlist(
 
     contents = [
         Content(
-            major=_major(headlines[row], embedder),
+            major=_major(headlines[row], embedder) * (1 if len(outlets.of(story)) > 1 else _UNCONFIRMED),
             plain=math.log(_plainness(story, outlets) + 0.05),
             related=math.log1p(related[row].sum() / len(story)),
             told=_told(story, told, overlaps[row, count:]),
