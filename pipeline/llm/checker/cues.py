@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from pipeline.llm.checker.dictionary import english_terms
 from pipeline.models.text_classifier import Sample, TextClassifier
 from pipeline.text.glossary import translations
 from pipeline.text.language import HAN
@@ -27,7 +28,12 @@ _IDIOM = re.compile(
     r"(?i:\b(?:not (?:only|just)|or not|no matter|up to|(?:no )?(?:more|less|fewer) than|no later than)\b"
     r"|\bno\.(?= ?\d))|\bMay\b|(?<=\d )more\b"
 )
-_DECLINED = re.compile(r"\bdeclin\w+(?= to [a-z])")
+# Phrases that work as one cue.
+_PHRASES = (
+    (re.compile(r"\bdeclin\w+(?= to [a-z])"), "refused"),
+    (re.compile(r"\b(?:is|are) to\b"), "due"),
+    (re.compile(r"\bno longer\b"), "not"),
+)
 
 
 class Word(NamedTuple):
@@ -42,7 +48,8 @@ Clause = tuple[Word, ...]
 
 def clauses(text: str) -> list[Clause]:
     text = _IDIOM.sub(" ", _CONTRACTION.sub(_written_out, simplified(text)))
-    text = _DECLINED.sub("refused", text)
+    for phrase, cue in _PHRASES:
+        text = phrase.sub(cue, text)
     whole = (sentence for line in text.splitlines() for sentence in sentences(line))
     return [clause for each in whole for part in _CLAUSE_END.split(each) if (clause := tuple(_words(part)))]
 
@@ -77,10 +84,14 @@ def _words(clause: str) -> Iterator[Word]:
 def _chinese_words(run: str) -> Iterator[Word]:
     import rjieba
 
-    tagged = rjieba.tag(run, False)
+    tagged = [(part, tag) for text, tag in rjieba.tag(run, False) for part in _halves(text)]
     for at, (text, tag) in enumerate(tagged):
         word = _word(text)
-        if text == "将" and _marks_object([kind[0] for _, kind in tagged[at + 1 :]]):
+        if (
+            text == "将"
+            and not re.search("[还也都或]将|将会", run)
+            and _marks_object([kind[0] for _, kind in tagged[at + 1 :]])
+        ):
             word = word._replace(cue="prospect")
         yield (
             word._replace(keys=frozenset())
@@ -89,9 +100,17 @@ def _chinese_words(run: str) -> Iterator[Word]:
         )
 
 
+def _halves(text: str) -> list[str]:
+    """The segmenter keeps 成本上升 whole, which hides its rise."""
+    halves = [text[:2], text[2:]]
+    return (
+        halves if len(text) == 4 and any(_word(half).cue in ("rise", "fall") for half in halves) else [text]
+    )
+
+
 def _marks_object(tags: list[str]) -> bool:
     """将 is no future in 将车开走, where a noun follows and the verb comes last."""
-    return bool(tags) and (tags[0] in "nr" or (tags[0] not in "pd" and "n" in tags[:3] and "v" in tags[2:]))
+    return bool(tags) and (tags[0] in "nr" or (tags[0] not in "pd" and "n" in tags[:3] and tags[-1] == "v"))
 
 
 @lru_cache(maxsize=20_000)
@@ -102,7 +121,8 @@ def _word(text: str) -> Word:
     cue = max(odds, key=odds.__getitem__)
     if has_unspaced(text):
         meanings = frozenset(term for meaning in translations(text) for term in meaning.split())
-        return Word(text, cue, frozenset(terms(text)), meanings)
+        # The dictionary lacks many compounds, but has their halves.
+        return Word(text, cue, frozenset(terms(text)), meanings or frozenset(english_terms(text)))
     return Word(text, cue, frozenset(terms(text)), frozenset(terms(text)))
 
 

@@ -10,7 +10,6 @@ Change = Literal["negation", "direction", "plan"]
 SCOPE = 5  # How many words after a cue it is taken to govern.
 NEARBY = 4  # How many words on each side tell what rose or fell.
 RETOLD = 0.6  # The share of a clause's words that another must have, to tell the same thing.
-LEAST_OF_A_PLAN = 0.3  # The share of a clause's words that must come from a plan, to be about it.
 
 _NEGATIVE = ("negation", "denial")
 _UNREAL = ("plan", "prospect", "negation")
@@ -38,16 +37,22 @@ def _loses_negation(ours: Sequence[Clause], theirs: Sequence[Clause]) -> bool:
 
 
 def _loses_plan(ours: Sequence[Clause], theirs: Sequence[Clause]) -> bool:
-    """Any hedge in the sentence will do. Headlines tell plans as facts, so a tie does not count for one."""
-    if _has(ours, _UNREAL):
+    """Headlines tell plans as facts, so a clause that fits only as well as the plan does not clear it."""
+    if _has(ours, ["plan", "negation"]):
         return False
+    hedges = [word for clause in ours for word in clause if word.cue == "prospect"]
     facts = [other for other in theirs if not _has([other], _UNREAL)]
-    return any(
-        (retelling := _retelling(clause, scope, ours))
-        and _shared(_content(retelling), clause) >= LEAST_OF_A_PLAN * len(_content(retelling))
-        and not _is_told_as_well(retelling, clause, scope, facts, margin=1)
-        for clause, scope in _scopes(theirs, "plan")
-    )
+    for clause, planned in _scopes(theirs, "plan", None):
+        # A word that is itself part of the plan, as in "will announce", is no hedge.
+        if _shared(hedges, planned) < len(hedges):
+            continue
+        for own in ours:
+            words = _content(own)
+            repeats = _shared(words, planned) + _shared(planned[:1], own) >= min(2, len(planned))
+            is_about_it = _shared(words, clause) >= max(2, RETOLD * len(words))
+            if repeats and is_about_it and not _is_told_as_well(own, clause, planned, facts, margin=1):
+                return True
+    return False
 
 
 def _adds_negation(ours: Sequence[Clause], theirs: Sequence[Clause]) -> bool:
@@ -60,7 +65,9 @@ def _adds_negation(ours: Sequence[Clause], theirs: Sequence[Clause]) -> bool:
         if any(_shared(words, other) >= RETOLD * _shared(words, source) for other in rivals):
             continue
         # A denial may follow what it denies, or put it in other words.
-        if not any(word.cue in _NEGATIVE and not _shared([word], scope) for word in source):
+        heads = [at for at, word in enumerate(source) if _shared(scope[:1], [word])]
+        near = source[max(0, heads[0] - SCOPE) : heads[0] + 3] if heads else source
+        if not any(word.cue in _NEGATIVE and not _shared([word], scope) for word in near):
             return True
     return False
 
@@ -122,14 +129,19 @@ def _moves(text: Sequence[Clause]) -> Iterator[_Move]:
 
 def _likeness(move: _Move, other: _Move) -> float:
     near, around = move.before + move.after, other.before + other.after
-    amounts = [[word for word in each.after[:3] if word.text[0].isdigit()][:1] for each in (move, other)]
+    amounts = [
+        [word for word in each.after[:3] + each.before[-1:] if word.text[0].isdigit()][:1]
+        for each in (move, other)
+    ]
     return (_shared(near, around) + _shared(near, other.clause)) / 2 + 2 * _shared(*amounts)
 
 
-def _scopes(text: Sequence[Clause], cue: str) -> Iterator[tuple[Clause, list[Word]]]:
+def _scopes(
+    text: Sequence[Clause], cue: str, size: int | None = SCOPE
+) -> Iterator[tuple[Clause, list[Word]]]:
     for clause in text:
         for at, word in enumerate(clause):
-            if word.cue == cue and (scope := _content(clause[at + 1 :])[:SCOPE]):
+            if word.cue == cue and (scope := _content(clause[at + 1 :])[:size]):
                 yield clause, scope
 
 
