@@ -41,17 +41,17 @@ def blocks(
     reports: Mapping[int, ClusterItem],
     new_ids: Sequence[int],
     links: Sequence[Link],
+    abroad: Sequence[Link],
     open_days: float,
 ) -> Iterator[Block]:
-    """Sets of reports to cluster afresh. `links` lead from the arrivals to their neighbours."""
-    translations = _likeliest(window.neighbours_abroad(new_ids, 2), len(new_ids))
+    """Sets of reports to cluster afresh. `links` and `abroad` lead from the arrivals to their neighbours."""
     terse = [
         link
         for least, articles in ((_HEADLINE_LINK, window.bare), (_TEASER_LINK, window.short))
         for link in links
         if link[2] >= least and not articles.isdisjoint(link[:2])
     ]
-    unsure = {article for link in [*terse, *translations] for article in link[:2]}
+    unsure = {article for link in [*terse, *abroad] for article in link[:2]}
     unsure |= window.bare.intersection(article for link in links for article in link[:2])
     source.read([reports[article] for article in sorted(unsure)])
 
@@ -64,7 +64,7 @@ def blocks(
         first = first_with_link.setdefault(report.identity, report.id)
         if first != report.id and not arrived.isdisjoint((first, report.id)):
             copies.append((report.id, first, 1.0))
-    strong = [link for link in [*copies, *links, *translations] if link[2] >= _FAINTEST_LINK]
+    strong = [link for link in [*copies, *links, *abroad] if link[2] >= _FAINTEST_LINK]
     unit_of = {article: members for members in stories.values() for article in members}
     for articles in _packed(_neighbourhoods(unit_of, arrived, strong)):
         chosen = [reports[article] for article in sorted(articles)]
@@ -91,8 +91,10 @@ def inherit(groups: Sequence[Sequence[ClusterItem]]) -> tuple[list[int | None], 
     return [kept.get(at) for at in range(len(groups))], merged
 
 
-def _likeliest(links: Iterable[Link], new_ids: int) -> list[Link]:
-    allowance = _TRANSLATIONS + _TRANSLATIONS_SHARE * new_ids
+def translations(window: OpenArticles, new_ids: Sequence[int]) -> list[Link]:
+    """The likeliest links from the arrivals to reports in the other language."""
+    links = window.neighbours_abroad(new_ids, 2)
+    allowance = _TRANSLATIONS + _TRANSLATIONS_SHARE * len(new_ids)
     kept: list[Link] = []
     articles: set[int] = set()
     for link in sorted(links, key=lambda link: -link[2]):

@@ -1,8 +1,7 @@
 """Runs clustering against the database, and keeps the open stories in memory from one poll to the next."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Sequence
 from threading import Event
 
 from sqlmodel import Session
@@ -11,11 +10,12 @@ from config.settings import Settings
 from pipeline.priority import CommandPriority
 from pipeline.progress import Progress, no_progress
 from pipeline.stories import reprint_search
-from pipeline.stories.blocks import Block, blocks, inherit
+from pipeline.stories.blocks import Block, blocks, inherit, translations
 from pipeline.stories.corrections import Corrections
 from pipeline.stories.item import ClusterItem, open_since
 from pipeline.stories.linkage import cluster, confidences
 from pipeline.stories.open_articles import Link, OpenArticles
+from pipeline.stories.open_reports import OpenReports
 from pipeline.stories.profile_store import ProfileStore
 from storage.database import Database
 from storage.indexes.profiles import in_parts
@@ -39,6 +39,7 @@ class Clusterer:
         self._corrections = corrections
         self._stopping = stopping
         self._priority = priority
+        self._open = OpenReports(db)
         self._window = OpenArticles()
         self._keys: dict[int, str] = {}  # The text that the window holds for each article.
 
@@ -47,39 +48,34 @@ class Clusterer:
         with self._db.read() as session:
             if not clustering.waiting(session, Stage.INDEXED, ids):
                 return 0
-        with self._open_reports() as settled:
+        with self._db.alone("clustering"):  # Two clusterings at once would each start the same story.
+            self._open.catch_up(open_since(self._settings))
             with self._db.read() as session:
                 waiting = clustering.waiting(session, Stage.INDEXED, ids)
                 pending = [ClusterItem.of(row) for row in clustering.reports(session, waiting)]
-            exact = reprint_search.same_text(self._db, pending)
-            unseen = [report for report in pending if report.id not in exact]
-            compared = self._watch([*_firsts(settled), *unseen])
-            links = self._window.neighbours([report.id for report in unseen])
-            near = reprint_search.nearly_same_text(
-                self._db, compared, [report.id for report in unseen], links
-            )
-            marked = [_marked(r, exact.get(r.id) or near.get(r.id), near) for r in pending]
-
-            # A new version keeps its story, and a reprint takes its original's.
-            placed = [report for report in marked if report.story_id is not None]
-            self._settle(placed)
-            new_ids = [r.id for r in marked if r.story_id is None and r.original_id == r.id]
-            self._regroup(
-                [*settled, *marked],
-                new_ids,
-                links,
-                {r.id for r in marked} - {r.id for r in placed},
-                progress,
-            )
+            self._open.check(waiting)  # A new version takes its older one's place.
+            self._fold(pending, progress)
+            self._open.read(waiting)
         return len(pending)
 
-    @contextmanager
-    def _open_reports(self) -> Iterator[list[ClusterItem]]:
-        """Two clusterings at once would each start the same story."""
-        with self._db.alone("clustering"):
-            with self._db.read() as session:
-                rows = clustering.open_reports(session, open_since(self._settings))
-            yield [ClusterItem.of(row) for row in rows]
+    def _fold(self, pending: Sequence[ClusterItem], progress: Progress) -> None:
+        exact = reprint_search.same_text(self._db, pending)
+        unseen = [report for report in pending if report.id not in exact]
+        unseen_ids = [report.id for report in unseen]
+        while True:
+            compared = self._watch([*_firsts(self._open.by_id.values()), *unseen])
+            links = self._window.neighbours(unseen_ids)
+            # An article that is gone must not take a true neighbour's place.
+            if not self._open.check({link[1] for link in links}):
+                break
+        compared |= {link[1]: self._open.by_id[link[1]] for link in links if link[1] in self._open.by_id}
+        near = reprint_search.nearly_same_text(self._db, compared, unseen_ids, links)
+        marked = [_marked(r, exact.get(r.id) or near.get(r.id), near) for r in pending]
+
+        # A new version keeps its story, and a reprint takes its original's.
+        self._settle([report for report in marked if report.story_id is not None])
+        if new_ids := [r.id for r in marked if r.story_id is None and r.original_id == r.id]:
+            self._regroup(marked, new_ids, links, progress)
 
     def _watch(self, reports: Sequence[ClusterItem]) -> dict[int, ClusterItem]:
         """Makes the window hold just these."""
@@ -101,29 +97,32 @@ class Clusterer:
         self._corrections.follow({report.story_id for report in reports if report.story_id})
 
     def _regroup(
-        self,
-        reports: Sequence[ClusterItem],
-        new_ids: Sequence[int],
-        links: Sequence[Link],
-        unplaced: Collection[int],
-        progress: Progress,
+        self, marked: Sequence[ClusterItem], new_ids: Sequence[int], links: Sequence[Link], progress: Progress
     ) -> None:
         """A text and its reprints are clustered as one, or a wire report would outvote every other."""
-        if not new_ids:
-            return
-        compared = self._watch(_firsts(reports))
-        copies: defaultdict[int | None, list[ClusterItem]] = defaultdict(list)
-        for report in reports:
-            copies[report.original_id].append(report)
+        compared = self._watch(_firsts([*self._open.by_id.values(), *marked]))
         # Where reprints took the places of true neighbours, the search is made again without them.
         complete = {link[0] for link in links} - {link[0] for link in links if link[1] not in compared}
         complete.intersection_update(new_ids)
         again = self._window.neighbours([article for article in new_ids if article not in complete])
         links = [*again, *(link for link in links if link[0] in complete)]
+        abroad = translations(self._window, new_ids)
+
+        identities = {report.identity for report in marked}
+        reached = {link[1] for link in [*links, *abroad]}
+        reached.update(report.id for report in self._open.by_id.values() if report.identity in identities)
+        self._open.check_stories(reached, {report.story_id for report in marked})
+        reports = [*self._open.by_id.values(), *marked]
+        compared = self._watch(_firsts(reports))
+        links, abroad = ([link for link in each if link[1] in compared] for each in (links, abroad))
+        copies: defaultdict[int | None, list[ClusterItem]] = defaultdict(list)
+        for report in reports:
+            copies[report.original_id].append(report)
+        unplaced = {report.id for report in marked if report.story_id is None}
 
         touched: set[int] = set()
         done, open_days = 0, self._settings.story_open_days
-        for block in blocks(self._window, self._profile_store, compared, new_ids, links, open_days):
+        for block in blocks(self._window, self._profile_store, compared, new_ids, links, abroad, open_days):
             if self._stopping.is_set():
                 break
             self._priority.give_way()
@@ -155,10 +154,10 @@ class Clusterer:
         return {story for report, to, _ in moved for story in (report.story_id, to) if story}
 
 
-def _firsts(reports: Sequence[ClusterItem]) -> list[ClusterItem]:
+def _firsts(reports: Iterable[ClusterItem]) -> list[ClusterItem]:
     """The first print of each text."""
     firsts: dict[int | None, ClusterItem] = {}
-    for report in sorted(reports, key=lambda report: report.id):
+    for report in sorted(reports):
         firsts.setdefault(report.original_id, report)
     return list(firsts.values())
 

@@ -81,7 +81,9 @@ class Days:
                 )
                 window.add(a.id, source.stored[a.id])
             ids = [a.id for a in new]
-            for block in blocks.blocks(window, source, dict(items), ids, window.neighbours(ids), 7):
+            for block in blocks.blocks(
+                window, source, dict(items), ids, window.neighbours(ids), blocks.translations(window, ids), 7
+            ):
                 groups = [[block.reports[row] for row in group] for group in linkage.cluster(block.compared)]
                 for group, story in zip(groups, blocks.inherit(groups)[0], strict=True):
                     story = story or next(new_ids)

@@ -73,7 +73,9 @@ def case_of(source, rows, weight):
 
     merges = [
         linkage.Merge(*([block.reports[row].id for row in side] for side in (m.left, m.right)), m.signs)
-        for block in blocks.blocks(window, source, reports, ids, window.neighbours(ids), 7)
+        for block in blocks.blocks(
+            window, source, reports, ids, window.neighbours(ids), blocks.translations(window, ids), 7
+        )
         for m in linkage.proposals(block.compared)
     ]
     gains = np.array([worth(m.left + m.right) - worth(m.left) - worth(m.right) for m in merges]) / len(rows)

@@ -1,6 +1,6 @@
 """What indexing and clustering read and write. These rows cross all chats, and are never shown."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -31,6 +31,10 @@ def waiting(session: Session, stage: Stage, among: Collection[int] | None = None
     return sorted(found if among is None else found.intersection(among))
 
 
+def characters(session: Session, article_ids: Collection[int]) -> int:
+    return sum(row[0] for row in _with_ids(session, [func.length(Article.text)], article_ids))
+
+
 def texts(session: Session, article_ids: Collection[int]) -> list[Any]:
     """Rows of id, key, title, text and extent."""
     columns: list[Any] = [Article.id, PROFILE_KEY, Article.title, Article.text, Article.extent]
@@ -42,10 +46,23 @@ def reports(session: Session, article_ids: Collection[int]) -> list[Any]:
     return _with_ids(session, _REPORT, article_ids)
 
 
-def open_reports(session: Session, since: datetime) -> list[Any]:
-    """The same, of the articles that are in a story and were news since then, in order of arrival."""
-    query: Any = Select(*_REPORT).where(col(Article.fresh_at) >= since, col(Article.stage) == Stage.READY)
-    return sorted(session.connection().execute(query), key=lambda row: row.id)
+def open_reports(session: Session, since: datetime, ready_since: datetime | None = None) -> list[Any]:
+    """The same, of the articles that are in a story and were news since then."""
+    query: Any = Select(*_REPORT, col(Article.stage))
+    # One condition alone, so that the database takes that column's index.
+    recent = col(Article.ready_at) >= ready_since if ready_since else col(Article.fresh_at) >= since
+    return _open(session.connection().execute(query.where(recent)), since)
+
+
+def open_among(session: Session, article_ids: Collection[int], since: datetime) -> list[Any]:
+    return _open(_with_ids(session, [*_REPORT, Article.stage], article_ids), since)
+
+
+def members(session: Session, story_ids: Collection[int | None], since: datetime) -> set[int]:
+    """The articles of these stories that were news since then."""
+    query = select(Article.id, Article.fresh_at)
+    parts = (query.where(col(Article.story_id).in_(part)) for part in in_parts(story_ids))
+    return {article for part in parts for article, fresh_at in session.exec(part) if fresh_at >= since}
 
 
 def same_texts(session: Session, keys: Collection[str]) -> list[Any]:
@@ -100,6 +117,11 @@ def merge_stories(session: Session, old: int, new: int) -> None:
     connection.execute(update(Article).where(col(Article.story_id) == old).values(story_id=new))
     leads_to_old = or_(col(Story.id) == old, col(Story.merged_into) == old)
     connection.execute(update(Story).where(leads_to_old).values(merged_into=new))
+
+
+def _open(rows: Iterable[Any], since: datetime) -> list[Any]:
+    """Each row comes with its stage last, and leaves without it."""
+    return [row[:-1] for row in rows if row.stage == Stage.READY and row.fresh_at >= since]
 
 
 def _with_ids(session: Session, columns: Sequence[Any], article_ids: Collection[int]) -> list[Any]:
