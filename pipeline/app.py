@@ -218,7 +218,7 @@ class App:
     def indexer(self) -> Indexer:
         from pipeline.ingest.indexer import Indexer
 
-        return Indexer(self.db, self.profile_store, self.stopping, self.priority)
+        return Indexer(self.db, self.profile_store, self.workers, self.stopping, self.priority)
 
     @_part
     def clusterer(self) -> Clusterer:

@@ -15,6 +15,7 @@ from pebble import ProcessExpired, ProcessPool
 from config.errors import DaybriefError
 from pipeline.http.download_slots import local_work
 from pipeline.http.errors import Stopped
+from pipeline.models.cores import usable_cores
 
 TASK_SECONDS = 60.0
 _TASKS_A_WORKER = 10_000  # Then it is replaced, which returns whatever the parsers have leaked.
@@ -22,6 +23,11 @@ _MOST_WORKERS = 4
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+
+
+def spare_cores() -> int:
+    """For workers. One core is left to the main process, which downloads and stores meanwhile."""
+    return min(_MOST_WORKERS, usable_cores() - 1)
 
 
 class DocumentPool:
@@ -66,8 +72,7 @@ class DocumentPool:
         # A pool breaks when an idle worker is killed, as the kernel does when memory runs out.
         if self._pool is None or not self._pool.active:
             self._stop_pool()
-            # One core is left to the main process, which downloads and embeds meanwhile.
-            size = max(1, min(_MOST_WORKERS, (os.cpu_count() or 1) - 1))
+            size = max(1, spare_cores())
             context: Any = multiprocessing.get_context("spawn")  # Forking beside threads can deadlock.
             self._pool = ProcessPool(size, _TASKS_A_WORKER, _start_worker, context=context)
         return self._pool

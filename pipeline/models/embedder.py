@@ -9,7 +9,7 @@ import numpy as np
 
 from config.settings import Settings
 from pipeline.models.checkpoint import ModelRefused
-from pipeline.models.encoder import THREADS, Encoder, Vectors
+from pipeline.models.encoder import Encoder, Vectors
 from pipeline.models.files import first_cached, prepare_model
 
 log = logging.getLogger(__name__)
@@ -74,7 +74,7 @@ class Embedder:
         """Vectors made under different names cannot be compared."""
         return self.encoder.folder.name
 
-    def embed(self, texts: Sequence[str], max_tokens: int = 128, threads: int = THREADS) -> Vectors:
+    def embed(self, texts: Sequence[str], max_tokens: int = 128, threads: int | None = None) -> Vectors:
         """A unit row for each text, from the whole model. Its cost grows with the number of tokens."""
         vectors = np.zeros((len(texts), self.encoder.width), np.float32)
         for at, states in enumerate(self.encoder.states(self.encoder.tokenize(texts, max_tokens), threads)):
@@ -90,6 +90,9 @@ class Embedder:
             weights = np.log1p(ids / 100) / (1 + np.arange(len(ids)) / 30)
             vectors[at] = weights.astype(np.float32) @ self.encoder.words(ids)
         return unit(vectors)
+
+    def packed_sketch(self, text: str) -> bytes:
+        return as_bytes(self.sketch([text])[0])
 
     def likeness(self, cosines: Vectors) -> Vectors:
         """Cosines on one scale for any model: 0 is unrelated, about 0.5 the same event, 1 the same text."""

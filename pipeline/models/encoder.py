@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.models.cores import usable_cores
 from pipeline.models.files import prepare_model
 from pipeline.models.tokenizer import Tokenizer, Tokens, load_tokenizer
 
 Vectors = NDArray[np.float32]
-THREADS = min(2, os.cpu_count() or 1)
+_MOST_THREADS = 16
+_FEW_TEXTS = 4
 
 
 class Encoder:
@@ -50,16 +52,18 @@ class Encoder:
         """Unmaps the word table, whose pages count as this process's memory once touched."""
         self.__dict__.pop("_table", None)
 
-    def states(self, texts: Sequence[Tokens], threads: int = THREADS) -> list[Vectors]:
-        """Each text's last layer: a row a token, or one row if the model pools so."""
+    def states(self, texts: Sequence[Tokens], threads: int | None = None) -> list[Vectors]:
+        """Each text's last layer: a row a token, or one row if the model pools so. All cores by default."""
         layers = self._loaded_layers()
 
         def run(text: Tokens) -> Any:
             words, types = self.words(np.array(text.ids, np.intp)), np.array(text.type_ids, np.int64)
             return layers.run(None, {"words": words[None], "types": types})[0][0]
 
+        if len(texts) < _FEW_TEXTS:  # Starting threads and mapping the table again would cost more.
+            return list(map(run, texts))
         # One text a thread needs no padding, and shares the work better than one text on all threads.
-        with ThreadPoolExecutor(threads, "model") as pool:
+        with ThreadPoolExecutor(threads or min(usable_cores(), _MOST_THREADS), "model") as pool:
             states = list(pool.map(run, texts))
         self.rest()
         return states
