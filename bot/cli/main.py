@@ -15,11 +15,15 @@ from config.strings import machine_language
 
 def main() -> None:
     os.umask(0o077)  # The home holds tokens and what people read.
-    gc.set_threshold(20_000)  # By default it keeps sweeping imports and lists of articles, to no gain.
+    # Matrices here are small, and idle threads of NumPy's and SciPy's would spin after each product.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # By default it keeps sweeping imports and lists of articles, to no gain.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # All is closed by now, and a last sweep would take a fifth of a second.
+    sys.exit(status)
 
 
 def run(words: Sequence[str]) -> int:

@@ -6,8 +6,10 @@ models cannot be compared, so such a classifier also has weights fitted without 
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -36,14 +38,21 @@ def ngrams(sample: Sample) -> NDArray[np.uint32]:
     """The sorted hashes of its words, runs of words, runs of letters and flags. A Han character is a word."""
     text = unicodedata.normalize("NFKC", simplified(sample.text[:LONGEST_TEXT])).casefold()
     words = ["<", *_TOKEN.findall(_DIGIT.sub("0", _APOSTROPHE.sub("", text))), ">"]
-    found = {*words, *map(" ".join, pairwise(words))}
-    found.update(map(" ".join, zip(words, words[1:], words[2:], strict=False)))
-    for word in words:
-        if len(word) > 2:
-            edged = f"<{word}>"
-            found.update("~" + edged[at : at + n] for n in (3, 4) for at in range(len(edged) - n + 1))
-    found.update("!" + flag for flag in sample.flags)
-    return np.unique(np.fromiter((crc32(gram.encode(errors="replace")) for gram in found), np.uint32))
+    grams = [*map(" ".join, pairwise(words)), *map(" ".join, zip(words, words[1:], words[2:], strict=False))]
+    found = set(_hashes([*grams, *("!" + flag for flag in sample.flags)]))
+    found.update(*map(_word_hashes, words))
+    return np.sort(np.fromiter(found, np.uint32, len(found)))
+
+
+@lru_cache(maxsize=20_000)
+def _word_hashes(word: str) -> Sequence[int]:
+    edged = f"<{word}>" if len(word) > 2 else ""
+    runs = ("~" + edged[at : at + n] for n in (3, 4) for at in range(len(edged) - n + 1))
+    return array("I", _hashes([word, *runs]))
+
+
+def _hashes(grams: Sequence[str]) -> Iterator[int]:
+    return map(crc32, "\n".join(grams).encode(errors="replace").split(b"\n"))
 
 
 class Weights(NamedTuple):

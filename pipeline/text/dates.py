@@ -44,18 +44,21 @@ _CHINESE = [
     rf"(?<![\d.])(?P<d>{_DAY})(?:[-–~至到](?P<last>{_DAY}))?日(?![元圆])",
     r"(?:周|星期|礼拜)(?P<w>[一二三四五六日]|(?<!周)天)(?![十百千万次])",
 ]
-_PATTERNS = [re.compile(pattern) for pattern in _ANYWHERE + _CHINESE]
-_HINT = re.compile(r"day|Ja|Fe|Ma[ry]|Ap|Ju[nl]|Au|Se|Oc|No|De|\d[-/.]\d|[月日周期拜]")
+# Each pattern is tried only on a text that has its hint, which is far quicker to look for.
+_MONTH_HINT = "J[au]|Fe|Ma[ry]|A[pu]|Sep|Oct|Nov|Dec"
+_HINTS = [r"[-/.](?<=\d{4}.)\d", *[_MONTH_HINT] * 3, "May", "day", "月", "月", "日", "[周期拜]"]
+_PATTERNS = [
+    (re.compile(hint), re.compile(pattern))
+    for hint, pattern in zip(_HINTS, _ANYWHERE + _CHINESE, strict=True)
+]
 
 
 def find_dates(text: str) -> list[Date]:
     """Both ends of a range are listed, with the same span."""
-    if not _HINT.search(text):
-        return []
     found: list[Date] = []
     taken: set[int] = set()
-    for pattern in _PATTERNS[: len(_ANYWHERE)] if text.isascii() else _PATTERNS:
-        for match in pattern.finditer(text):
+    for hint, pattern in _PATTERNS:
+        for match in pattern.finditer(text) if hint.search(text) else ():
             if taken.isdisjoint(span := range(*match.span())):
                 taken.update(span)
                 found += _read(match)

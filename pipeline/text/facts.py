@@ -49,7 +49,8 @@ def normalised(text: str) -> str:
 
 def dates_and_numbers(text: str) -> tuple[list[Date], list[Number]]:
     """Of a normalised text. The "5" of "July 5" is no number."""
-    dates = find_dates(text)
+    if not (dates := find_dates(text)):
+        return [], find_numbers(text)
     rest = list(text)
     for date in dates:
         rest[date.start : date.end] = "|" * (date.end - date.start)

@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from pipeline.text.language import HAN
-from pipeline.text.terms import terms
+from pipeline.text.terms import has_unspaced, terms
 
 
 class Name(NamedTuple):
@@ -68,7 +68,7 @@ def find_names(text: str, *, tagged: bool = True) -> list[Name]:
     """Each word of an English name is listed apart. `tagged` finds more Chinese names, at some cost."""
     found = known_names(text)
     taken = {place for name in found for place in range(name.start, name.end)}
-    for name in (*_capitalised(text), *(() if text.isascii() else _chinese(text, tagged))):
+    for name in (*_capitalised(text), *(_chinese(text, tagged) if has_unspaced(text) else ())):
         if taken.isdisjoint(span := range(name.start, name.end)):
             taken.update(span)
             found.append(name)

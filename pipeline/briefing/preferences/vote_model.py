@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.linalg import LinearOperator, cg
 
 from pipeline.briefing.preferences.features import Features
 from pipeline.models.embedder import from_bytes, unit
@@ -45,6 +43,9 @@ class VoteModel:
 
         Whatever much of the background shares, such as the day's running topic, counts for less.
         """
+        # SciPy is slow to import, and most chats have no votes.
+        from scipy.sparse.linalg import LinearOperator, cg
+
         total = len(self._languages)
         given, mask = np.zeros(total, np.float32), np.zeros(total, np.float32)
         given[self._examples] = weights
@@ -107,6 +108,8 @@ def _centred(packed: Sequence[bytes | None], languages: NDArray[np.intp], backgr
 
 def _tf_idf(rows: Sequence[Features], background: int) -> Any:
     """Sparse rows in which the words and the runs of letters each have half of unit length."""
+    from scipy.sparse import csr_array
+
     sizes = np.array([len(row.profile.features) for row in rows])
     owners = np.repeat(np.arange(len(rows)), sizes)
     features = np.concatenate([row.profile.features for row in rows])
