@@ -9,7 +9,7 @@ from config.errors import DaybriefError
 from config.home import SETTINGS_FILE, home_folder
 from config.settings import Settings
 from config.settings_file import check_settings, environment_settings, load_settings, mistyped_variables
-from config.strings import say
+from config.strings import machine_language, say
 from pipeline.sources.mail.mailbox import RECENT_DAYS, open_folder
 from pipeline.upkeep import checks
 from pipeline.upkeep.checks import CheckResult, Verdict
@@ -32,7 +32,7 @@ def doctor(_: Invocation) -> Message:
         rows += [(area, finding) for finding in _examined(examine, settings)]
     faults = sum(finding.verdict is Verdict.FAULT for _, finding in rows)
     lines = [[Span(f"{f.verdict:<8}{area:<10}", style="bold"), Span(f.text)] for area, f in rows]
-    verdict = say("en", "upkeep.faults" if faults else "upkeep.no_faults", count=faults)
+    verdict = say(machine_language(), "upkeep.faults" if faults else "upkeep.no_faults", count=faults)
     listed = [{"area": area, "verdict": finding.verdict, "text": finding.text} for area, finding in rows]
     return Message(
         [Block(lines), Block([[Span(verdict)]])],
@@ -44,7 +44,9 @@ def doctor(_: Invocation) -> Message:
 def _settings() -> tuple[Settings, list[CheckResult]]:
     """With settings that do not load, the rest is checked by what does."""
     home = home_folder()
-    findings = [CheckResult(Verdict.FAULT, str(mistake)) for mistake in mistyped_variables()]
+    findings = [
+        CheckResult(Verdict.FAULT, mistake.text(machine_language())) for mistake in mistyped_variables()
+    ]
     for load in (load_settings, environment_settings):
         try:
             settings = load(home)
@@ -68,7 +70,7 @@ def _examined(
 
 def _fault(error: Exception) -> CheckResult:
     if isinstance(error, DaybriefError):
-        return CheckResult(Verdict.FAULT, str(error))
+        return CheckResult(Verdict.FAULT, error.text(machine_language()))
     known = explain_failure(error)
     reason = known.values["reason"] if known else type(error).__name__
     return CheckResult.of(

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from bot.commands import chats, destinations, feeds, hosting, news, questions, upkeep, votes
+from bot.commands import chats, destinations, feeds, hosting, languages, news, questions, upkeep, votes
 from bot.commands.spec import Command, Where
 
 COMMANDS: dict[str, Command] = {
     command.name: command
-    for area in (news, votes, questions, feeds, chats, destinations, upkeep, hosting)
+    for area in (news, votes, questions, languages, feeds, chats, destinations, upkeep, hosting)
     for command in area.COMMANDS
 }
 # What other bots call things. By their spelling, /pause would be taken for /erase.
@@ -21,6 +21,7 @@ _ALSO_CALLED = {
     "remove": "unsubscribe unsub delete 取消订阅 删除",
     "brief": "briefing news digest today 简报",
     "search": "find 搜索",
+    "translate": "翻译",
 }
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
+from bot.messages.characters import traditional_block
 from bot.messages.message import Block, Button, Line, Span, Subject
 from config.strings import say
 from pipeline.briefing.compose import receipt
@@ -46,7 +47,9 @@ class Layout:
                     )
                 )
             blocks.extend(self.story(entry, number) for number, entry in group)
-        return [*blocks, *self._starred(briefing.starred), *self._coverage(briefing.more_coverage)]
+        blocks += [*self._starred(briefing.starred), *self._coverage(briefing.more_coverage)]
+        # A message is converted as it is sent, which a page never is.
+        return list(map(traditional_block, blocks)) if self.for_page and self.chat.traditional else blocks
 
     def story(self, entry: Entry, number: int | None = None) -> Block:
         """The headline and the first sentence show. The rest, and the other outlets, are a tap away."""
@@ -62,11 +65,21 @@ class Layout:
         return Block(
             title=[*([Span(before)] if before else []), Span(headline, entry.lead.url)],
             lines=[self._credit(entry, is_numbered=bool(number)), *([[Span(first)]] if first else [])],
-            folded=[*([[Span(rest)]] if rest else []), *([] if is_bare else self._others(entry))],
+            folded=[
+                *([[Span(rest)]] if rest else []),
+                *self.original(entry, is_bare),
+                *([] if is_bare else self._others(entry)),
+            ],
             buttons=[Button(str(number) if number else label, f"story {label}")],
             subject=subject_of(entry, number),
             receipts=self._receipts([entry]),
         )
+
+    def original(self, entry: Entry, is_bare: bool = False) -> list[Line]:
+        """What a model translated, as it was written."""
+        texts = [text for text in entry.original if not is_bare or text in (r.title for r in entry.reports)]
+        label = Span(self.say("languages.original"), style="italic")
+        return [[label, Span(" — ".join(texts))]] if texts else []
 
     def partly_read(self, entries: Sequence[Entry]) -> list[Line]:
         """One line for all the numbered entries whose articles could not be read whole."""

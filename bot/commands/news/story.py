@@ -28,6 +28,7 @@ def story(request: Request) -> Message:
     head = Block(
         [*summary, [Span(DOT.text.join(notes), style="italic")]],
         title=[Span(entry.title, entry.lead.url)],
+        folded=layout.original(entry),
         subject=subject_of(entry),
     )
     buttons = [Button("👍", f"like {label}"), Button("👎", f"dislike {label}")]

@@ -14,13 +14,6 @@ COMMANDS = [
         (Option("page"), Option("article")),
         suggest=_STORY.suggest,
     ),
-    Command(
-        "translate",
-        "bot.commands.languages.translate:translate",
-        "story",
-        (Option("to"), Option("quote"), Option("page"), Option("article")),
-        suggest=_STORY.suggest,
-    ),
     Command("search", "bot.commands.questions.search:search", "words", (Option("limit"),)),
     Command("index", "bot.commands.questions.index:index", role=Role.OWNER, where=Where.TERMINAL),
 ]

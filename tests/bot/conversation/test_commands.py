@@ -103,6 +103,7 @@ async def _tuning(me, say, web, world):
     assert "3 reports" in (await me.press("Open")).text
     await say("/merge --undo")
     assert "2 reports" in (await say(f"/story {ferry}")).text
+    assert "takes a language model" in (await say(f"/translate {ferry}")).text
 
 
 async def _settings(me, say, web, world):

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.commands.news.layout import Layout
 from pipeline.answers.translated import translated
 from storage.queries.messaging import chats
 from tests.support.reader import Reader, buttons
@@ -48,7 +49,8 @@ def test_a_summary_that_fails_is_translated_by_the_sentence_with_its_original_fo
     [entry] = bench.write(built, language="zh").entries
     assert (entry.title, entry.sentences[0]) == (SAID["Ferry runs aground"], SAID["A ferry with 212"])
     assert "900" not in entry.summary
-    assert entry.original == (built.title, built.summary)
+    folded = "".join(span.text for line in Layout(bench.chat).story(entry).folded for span in line)
+    assert f"原文：{built.title} — {built.summary}" in folded
 
 
 def test_a_language_that_the_chat_reads_is_not_translated(bench):
