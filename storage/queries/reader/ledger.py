@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, TypeAdapter, ValidationError
@@ -13,7 +14,7 @@ from sqlmodel import Session, col, select
 from storage.database import insert_new
 from storage.queries.reader.receipt import Occasion, Receipt
 from storage.queries.reader.stories import is_placed, story_of
-from storage.queries.reader.visibility import visible_to
+from storage.queries.reader.visibility import GIVEN_CHAT, visible_to
 from storage.tables.articles import Article, Extent
 from storage.tables.briefings import LedgerRow, Received
 
@@ -28,10 +29,11 @@ def digests(identity: str, content_hash: str, extent: str, reprint_group: int) -
     return (identity, str(reprint_group), *([content_hash] if extent == Extent.FULL else []))
 
 
-def was_received(chat_id: int) -> ColumnElement[bool]:
-    """Whether the chat has had an article, through any feed, or a reprint of it."""
+@cache
+def was_received() -> ColumnElement[bool]:
+    """Whether `GIVEN_CHAT` has had an article, through any feed, or a reprint of it."""
     names = (col(Article.identity), cast(Article.original_id, String), col(Article.content_hash))
-    return or_(*(exists().where(col(Received.chat_id) == chat_id, col(Received.digest) == n) for n in names))
+    return or_(*(exists().where(col(Received.chat_id) == GIVEN_CHAT, col(Received.digest) == n) for n in names))
 
 
 def has_digest(session: Session, chat_id: int, digest: str) -> bool:
@@ -84,8 +86,8 @@ _SENT = TypeAdapter(Sent)
 
 
 def last_briefing_at(session: Session, chat_id: int) -> datetime | None:
-    latest = _query(chat_id).where(col(LedgerRow.occasion).in_(_BRIEFINGS))
-    found = _readable(session, latest.order_by(col(LedgerRow.sent_at).desc()).limit(_TRIED))
+    latest = _query().where(col(LedgerRow.occasion).in_(_BRIEFINGS))
+    found = _readable(session, chat_id, latest.order_by(col(LedgerRow.sent_at).desc()).limit(_TRIED))
     return next((row.sent_at for row in found), None)
 
 
@@ -96,9 +98,9 @@ def whole_briefing_before(session: Session, chat_id: int, before: datetime, leng
         col(LedgerRow.sent_at) < before,
         col(LedgerRow.told) != "",
     )
-    latest = _query(chat_id).where(*wanted).order_by(col(LedgerRow.sent_at).desc())
+    latest = _query().where(*wanted).order_by(col(LedgerRow.sent_at).desc())
     stories = set()
-    for row in _readable(session, latest.limit(length * _TRIED)):
+    for row in _readable(session, chat_id, latest.limit(length * _TRIED)):
         stories.add(row.row_id)
         if row.occasion == Occasion.BRIEFING or len(stories) >= length:
             return row.sent_at
@@ -107,17 +109,18 @@ def whole_briefing_before(session: Session, chat_id: int, before: datetime, leng
 
 def sent_since(session: Session, chat_id: int, since: datetime) -> list[Sent]:
     """Oldest first."""
-    query = _query(chat_id).where(col(LedgerRow.sent_at) >= since)
-    return list(_readable(session, query.order_by(col(LedgerRow.id))))
+    query = _query().where(col(LedgerRow.sent_at) >= since)
+    return list(_readable(session, chat_id, query.order_by(col(LedgerRow.id))))
 
 
 def rows_of(session: Session, chat_id: int, identity: str) -> list[Sent]:
-    query = _query(chat_id).where(col(LedgerRow.identity) == identity)
-    found = _readable(session, query.order_by(col(LedgerRow.id)))
+    query = _query().where(col(LedgerRow.identity) == identity)
+    found = _readable(session, chat_id, query.order_by(col(LedgerRow.id)))
     return list({row.row_id: row for row in found}.values())
 
 
-def _query(chat_id: int) -> Select[Any]:
+@cache
+def _query() -> Select[Any]:
     """Articles are found by identity, since a feed that is added again brings new rows."""
     row, twin = LedgerRow, aliased(Article)
     # The ids are found first, or SQLite would try each of the chat's feeds for each row.
@@ -132,22 +135,22 @@ def _query(chat_id: int) -> Select[Any]:
         row.told,
         row.message_url,
     )
-    now = (func.coalesce(story_of(chat_id), row.story_id), Article.id, Article.version, Article.original_id)
+    now = (func.coalesce(story_of(GIVEN_CHAT), row.story_id), Article.id, Article.version, Article.original_id)
     columns: tuple[Any, ...] = (
         *then,
         type_coerce(row.sent_at, String),
         *now,
         Article.published,
-        is_placed(chat_id),
+        is_placed(GIVEN_CHAT),
     )
     selected: Select[Any] = Select(*columns)
-    joined = selected.select_from(row).outerjoin(Article, and_(same, visible_to(chat_id)))
-    return joined.where(col(row.chat_id) == chat_id)
+    joined = selected.select_from(row).outerjoin(Article, and_(same, visible_to(GIVEN_CHAT)))
+    return joined.where(col(row.chat_id) == GIVEN_CHAT)
 
 
-def _readable(session: Session, query: Select[Any]) -> Iterator[Sent]:
+def _readable(session: Session, chat_id: int, query: Select[Any]) -> Iterator[Sent]:
     """A damaged row costs only its own details: the digests still stop a repeat."""
-    for values in session.connection().execute(query).all():
+    for values in session.connection().execute(query, {"chat": chat_id}).all():
         try:
             yield _SENT.validate_python(tuple(values))
         except ValidationError:

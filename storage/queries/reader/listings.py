@@ -2,19 +2,20 @@
 
 from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
+from functools import cache
 from itertools import pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement, Select, String, cast, exists, func
+from sqlalchemy import ColumnElement, Select, String, bindparam, cast, exists, func
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, or_, select
 
 from storage.queries.reader.ledger import was_received
 from storage.queries.reader.outlet_name import outlet_name
 from storage.queries.reader.stories import confidence_of, in_stories, story_of
-from storage.queries.reader.visibility import visible_to
+from storage.queries.reader.visibility import GIVEN_CHAT, visible_to
 from storage.tables.articles import Article, ArticleVersion, Stage
 from storage.tables.feeds import Feed, FeedKind, Subscription
 
@@ -23,6 +24,7 @@ MOST_UNSENT = 100_000  # Bounds the memory of a catch-up after a very long break
 # Written so that SQLite does not choose the index of stages, where nearly every article is ready.
 _READY = col(Article.stage).not_in([Stage.PAGE, Stage.TEXT, Stage.INDEXED])
 _UNFINISHED = col(Article.stage).in_([Stage.PAGE, Stage.TEXT, Stage.INDEXED])
+_TEXTS = select(Article.id, Article.text).where(col(Article.id).in_(bindparam("ids", expanding=True)))
 
 
 class Listing(NamedTuple):
@@ -65,7 +67,7 @@ def unsent_since(
 ) -> list[Listing]:
     narrowed = [col(Article.seen_at) >= arrived_since] if arrived_since else []
     narrowed += [in_stories(chat_id, story_ids)] if story_ids else []
-    wanted = (col(Article.fresh_at) >= since, *narrowed, _READY, ~was_received(chat_id))
+    wanted = (col(Article.fresh_at) >= since, *narrowed, _READY, ~was_received())
     return _load(session, chat_id, *wanted, most=MOST_UNSENT)
 
 
@@ -74,7 +76,7 @@ def unsent_late(
 ) -> list[Listing]:
     """Those dated before `since` that could not be briefed until after it, as when their feed was down."""
     narrowed = [in_stories(chat_id, story_ids)] if story_ids else []
-    wanted = (col(Article.feed_id).in_(feed_ids), _is_late(since), *narrowed, _READY, ~was_received(chat_id))
+    wanted = (col(Article.feed_id).in_(feed_ids), _is_late(since), *narrowed, _READY, ~was_received())
     return _load(session, chat_id, *wanted, most=MOST_UNSENT)
 
 
@@ -110,17 +112,23 @@ def with_ids(session: Session, chat_id: int, ids: Collection[int]) -> list[Listi
 
 def _load(session: Session, chat_id: int, *wanted: ColumnElement[bool], most: int = 0) -> list[Listing]:
     """Oldest first, or the newest `most` of them. An article that has no story yet is not listed."""
+    query, chat = _listed().where(*wanted), {"chat": chat_id}
+    rows = session.connection().execute(query.limit(most or None), chat).all()
+    if most and len(rows) == most:  # Sorting is left to the rare case that needs it.
+        newest = query.order_by(col(Article.fresh_at).desc()).limit(most)
+        rows = session.connection().execute(newest, chat).all()
+    found = map(Listing._make, rows)
+    return sorted(found, key=attrgetter("fresh_at", "id"))
+
+
+@cache
+def _listed() -> Select[Any]:
     language = func.coalesce(Article.written_in, Article.language)
     stored = (language if name == "language" else getattr(Article, name) for name in Listing._fields[3:])
     columns: Select[Any] = Select(
-        story_of(chat_id), confidence_of(chat_id), cast(Article.keywords, String), *stored
+        story_of(GIVEN_CHAT), confidence_of(GIVEN_CHAT), cast(Article.keywords, String), *stored
     )
-    query = columns.where(visible_to(chat_id), col(Article.story_id).is_not(None), *wanted)
-    rows = session.connection().execute(query.limit(most or None)).all()
-    if most and len(rows) == most:  # Sorting is left to the rare case that needs it.
-        rows = session.connection().execute(query.order_by(col(Article.fresh_at).desc()).limit(most)).all()
-    found = map(Listing._make, rows)
-    return sorted(found, key=attrgetter("fresh_at", "id"))
+    return columns.where(visible_to(GIVEN_CHAT), col(Article.story_id).is_not(None))
 
 
 def newest_stories(
@@ -155,7 +163,7 @@ def widest_stories(session: Session, chat_id: int, feed_ids: Collection[int], si
 
 
 def texts(session: Session, ids: Collection[int]) -> dict[int, str]:
-    return dict(session.exec(select(Article.id, Article.text).where(col(Article.id).in_(ids))).all())
+    return dict(session.connection().execute(_TEXTS, {"ids": list(ids)}).all())
 
 
 def earlier_text(session: Session, article_id: int, version: int) -> str | None:

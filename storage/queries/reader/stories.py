@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, and_, case, func, or_
 from sqlmodel import Session, col, select
 
-from storage.queries.reader.visibility import visible_to
+from storage.queries.reader.visibility import ChatId, visible_to
 from storage.tables.articles import Article
 from storage.tables.stories import Placement, Story
 
@@ -14,17 +14,17 @@ from storage.tables.stories import Placement, Story
 DOUBTFUL = 0.5
 
 
-def story_of(chat_id: int) -> ColumnElement[Any]:
+def story_of(chat_id: ChatId) -> ColumnElement[Any]:
     """An article's story id."""
     return func.coalesce(_placement(chat_id), Article.story_id)
 
 
-def confidence_of(chat_id: int) -> ColumnElement[Any]:
+def confidence_of(chat_id: ChatId) -> ColumnElement[Any]:
     """How sure it is, from 0 to 1, that an article belongs to its story. The chat's own word is certain."""
     return case((is_placed(chat_id), 1.0), else_=col(Article.story_confidence))
 
 
-def is_placed(chat_id: int) -> ColumnElement[bool]:
+def is_placed(chat_id: ChatId) -> ColumnElement[bool]:
     """Whether a split or merge of the chat's says where an article belongs."""
     return _placement(chat_id).is_not(None)
 
@@ -70,6 +70,6 @@ def current_id(session: Session, chat_id: int, story_id: int) -> int | None:
     return None
 
 
-def _placement(chat_id: int) -> ColumnElement[Any]:
+def _placement(chat_id: ChatId) -> ColumnElement[Any]:
     query = select(Placement.story_id).where(Placement.chat_id == chat_id, Placement.article_id == Article.id)
     return query.correlate(Article).scalar_subquery()
