@@ -202,6 +202,6 @@ def summarised(entry: Entry, language: str) -> Entry:
     return quoting(entry, _summary(sources_of(entry), language, entry.title))
 
 
-@lru_cache(maxsize=256)  # Chats that are due together mostly get the same stories.
+@lru_cache(maxsize=4096)  # Chats that are due together mostly get the same stories.
 def _summary(sources: tuple[SourceText, ...], language: str, headline: str) -> list[Excerpt]:
     return summarise(sources, language, headline)

@@ -1,14 +1,14 @@
 """Reads the headlines of the few stories that may reach the front: what each is, and which are alike."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeline.briefing.importance.lead import headline_terms, lead_scores
 from pipeline.briefing.importance.signals import Content, Outlets, originals
@@ -19,6 +19,7 @@ from storage.queries.reader.listings import Listing
 
 _EMBEDDED = 3  # Headlines of each story.
 _TOKENS = 40
+_MOST_READINGS = 10_000  # Kept in memory, at 2 KB each.
 # Many a local notice reads like major news. If it were, a second outlet would have it. Set by judgement.
 _UNCONFIRMED = 0.3
 _MARGIN = 100  # Headlines assumed beyond these, so that a word's rarity is sensible among a handful.
@@ -37,6 +38,11 @@ class Shortlist(NamedTuple):
     overlaps: Vectors  # Of each two stories: 0 for different topics, and 1 for one event.
 
 
+class _Reading(NamedTuple):
+    vector: Vectors
+    major: float
+
+
 def read_shortlist(
     stories: Sequence[Sequence[Listing]],
     others: Sequence[Listing],
@@ -52,8 +58,10 @@ def read_shortlist(
     between, with_headlines = _word_cosines(headlines, [listing.title for listing in others])
 
     overlaps = _scaled(between[:count], *BY_WORDS)
+    read = _read(embedder, (h for each in headlines for h in each[:_EMBEDDED])) if embedder else {}
     if embedder:
-        meanings = unit(np.array([sum(_vector(embedder, h) for h in each[:_EMBEDDED]) for each in headlines]))
+        sums = [sum(read[headline].vector for headline in each[:_EMBEDDED]) for each in headlines]
+        meanings = unit(np.array(sums))
         overlaps = np.maximum(
             overlaps, _scaled(embedder.likeness(meanings[:count] @ meanings.T), *BY_MEANING)
         )
@@ -63,7 +71,7 @@ def read_shortlist(
 
     contents = [
         Content(
-            major=_major(headlines[row], embedder) * (1 if len(outlets.of(story)) > 1 else _UNCONFIRMED),
+            major=_major(headlines[row], read) * (1 if len(outlets.of(story)) > 1 else _UNCONFIRMED),
             plain=math.log(_plainness(story, outlets) + 0.05),
             related=math.log1p(related[row].sum() / len(story)),
             told=_told(story, told, overlaps[row, count:]),
@@ -78,12 +86,11 @@ def _best_first(story: Sequence[Listing]) -> list[str]:
     return [title for _, title in sorted(scored, reverse=True)]
 
 
-def _major(headlines: Sequence[str], embedder: Embedder | None) -> float:
+def _major(headlines: Sequence[str], read: Mapping[str, _Reading]) -> float:
     by_words = fmean(headline_kind(headline).major for headline in headlines)
-    if not embedder:
+    if not read:
         return by_words
-    embedded = (embedded_kind(h, _vector(embedder, h), embedder.name) for h in headlines[:_EMBEDDED])
-    return (fmean(kind.major for kind in embedded) + by_words) / 2
+    return (fmean(read[headline].major for headline in headlines[:_EMBEDDED]) + by_words) / 2
 
 
 def _plainness(story: Sequence[Listing], outlets: Outlets) -> float:
@@ -106,33 +113,48 @@ def _told(story: Sequence[Listing], told: Sequence[Told], overlaps: Vectors) -> 
     )
 
 
-@lru_cache(maxsize=2000)  # Chats that are due together mostly have the same headlines.
-def _vector(embedder: Embedder, headline: str) -> Vectors:
-    vector: Vectors = embedder.embed([headline[:300]], _TOKENS, threads=1)[0]
-    return vector
+def _read(embedder: Embedder, headlines: Iterable[str]) -> dict[str, _Reading]:
+    """Those not yet read go to the model together, so that it can use every core."""
+    known = _readings(embedder)
+    if len(known) > _MOST_READINGS:
+        known.clear()
+    found = {headline: known.get(headline) for headline in headlines}
+    if new := [headline for headline, reading in found.items() if reading is None]:
+        for headline, vector in zip(new, embedder.embed([h[:300] for h in new], _TOKENS), strict=True):
+            major = embedded_kind(headline, vector, embedder.name).major
+            found[headline] = known[headline] = _Reading(vector, major)
+    return {headline: reading for headline, reading in found.items() if reading}
+
+
+@lru_cache(maxsize=1)  # Chats that are due together mostly have the same headlines.
+def _readings(_embedder: Embedder) -> dict[str, _Reading]:
+    return {}
 
 
 def _word_cosines(groups: Sequence[Sequence[str]], others: Sequence[str]) -> tuple[Vectors, Vectors]:
     """By TF-IDF: of each group with each group, and with each headline, the groups' own coming first."""
-    headlines = [headline_terms(headline) for each in (*groups, others) for headline in each]
-    sharers = Counter(term for terms in headlines for term in terms)
-    rarity = {term: math.log((len(headlines) + _MARGIN) / (count + 0.5)) for term, count in sharers.items()}
-    lengths = [math.sqrt(sum(rarity[term] ** 2 for term in terms)) for terms in headlines]
-    owners = [row for row, each in enumerate(groups) for _ in each]
+    headlines = [_term_hashes(headline) for each in (*groups, others) for headline in each]
+    rows = np.repeat(np.arange(len(headlines)), list(map(len, headlines)))
+    _, terms, sharers = np.unique(np.concatenate(headlines), return_inverse=True, return_counts=True)
+    weights = np.log((len(headlines) + _MARGIN) / (sharers + 0.5))[terms]
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    owners = np.repeat(np.arange(len(groups)), list(map(len, groups)))
     # A term that no group has adds nothing to a cosine.
-    columns = {term: at for at, term in enumerate(sorted(frozenset().union(*headlines[: len(owners)])))}
+    is_own, is_held = rows < len(owners), np.zeros(len(sharers), bool)
+    is_held[terms[is_own]] = True
+    columns, held = (np.cumsum(is_held) - 1)[terms], is_held[terms]
 
-    centres = np.zeros((len(groups), len(columns)), np.float32)
-    for owner, terms, length in zip(owners, headlines, lengths, strict=False):
-        for term in terms:
-            centres[owner, columns[term]] += rarity[term] / length
+    centres = np.zeros((len(groups), is_held.sum()), np.float32)
+    np.add.at(centres, (owners[rows[is_own]], columns[is_own]), weights[is_own])
     centres = unit(centres)
-    weighted = centres.T * np.array([rarity[term] for term in columns], np.float32)[:, None]
-    cosines = [
-        weighted[[columns[term] for term in terms if term in columns]].sum(axis=0) / (length or 1)
-        for terms, length in zip(headlines, lengths, strict=True)
-    ]
-    return centres @ centres.T, np.array(cosines).T
+    rows, columns, weights = rows[held], columns[held], weights[held]
+    cosines = [np.bincount(rows, centre[columns] * weights, len(headlines)) for centre in centres]
+    return centres @ centres.T, np.array(cosines, np.float32)
+
+
+@lru_cache(maxsize=20_000)
+def _term_hashes(headline: str) -> NDArray[np.int64]:
+    return np.fromiter(map(hash, headline_terms(headline)), np.int64)
 
 
 def _scaled(likeness: Vectors, low: float, high: float) -> Vectors:

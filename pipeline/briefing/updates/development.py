@@ -135,7 +135,7 @@ def _words(text: str) -> list[str]:
     return [w for w in dict.fromkeys(found) if len(w) > 1 and not w[0].isdigit() and terms(w)][:_WORDS]
 
 
-@lru_cache(maxsize=1024)  # Chats that are due together were mostly told the same.
+@lru_cache(maxsize=4096)  # Chats that are due together were mostly told the same.
 def _vector(embedder: Embedder, text: str) -> Vectors:
     vector: Vectors = embedder.embed([text[:_CHARACTERS]], _TOKENS, threads=1)[0]
     return vector

@@ -192,7 +192,7 @@ def _led_by(entry: Entry, article_id: int) -> Entry:
     return replace(entry, title=reports[0].title, reports=reports)
 
 
-@lru_cache(maxsize=128)  # Chats that are due together were mostly told the same.
+@lru_cache(maxsize=1024)  # Chats that are due together were mostly told the same.
 def _whats_new(
     sources: Sequence[SourceText], known: Sequence[str], language: str, embedder: Embedder | None
 ) -> News | None:

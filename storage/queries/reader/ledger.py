@@ -33,7 +33,9 @@ def digests(identity: str, content_hash: str, extent: str, reprint_group: int) -
 def was_received() -> ColumnElement[bool]:
     """Whether `GIVEN_CHAT` has had an article, through any feed, or a reprint of it."""
     names = (col(Article.identity), cast(Article.original_id, String), col(Article.content_hash))
-    return or_(*(exists().where(col(Received.chat_id) == GIVEN_CHAT, col(Received.digest) == n) for n in names))
+    return or_(
+        *(exists().where(col(Received.chat_id) == GIVEN_CHAT, col(Received.digest) == n) for n in names)
+    )
 
 
 def has_digest(session: Session, chat_id: int, digest: str) -> bool:
@@ -135,7 +137,12 @@ def _query() -> Select[Any]:
         row.told,
         row.message_url,
     )
-    now = (func.coalesce(story_of(GIVEN_CHAT), row.story_id), Article.id, Article.version, Article.original_id)
+    now = (
+        func.coalesce(story_of(GIVEN_CHAT), row.story_id),
+        Article.id,
+        Article.version,
+        Article.original_id,
+    )
     columns: tuple[Any, ...] = (
         *then,
         type_coerce(row.sent_at, String),
