@@ -124,7 +124,7 @@ def _count_unrelated(subjects: Sequence[_Subject]) -> int:
 
 
 def _is_on_topic(piece: frozenset[str], subjects: Sequence[_Subject]) -> bool:
-    """Whether it speaks of what most of the headlines do, or names something that every item opens with."""
-    if 2 * sum(bool(piece & subject.headline) for subject in subjects) > len(subjects):
+    """Whether it speaks of what half of the headlines do, or names something that every item opens with."""
+    if 2 * sum(bool(piece & subject.headline) for subject in subjects) >= len(subjects):
         return True
     return bool(piece.intersection(*(subject.opening for subject in subjects)))

@@ -104,6 +104,12 @@ async def _tuning(me, say, web, world):
     await say("/merge --undo")
     assert "2 reports" in (await say(f"/story {ferry}")).text
     assert "takes a language model" in (await say(f"/translate {ferry}")).text
+    assert "212 passengers" in (await say(f"/read {ferry}")).text
+    await say(f"/like {ferry}")
+    await say(f"/dislike {bank}")
+    votes = (await say("/votes")).text
+    assert "Marigold" in votes and "Veldmark" in votes
+    await say("/votes --clear")
 
 
 async def _settings(me, say, web, world):
@@ -138,6 +144,7 @@ async def _settings(me, say, web, world):
 
 async def _owning(me, say, web, world):
     assert "No mail folder is connected" in (await say("/newsletters")).text
+    assert "mailto" in (await say("/deliver")).text
     server = world.telegram if me.server is world.terminal else me.server
     code = re.search(r"start[= ](\w{20,})", (await say("/invite")).text)[1]
     assert "Welcome" in (await server.private(7).command(f"/start {code}")).text

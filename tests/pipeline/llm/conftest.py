@@ -60,6 +60,8 @@ class Bench:
 
     def set(self, **settings):
         self.app.settings = Settings(**dict(self.app.settings) | settings)
+        for part in ("llm", "editor"):  # They were built with the old settings.
+            vars(self.app).pop(part, None)
 
     def new_chat(self):
         with self.app.db.write() as session:
