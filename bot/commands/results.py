@@ -97,6 +97,7 @@ class ArticleResult(TypedDict):
     version: int
     published: str
     updated: bool
+    junk: bool
 
 
 def story_links(entry: Entry, urls: Iterable[str]) -> StoryLinks:
@@ -166,6 +167,7 @@ def article_result(article: Article) -> ArticleResult:
         "version": article.version,
         "published": article.published.isoformat(),
         "updated": article.version > 1,
+        "junk": bool(article.junk),
     }
 
 
