@@ -31,7 +31,8 @@ class Signs(NamedTuple):
     few_and_full: float  # Two whole texts with no third to bear them out need more likeness.
 
 
-# Printed by tests/benchmarks/fit_stories.py.
+# Printed by tests/training/fit_stories.py. A story's size and a topic's density are no signs of their own:
+# they score as well on the fitted sets, but break up large stories in a set that is left out.
 WEIGHTS = Signs(
     bias=3.71,
     mean=4.89,

@@ -1,4 +1,4 @@
-"""Fits the weights in pipeline/stories/style.json on the "tuning" part of labels.csv.
+"""Fits the weights in pipeline/labels/style.json on the "tuning" part of labels.csv.
 
 Usage: python -m tests.training.fit_labels DATA
 """

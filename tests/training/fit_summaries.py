@@ -1,4 +1,4 @@
-"""Fits the sentence weights in pipeline/briefing/salience.json, and cross-validates them by article.
+"""Fits the weights in pipeline/briefing/summary/salience.json, and cross-validates them by article.
 
 Usage: python -m tests.training.fit_summaries DATA
 """
