@@ -16,6 +16,7 @@ _HEADLINE = 2  # Times the weight of a word in the text.
 # Articles assumed beyond the background, so that a handful say little of what is rare or goes together.
 _MARGIN = 200
 _FEW = 5  # With about this many articles in a language, it gets its own mean.
+_GROUP_ENDS = np.array([FeatureGroup.WORDS + 1, FeatureGroup.LETTERS + 1], np.uint32) << HASH_BITS
 
 
 class VoteModel:
@@ -110,17 +111,20 @@ def _tf_idf(rows: Sequence[Features], background: int) -> Any:
     """Sparse rows in which the words and the runs of letters each have half of unit length."""
     from scipy.sparse import csr_array
 
-    sizes = np.array([len(row.profile.features) for row in rows])
-    owners = np.repeat(np.arange(len(rows)), sizes)
-    features = np.concatenate([row.profile.features for row in rows])
-    values = np.concatenate([row.profile.weights for row in rows]).astype(np.float32)
-    places = np.arange(len(owners)) - (np.cumsum(sizes) - sizes)[owners]
-    values[places < np.array([row.profile.title_words for row in rows])[owners]] *= _HEADLINE
-    kept = features >> HASH_BITS <= FeatureGroup.LETTERS
-    owners, features, values = owners[kept], features[kept], values[kept]
-    known, columns = np.unique(features, return_inverse=True)
-    uses = np.bincount(columns[owners < background], minlength=len(known))
-    values *= np.log((background + _MARGIN) / (uses + 1))[columns]
-    parts = 2 * owners + (features >> HASH_BITS)
-    values /= 2 * np.sqrt(np.bincount(parts, values**2))[parts]
-    return csr_array((values, (owners, columns)), (len(rows), len(known)))
+    # A profile lists its words first, then its runs of letters, and then the features that are left out.
+    ends = np.array([row.profile.features.searchsorted(_GROUP_ENDS) for row in rows])
+    kept = [(row.profile, end) for row, end in zip(rows, ends[:, 1].tolist(), strict=True)]
+    features = np.concatenate([profile.features[:end] for profile, end in kept])
+    values = np.concatenate([profile.weights[:end] for profile, end in kept]).astype(np.float32)
+    starts = np.concatenate([[0], np.cumsum(ends[:, 1])])
+    for start, (profile, end) in zip(starts.tolist(), kept, strict=False):
+        values[start : start + min(profile.title_words, end)] *= _HEADLINE
+    is_used = np.zeros(_GROUP_ENDS[1], bool)
+    is_used[features] = True
+    columns, width = np.cumsum(is_used, dtype=np.int32)[features] - 1, is_used.sum()
+    uses = np.bincount(columns[: starts[background]], minlength=width)
+    values *= np.log((background + _MARGIN) / (uses + 1)).astype(np.float32)[columns]
+    sizes = np.diff(ends, prepend=0).ravel()
+    sizes = sizes[sizes > 0]
+    values /= np.repeat(2 * np.sqrt(np.add.reduceat(values**2, np.cumsum(sizes) - sizes)), sizes)
+    return csr_array((values, columns, starts.astype(np.int32)), (len(rows), width))
