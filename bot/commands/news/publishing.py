@@ -17,12 +17,13 @@ from bot.messages.documents import as_html, render
 from config.errors import DaybriefError
 from config.settings import Settings
 from config.strings import say
-from pipeline.briefing.chat_news import summarised
+from pipeline.briefing.chat_news import ChatNews, summarised
 from pipeline.briefing.entry import Briefing, Entry, Role
 from pipeline.http.privacy.private_urls import has_secret
 from storage.database import Database
 from storage.queries.ingest import subscriptions
 from storage.queries.messaging import notices
+from storage.queries.reader import listings
 from storage.tables.chats import Chat
 
 log = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ def publish(
             for subscription, feed in subscriptions.of_chat(session, chat.id)
             if not (subscription.local_only or feed.headers or has_secret(feed.url))
         }
-    public = _public(briefing, feeds)
+        public = _public(briefing, feeds, ChatNews(session, chat, now))
     if not public.entries:
         return
     layout = Layout(chat, for_page=True)
@@ -83,11 +84,12 @@ def publish(
             )
 
 
-def _public(briefing: Briefing, feeds: Collection[int]) -> Briefing:
+def _public(briefing: Briefing, feeds: Collection[int], news: ChatNews) -> Briefing:
     """Without anything that came from, or was written from, a private feed."""
 
     def keep(entries: Iterable[Entry]) -> tuple[Entry, ...]:
-        return tuple(filter(None, (_public_entry(entry, feeds, briefing.language) for entry in entries)))
+        kept = (_public_entry(entry, feeds, briefing.language) for entry in entries)
+        return tuple(_credited(entry, feeds, news) for entry in kept if entry)
 
     entries = keep(briefing.entries)
     return replace(
@@ -107,6 +109,22 @@ def _public_entry(entry: Entry, feeds: Collection[int], language: str) -> Entry 
         return None
     bare = replace(entry, title=reports[0].title, reports=reports, sentences=(), excerpts=(), original=())
     return summarised(bare, language) if entry.role in (Role.NEW, Role.FOLLOW_UP) else bare
+
+
+def _credited(entry: Entry, feeds: Collection[int], news: ChatNews) -> Entry:
+    """A public article may have its outlet's name or its discussion from a private feed's copy of it."""
+    shown = listings.with_ids(news.session, news.chat.id, [report.id for report in entry.reports])
+    stories = listings.of_stories(news.session, news.chat.id, {listing.story_id for listing in shown})
+    if not (public := [listing for listing in stories if listing.feed_id in feeds]):
+        return entry
+    own = {report.identity: report for report in news.headline(entry.story_id, public).reports}
+    reports = (
+        replace(report, outlet=clean.outlet, discussion_url=clean.discussion_url)
+        if (clean := own.get(report.identity))
+        else report
+        for report in entry.reports
+    )
+    return replace(entry, reports=tuple(reports))
 
 
 def _add_page(folder: Path, name: str, page: str) -> None:

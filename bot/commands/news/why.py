@@ -17,13 +17,15 @@ from storage.queries.ingest import articles
 
 
 def why(request: Request) -> Message:
-    url = _url(request)
+    identity, url = _named(request)
     with open_news(request) as chat_news:
-        copies = articles.seen_by(chat_news.session, chat_news.chat.id, identity_of(url), url)
-        # Entries of a changelog share one link: the newest answers for them.
-        same = [article for article in copies if article.identity == copies[-1].identity]
+        copies = articles.seen_by(chat_news.session, chat_news.chat.id, identity, url)
+        # Entries of a changelog share one link: the newest answers for them, unless a story was named.
+        if copies and is_link(request.text.strip()):
+            identity = copies[-1].identity
+        same = [article for article in copies if article.identity == identity]
         scorer = chat_news.scorer(request.app.features)
-        findings = trace(chat_news, identity_of(url), same, request.app.settings.story_open_days, scorer)
+        findings = trace(chat_news, identity, same, request.app.settings.story_open_days, scorer)
         if story := chat_news.story_with(same[0].id) if same else []:
             findings += reasons_for(story, scorer, chat_news.preferences, request.person)
     layout = Layout(request.chat)
@@ -41,16 +43,18 @@ def why(request: Request) -> Message:
     return Message([Block(lines, title)], buttons, data=data)
 
 
-def _url(request: Request) -> str:
-    """A story stands for its leading article."""
+def _named(request: Request) -> tuple[str, str]:
+    """The article's identity, and its link if it has one. A story stands for its leading article."""
     typed = request.text.strip()
     if is_link(typed):
-        return clean_link(typed_url(typed))
+        url = clean_link(typed_url(typed))
+        return identity_of(url), url
     if not (typed or request.is_reply):
         raise DaybriefError("why.needs_url")
     story_id = story_named(request, typed)
     with open_news(request) as chat_news:
-        return chat_news.headline(story_id, chat_news.story(story_id)).lead.url
+        lead = chat_news.headline(story_id, chat_news.story(story_id)).lead
+    return lead.identity, lead.url
 
 
 def _worded(layout: Layout, finding: ArticleStatus) -> str:

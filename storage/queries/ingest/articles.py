@@ -81,8 +81,9 @@ def want_transcripts(session: Session, feed_id: int, urls: Mapping[str, str], no
 
 
 def seen_by(session: Session, chat_id: int, identity: str, url: str) -> Sequence[Article]:
-    """A chat's copies of the article at a link."""
-    is_it = (col(Article.identity) == identity) | (col(Article.url) == url)
+    """A chat's copies of the article at a link. Articles with no link are told apart by identity alone."""
+    is_it = col(Article.identity) == identity
+    is_it = is_it | (col(Article.url) == url) if url else is_it
     return session.exec(select(Article).where(is_it, visible_to(chat_id)).order_by(col(Article.id))).all()
 
 
