@@ -87,6 +87,9 @@ def _respond(request: Request, incoming: Incoming) -> Reply:
     _find_subjects(request, incoming.reply_to, is_plain=not typed)
     ends_set_up = typed is not None and _ends_set_up(request, incoming, *typed)
     dialogue = "" if request.command_line else _open_dialogue(request, incoming.text, ends_set_up)
+    if dialogue != "ask" and not request.is_reply:
+        # A proposal that was declined, run by its button or left behind takes no later "yes".
+        request.subjects = [replace(s, proposal="", undo="") if s.proposal else s for s in request.subjects]
 
     name, request.text = typed or _implied_command(request, incoming, dialogue)
     command = _find(name, here)

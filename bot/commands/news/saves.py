@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bot.commands.news.layout import DOT, Layout
 from bot.commands.news.reference import open_news, story_named, words_of
 from bot.commands.news.saves_export import credit_of, export_saves
+from bot.commands.private_reply import in_private
 from bot.commands.request import Request, whole_number
 from bot.messages.documents import as_markdown
 from bot.messages.message import Block, Button, File, Message, Span
@@ -69,7 +70,7 @@ def _some(saves: Sequence[SavedStory]) -> Sequence[SavedStory]:
 
 
 def _open(request: Request, number: int) -> Message:
-    """A save's links, with its texts as a file."""
+    """A save's links, with its texts as a file, which a group does not see."""
     with request.app.db.write() as session:
         mine = [
             pair for pair in marks.saved(session, request.chat.id, request.person) if pair[0].id == number
@@ -94,7 +95,7 @@ def _open(request: Request, number: int) -> Message:
         ],
     }
     file = File(f"saved-{row.id}.md", as_markdown(page).encode())
-    return Message([Block(lines, title=title)], file=file, data=data, personal=True)
+    return in_private(request, Message([Block(lines, title=title)], file=file, data=data, personal=True))
 
 
 def _list(request: Request, page: int, replaces: bool = False) -> Message:

@@ -9,13 +9,15 @@ from bot.commands.chats.pause import local_day, read_end
 from bot.commands.chats.preferences import BY_NAME
 from bot.commands.feeds.lookup import followed, label
 from bot.commands.questions.layout import plain_message
+from bot.commands.questions.subjects import link_in
 from bot.commands.request import Request
 from bot.commands.spec import Role
 from bot.messages.message import Block, Button, Message, Span, Subject
 from config.errors import DaybriefError
 from pipeline.answers.scope import short_names
 from pipeline.briefing.entry import story_label
-from pipeline.http.urls import host_of
+from pipeline.http.privacy.private_urls import shown_url
+from pipeline.http.urls import host_of, typed_url
 from pipeline.replies.intent import Intent
 from pipeline.text.facts import normalised
 from pipeline.text.numbers import find_numbers
@@ -111,7 +113,8 @@ def story_action(request: Request, kind: str, stories: Sequence[Subject]) -> Act
     if kind == "why":
         with request.app.db.read() as session:
             leads = archive.documents(session, request.chat.id, stories[0].article_ids[:1])
-        return OF_A_STORY[kind].on("".join("".join(lead.url.split()) for lead in leads))
+        if url := "".join("".join(lead.url.split()) for lead in leads):
+            return OF_A_STORY[kind].on(url)
     # A number is what a script that reads the line expects. An id means the same story at any later time.
     names = (
         str(s.number) if request.command_line and s.number else story_label(s.story_id or 0) for s in stories
@@ -138,16 +141,27 @@ def carry_out(request: Request, action: Action, is_sure: bool, about: Subject | 
     thread = replace(about, number=None, excerpts=[], text="") if about else Subject()
     if action.is_drastic or (action.changes and not is_sure):
         request.require(action.needs)
-        asking = [Span(request.say("replies.shall_i")), Span(line, style="code"), *_names(request, action)]
-        fits = len(action.line.encode()) <= _BUTTON_BYTES
+        shown = _shown(request, action.line)
+        asking = [Span(request.say("replies.shall_i")), Span(f"/{shown}", style="code")]
+        asking += _names(request, action)
+        fits = shown == action.line and len(shown.encode()) <= _BUTTON_BYTES
         buttons = [Button(request.say("replies.button_yes"), action.line)] * fits
         buttons.append(Button(request.say("replies.button_no"), "cancel"))
         block = Block([asking], subject=replace(thread, proposal=action.line, undo=action.undo))
         return Message([block], [buttons], askable=True, awaits="ask")
-    if not action.undo:
+    if not action.undo or _shown(request, action.undo) != action.undo:
         return Message(runs=action.line)
     how = [Span(request.say("replies.to_undo"), style="italic"), Span(f"/{action.undo}", style="code")]
     return Message([Block([how], subject=replace(thread, undo=action.undo))], runs=action.line)
+
+
+def _shown(request: Request, line: str) -> str:
+    """A reply stays after the person has deleted their message, so it repeats no secret in a feed's URL."""
+    url, _ = link_in(line)
+    if not url or line.split()[0] not in ("add", "remove"):
+        return line
+    shown = shown_url(whole := typed_url(url), in_private=request.private)
+    return line if shown == whole else line.replace(url, shown)
 
 
 def _names(request: Request, action: Action) -> list[Span]:
