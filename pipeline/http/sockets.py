@@ -70,9 +70,9 @@ class _Stream(httpcore.NetworkStream):
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         until = time.monotonic() + self._deadline.left(timeout)
         while True:
-            glance = self._deadline.left(min(until - time.monotonic(), _CHECK_SECONDS))
+            wait = self._deadline.left(min(until - time.monotonic(), _CHECK_SECONDS))
             with suppress(httpcore.ReadTimeout):
-                return self._stream.read(max_bytes, glance)
+                return self._stream.read(max_bytes, wait)
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
         self._stream.write(buffer, self._deadline.left(timeout))

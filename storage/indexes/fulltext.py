@@ -72,10 +72,6 @@ def clear(session: Session) -> None:
     session.connection().execute(text(f"DELETE FROM {TABLE}"))
 
 
-def indexed_ids(session: Session) -> set[int]:
-    return set(session.exec(select(_ROWS.c.rowid)))
-
-
 def frequency(session: Session, *phrases: Phrase) -> int:
     """How many articles hold any of the phrases."""
     condition, _ = _match(session, [phrases])
