@@ -13,7 +13,7 @@ from operator import attrgetter
 import numpy as np
 
 from pipeline.briefing.entry import Role
-from pipeline.briefing.importance.shortlist import Told, read_shortlist
+from pipeline.briefing.importance.shortlist import SentHeadline, read_shortlist
 from pipeline.briefing.importance.signals import Content, Coverage, Outlets, factor, originals
 from pipeline.briefing.preferences.chat_preferences import Preferences
 from pipeline.models.checkpoint import ModelError
@@ -71,7 +71,9 @@ class Ranker:
         self._outlets = Outlets({feed: o.name for feed, o in preferences.outlets.items()}, posts_a_day)
         entries = [row for row in sent if row.role not in (Role.HEADLINE, Role.COVERAGE)]
         self._sent = Counter(row.story_id for row in entries)
-        self._told = [Told(r.headline, r.sent_at) for r in entries if r.told and now - r.sent_at < _LATELY]
+        self._told = [
+            SentHeadline(r.headline, r.sent_at) for r in entries if r.told and now - r.sent_at < _LATELY
+        ]
 
     def rank(self, candidates: Sequence[Candidate], window: timedelta, length: int) -> list[Candidate]:
         """Best first, for a list of `length` stories drawn from the last `window`."""

@@ -15,7 +15,7 @@ from python_socks import ProxyError
 from python_socks.sync import Proxy
 
 from bot.channels.push.plain_text import as_text
-from bot.channels.push.sender import PRODUCT, TIMEOUT_SECONDS, Sender, busy, refused, titled, unreachable
+from bot.channels.push.sender import PRODUCT, TIMEOUT_SECONDS, PushSender, busy, refused, titled, unreachable
 from bot.messages.documents import render
 from bot.messages.message import Message
 from bot.messages.platform import Delivery, OutcomeUnknown, Rejected, Sent
@@ -40,7 +40,7 @@ class _SmtpOverTls(smtplib.SMTP_SSL, _Smtp):
     """Wraps the socket that `_Smtp` opens."""
 
 
-class Mail(Sender):
+class Mail(PushSender):
     def __init__(self, account: Any) -> None:
         """`account` is Apprise's plugin, which knows the large providers' servers."""
         self._account = account

@@ -11,7 +11,7 @@ import requests.sessions
 
 from bot.channels.push.mail import Mail
 from bot.channels.push.plain_text import as_text
-from bot.channels.push.sender import PRODUCT, Sender, spans, titled
+from bot.channels.push.sender import PRODUCT, PushSender, spans, titled
 from bot.messages.message import Line, Message, Span
 from bot.messages.platform import Delivery, OutcomeUnknown, Platform, Sent, TryLater
 from config.errors import DaybriefError
@@ -48,7 +48,7 @@ def open_with_apprise(url: str) -> Platform:
     return OtherService(plugin)
 
 
-class OtherService(Sender):
+class OtherService(PushSender):
     def __init__(self, plugin: Any) -> None:
         self.name = str(plugin.service_name)
         self._most_bytes: int = plugin.body_maxlen

@@ -15,7 +15,7 @@ TIMEOUT_SECONDS = 20
 _MOST_TITLE = 100
 
 
-class Sender:
+class PushSender:
     """A Platform for one URL. It keeps no connection, so it works on any event loop."""
 
     name: str  # Shown to people, so it holds no secret.

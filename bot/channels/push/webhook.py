@@ -10,7 +10,7 @@ from limits import parse_many
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
-from bot.channels.push.sender import TIMEOUT_SECONDS, Sender, busy, refused, unreachable
+from bot.channels.push.sender import TIMEOUT_SECONDS, PushSender, busy, refused, unreachable
 from bot.messages.message import Message
 from bot.messages.platform import Delivery, OutcomeUnknown, Rejected, Sent
 from config.proxies import BadProxy, Proxies
@@ -20,7 +20,7 @@ Json = dict[str, Any]
 _LONGEST_WAIT_SECONDS = 3600
 
 
-class Webhook(Sender, ABC):
+class Webhook(PushSender, ABC):
     rate: ClassVar[str]
     waits: ClassVar[dict[str, float]] = {}  # Seconds, for each error code that will pass.
     bad_message: ClassVar[tuple[str, ...]] = ()  # The codes that no later try can mend.

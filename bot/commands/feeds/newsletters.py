@@ -6,7 +6,7 @@ from config.errors import DaybriefError
 from pipeline.extract.plain_text import one_line
 from pipeline.ingest.subscribe import followed_keys, subscribe
 from pipeline.sources.feed_address import FeedAddress
-from pipeline.sources.mail.mailbox import RECENT_DAYS, Sender, recent_senders
+from pipeline.sources.mail.mailbox import RECENT_DAYS, MailSender, recent_senders
 from storage.queries.ingest import articles, subscriptions
 
 _BUTTONS = 12
@@ -31,7 +31,7 @@ def newsletters(request: Request) -> Message:
     return _follow(request, [named[word] for word in words])
 
 
-def _list(request: Request, senders: list[Sender]) -> Message:
+def _list(request: Request, senders: list[MailSender]) -> Message:
     with request.app.db.read() as session:
         keys = followed_keys(session, request.chat.id)
     others = [sender for sender in senders if FeedAddress.of_sender(sender.address).key not in keys]
@@ -47,7 +47,7 @@ def _list(request: Request, senders: list[Sender]) -> Message:
     return Message(blocks, in_rows(buttons, 3), data=data)
 
 
-def _follow(request: Request, senders: list[Sender]) -> Message:
+def _follow(request: Request, senders: list[MailSender]) -> Message:
     app, say = request.app, request.say
     subscribed = subscribe(app.db, request.chat, [FeedAddress.of_sender(one.address) for one in senders])
     failures = {}
@@ -67,9 +67,9 @@ def _follow(request: Request, senders: list[Sender]) -> Message:
     return Message.of("\n".join(lines), data=data)
 
 
-def _name(sender: Sender) -> str:
+def _name(sender: MailSender) -> str:
     return one_line(sender.name)[:_LONGEST_NAME] or sender.address.rpartition("@")[2]
 
 
-def _code(sender: Sender) -> str:
+def _code(sender: MailSender) -> str:
     return FeedAddress.of_sender(sender.address).key[:_CODE_LENGTH].lower()

@@ -30,7 +30,7 @@ BY_MEANING, BY_WORDS = (0.55, 0.85), (0.1, 0.5)
 RELATED = 0.15  # By words, between a story and one headline.
 
 
-class Told(NamedTuple):
+class SentHeadline(NamedTuple):
     headline: str
     at: datetime
 
@@ -48,7 +48,7 @@ class _Reading(NamedTuple):
 def read_shortlist(
     stories: Sequence[Sequence[Listing]],
     others: Sequence[Listing],
-    told: Sequence[Told],
+    told: Sequence[SentHeadline],
     outlets: Outlets,
     embedder: Embedder | None,
 ) -> Shortlist:
@@ -103,7 +103,7 @@ def _plainness(story: Sequence[Listing], outlets: Outlets) -> float:
     return fmean(best.values())
 
 
-def _told(story: Sequence[Listing], told: Sequence[Told], overlaps: Vectors) -> float:
+def _told(story: Sequence[Listing], told: Sequence[SentHeadline], overlaps: Vectors) -> float:
     """Reports from after a like story was sent count half: they may be its development."""
     return max(
         (

@@ -34,7 +34,7 @@ _ADDRESS = re.compile(r"[a-z\d_+=.'-]{1,128}@[a-z\d.-]{1,253}")
 
 
 @dataclass(frozen=True)
-class Sender:
+class MailSender:
     address: str
     name: str
 
@@ -56,7 +56,7 @@ class Folder:
         )
         return sorted(uid for uid in map(int, self._box.uids(query)) if (after or 0) < uid <= self.last_uid)
 
-    def newsletters(self, uids: Sequence[int]) -> Iterator[tuple[Sender, MailMessage]]:
+    def newsletters(self, uids: Sequence[int]) -> Iterator[tuple[MailSender, MailMessage]]:
         """The headers of those sent to a list, which letters, receipts and sign-in codes are not."""
         wanted = [str(uid) for uid in uids]
         if not wanted:
@@ -66,7 +66,7 @@ class Folder:
         ):
             is_to_list = "list-unsubscribe" in mail.headers or "list-id" in mail.headers
             if is_to_list and (sender := mail.from_values) and _ADDRESS.fullmatch(sender.email.lower()):
-                yield Sender(sender.email.lower(), sender.name), mail
+                yield MailSender(sender.email.lower(), sender.name), mail
 
     def whole(self, headers: MailMessage) -> MailMessage | None:
         """None if it is too large, or has just been deleted."""
@@ -75,11 +75,11 @@ class Folder:
         return next(self._box.fetch(uid_list=[headers.uid], mark_seen=False), None)
 
 
-def recent_senders(settings: Settings) -> list[Sender]:
+def recent_senders(settings: Settings) -> list[MailSender]:
     """Each once, the latest to write first."""
     with open_folder(settings) as folder:
         senders = [sender for sender, _ in folder.newsletters(folder.uids()[-MOST_HEADERS:])]
-    latest: dict[str, Sender] = {}
+    latest: dict[str, MailSender] = {}
     for sender in reversed(senders):
         latest.setdefault(sender.address, sender)
     return list(latest.values())
