@@ -90,15 +90,6 @@ def most_reported(session: Session, bounds: Bounds, limit: int) -> list[int]:
     return list(session.exec(select(rows.c.story).group_by(rows.c.story).order_by(*order).limit(limit)))
 
 
-def with_content(session: Session, bounds: Bounds, hashes: Sequence[str]) -> list[int]:
-    """One article for each of these texts, in their order."""
-    # In one query, SQLite would rather walk through all of the chat's articles than look up the hashes.
-    ids = session.exec(select(col(Article.id)).where(col(Article.content_hash).in_(hashes))).all()
-    query = select(Article.content_hash, col(Article.id)).where(col(Article.id).in_(ids), bounds.clause())
-    found = dict(session.exec(query).all())
-    return [found[digest] for digest in hashes if digest in found]
-
-
 def documents(session: Session, chat_id: int, ids: Collection[int]) -> list[Document]:
     """In the order given, less those that the chat may not see."""
     followed = and_(col(Subscription.feed_id) == Article.feed_id, col(Subscription.chat_id) == chat_id)
