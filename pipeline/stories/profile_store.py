@@ -14,7 +14,7 @@ from storage.database import Database
 from storage.indexes import profiles
 from storage.queries.ingest import clustering
 
-VECTOR_TOKENS = 48
+VECTOR_TOKENS = 32  # A headline and the start of the lead. Reading on costs time and folds no better.
 _READ_AT_ONCE = 32
 
 
