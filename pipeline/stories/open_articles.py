@@ -18,6 +18,8 @@ _MARGIN = 100  # Articles assumed beyond those seen.
 # Commoner features find no neighbours. This bounds the work for an article, however many there are.
 _MOST_SHARERS = 400
 _QUERIES_AT_ONCE = 500
+# NumPy compares with a plain number several times faster than with an enum's member.
+_WORDS, _NAMES, _DATES = map(int, (FeatureGroup.WORDS, FeatureGroup.NAMES, FeatureGroup.DATES))
 
 Link = tuple[int, int, float]  # An article, its neighbour, and the cosine of what was compared.
 
@@ -47,8 +49,8 @@ class OpenArticles:
         self.drop([article])
         language, features = int(profile.chinese), profile.features
         channels = features >> HASH_BITS
-        self._words[article] = features[channels == FeatureGroup.WORDS][: _KEY_WORDS * (1 + language)].copy()
-        self._facts[article] = features[(channels >= FeatureGroup.NAMES) & (channels <= FeatureGroup.DATES)]
+        self._words[article] = features[channels == _WORDS][: _KEY_WORDS * (1 + language)].copy()
+        self._facts[article] = features[(channels >= _NAMES) & (channels <= _DATES)]
         sharers = self._sharers[language]
         sharers[features] = np.minimum(sharers[features], 65_534) + 1
         self._sizes[language] += 1
@@ -102,12 +104,10 @@ class OpenArticles:
     ) -> Iterator[Link]:
         if not (asking and among):
             return
-        queries = self._matrix(keys, asking)
-        # Only the columns that the queries use are kept, which makes a small poll cheap.
+        # Only the features that the queries have get a column, which makes a small poll cheap.
         used = np.zeros(FEATURES, bool)
-        used[queries.indices] = True
-        columns = np.flatnonzero(used)
-        queries, postings = queries[:, columns], self._matrix(keys, among)[:, columns].T.tocsr()
+        used[np.concatenate([keys[article] for article in asking])] = True
+        queries, postings = self._matrix(keys, asking, used), self._matrix(keys, among, used).T.tocsr()
         for start in range(0, len(asking), _QUERIES_AT_ONCE):
             scores = queries[start : start + _QUERIES_AT_ONCE] @ postings
             for row, article in enumerate(asking[start : start + _QUERIES_AT_ONCE]):
@@ -121,18 +121,22 @@ class OpenArticles:
                     :count
                 ]
 
-    def _matrix(self, keys: dict[int, NDArray[np.uint32]], articles: Sequence[int]) -> Any:
+    def _matrix(
+        self, keys: dict[int, NDArray[np.uint32]], articles: Sequence[int], used: NDArray[np.bool_]
+    ) -> Any:
+        """Of rows of unit length, the columns that are `used`."""
         # SciPy is slow to import, and most polls find nothing to cluster.
         from scipy.sparse import csr_array
 
-        lengths = [len(keys[article]) for article in articles]
-        features = np.concatenate([keys[article] for article in articles]).astype(np.int32)
+        lists = [keys[article] for article in articles]
+        features, lengths = np.concatenate(lists), list(map(len, lists))
         rows = np.repeat(np.arange(len(articles)), lengths)
-        chinese = np.array([article in self._chinese for article in articles], np.intp)[rows]
+        chinese = np.repeat(np.array([article in self._chinese for article in articles], np.intp), lengths)
         weights = self.rarity(features, chinese)
-        weights /= np.sqrt(np.bincount(rows, weights * weights))[rows]
-        weights[self._sharers[chinese, features] > _MOST_SHARERS] = 0
-        ends = np.cumsum([0, *lengths], dtype=np.int32)
-        matrix = csr_array((weights, features, ends), shape=(len(articles), FEATURES))
-        matrix.eliminate_zeros()
-        return matrix
+        norms = np.sqrt(np.bincount(rows, weights * weights)).astype(np.float32)
+        kept = np.flatnonzero(used[features])
+        kept = kept[self._sharers[chinese[kept], features[kept]] <= _MOST_SHARERS]
+        rows, columns = rows[kept], np.flatnonzero(used)
+        ends = np.searchsorted(rows, np.arange(len(articles) + 1))
+        values = weights[kept] / norms[rows], np.searchsorted(columns, features[kept]), ends
+        return csr_array(values, shape=(len(articles), len(columns)))
