@@ -141,7 +141,7 @@ def _route(job: Job, answer: Answer, quote: str) -> tuple[Model | None, list[Cit
     public = [citation for citation in evidence if citation.article_id in shareable]
     with job.db.read() as session:
         # A quote that no public passage holds may be from a local-only feed.
-        private_quote = bool(quote) and cloud_access.has_local_only(session, job.chat.id)
+        private_quote = bool(quote) and cloud_access.may_quote_local_only(session, job.chat.id)
     private_quote = private_quote and not any(cleaned(quote) in cleaned(c.quote) for c in public)
     needs_private = private_quote or any(c.article_id not in shareable for c in answer.citations)
     model = choose(job.settings, "answers", private=needs_private or len(public) < len(evidence))

@@ -66,7 +66,7 @@ def _quote(request: Request, quote: str) -> Message:
     known = letters("".join(passage.text for passage in traced if passage.document.id in public))
     with job.db.read() as session:
         # Words that no public article holds may be from a local-only feed.
-        private = letters(quote) not in known and cloud_access.has_local_only(session, chat_id)
+        private = letters(quote) not in known and cloud_access.may_quote_local_only(session, chat_id)
     done = _Translation(request, job, written_language(quote), private, "", [sentences(quote)])
     return Message([done.block()], data=done.data())
 

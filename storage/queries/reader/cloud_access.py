@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlmodel import Session, col, select
 
 from storage.tables.articles import Article
-from storage.tables.feeds import Subscription
+from storage.tables.feeds import RemovedSubscription, Subscription
 
 
 def shareable(session: Session, chat_id: int, article_ids: Collection[int]) -> set[int]:
@@ -18,3 +18,9 @@ def shareable(session: Session, chat_id: int, article_ids: Collection[int]) -> s
 def has_local_only(session: Session, chat_id: int) -> bool:
     query = select(Subscription.id).where(Subscription.chat_id == chat_id, col(Subscription.local_only))
     return session.exec(query.limit(1)).first() is not None
+
+
+def may_quote_local_only(session: Session, chat_id: int) -> bool:
+    """The text of a feed that was removed still stands in the chat's old messages."""
+    removed = session.exec(select(RemovedSubscription).where(RemovedSubscription.chat_id == chat_id))
+    return any(row.choices.get("local_only") for row in removed) or has_local_only(session, chat_id)

@@ -7,6 +7,8 @@ from config.model_settings import ModelSettings
 from pipeline.answers.generative import compose
 from pipeline.briefing.editor.review import review
 from pipeline.llm.routing import choose
+from storage.queries.ingest import subscriptions
+from storage.tables.row import utc_now
 
 BOTH = {"cloud_api_key": "k", "local_url": "models.example:1"}
 
@@ -66,6 +68,17 @@ def test_a_local_only_feed_reaches_the_cloud_in_no_task(bench, with_local):
         assert tasks == {"labels", "interests", "headlines", "sentences", "overview", "summary", "answer"}
     else:
         assert {call.task for call in cloud.calls} >= {"overview", "summary", "answer"}
+
+
+def test_a_quote_from_a_removed_local_only_feed_stays_out_of_the_cloud(bench):
+    cloud = bench.serve()
+    secret, ferry = bench.entry("vault", local_only=True), bench.entry("ferry")
+    with bench.app.db.write() as session:
+        [subscription] = subscriptions.of_feed(session, secret.lead.feed_id)
+        subscriptions.remove(session, subscription, utc_now())
+    compose(bench.app.llm, bench.chat, "Why?", bench.answer(ferry), quote=secret.sentences[0])
+    compose(bench.app.llm, bench.chat, "Who was hurt?", bench.answer(ferry))
+    assert "Port Maren" in cloud.received and "Halden" not in cloud.received
 
 
 def test_a_failing_local_server_does_not_send_its_work_to_the_cloud(bench):
