@@ -17,6 +17,7 @@ from storage.tables.articles import Article
 
 TABLE = "fulltext"
 TITLE_WEIGHT = 3.0
+_TRIED_FOR_EACH = 16  # Matches, for each article that a search wants.
 # PostgreSQL's limits for one tsvector are a megabyte, 16,383 positions and 256 of them a term.
 _MOST_BYTES, _LAST_POSITION, _MOST_REPEATS = 1_000_000, 16_383, 20
 
@@ -79,10 +80,26 @@ def frequency(session: Session, *phrases: Phrase) -> int:
 
 
 def search(
-    session: Session, groups: Sequence[Sequence[Phrase]], where: ColumnElement[bool], limit: int
+    session: Session,
+    groups: Sequence[Sequence[Phrase]],
+    where: ColumnElement[bool],
+    limit: int,
+    first_id: int = 0,
 ) -> list[int]:
-    """The best articles that meet `where` and hold some phrase of every group."""
-    condition, order = _match(session, groups)
+    """The best articles that meet `where` and hold some phrase of every group.
+
+    If none before `first_id` meets it, saying so spares their ranking.
+    """
+    matches, order = _match(session, groups)
+    condition = matches & (_ROWS.c.rowid >= first_id)
+    # Looking up each match's article costs more than ranking it, and the best few are mostly enough.
+    ranked = select(_ROWS.c.rowid).where(condition).order_by(order, _ROWS.c.rowid.desc())
+    best = session.exec(ranked.limit(limit * _TRIED_FOR_EACH)).all()
+    # With the condition in WHERE, SQLite would rather walk through all of a chat's articles.
+    is_met = dict(session.exec(select(col(Article.id), where).where(col(Article.id).in_(best))).all())
+    found = [article_id for article_id in best if is_met.get(article_id)]
+    if len(found) >= limit or len(best) < limit * _TRIED_FOR_EACH:
+        return found[:limit]
     # With the sum, SQLite cannot walk through the articles and run the match anew for each one.
     joined = _ROWS.join(Article, col(Article.id) == _ROWS.c.rowid + 0)
     query = select(col(Article.id)).select_from(joined).where(condition, where)

@@ -69,7 +69,9 @@ def any_unsearchable(session: Session, among: ColumnElement[bool], seen_before: 
     """Whether the index has lost one of these articles, or still lacks one that came before that time."""
     changed_at = func.coalesce(col(Article.updated_at), col(Article.seen_at))
     overdue = and_(col(Article.stage) == Stage.TEXT, changed_at < seen_before)
-    queries = (select(Article.id).where(among, lacking).limit(1) for lacking in (overdue, _dropped(session)))
+    # The ids are found first, from indexes alone, or SQLite would read every article of a chat's feeds.
+    lacking = (select(Article.id).where(each).correlate(None) for each in (overdue, _dropped(session)))
+    queries = (select(Article.id).where(col(Article.id).in_(ids), among).limit(1) for ids in lacking)
     return any(session.exec(query).first() for query in queries)
 
 

@@ -32,6 +32,7 @@ class Article(Row, table=True):
     __table_args__ = (
         UniqueConstraint("feed_id", "identity"),
         Index("ix_article_feed_fresh", "feed_id", "fresh_at"),
+        Index("ix_article_feed_published", "feed_id", "published"),
         Index("ix_article_ready_fresh", "ready_at", "fresh_at"),
         NEVER_REUSE_IDS,
     )
@@ -40,7 +41,7 @@ class Article(Row, table=True):
     identity: str = Field(index=True)  # A digest, equal for one article in any feed.
     url: str = Field(index=True)
     title: str
-    language: str = "en"  # Which of "en" and "zh" it is handled as.
+    language: str = Field(default="en", index=True)  # Which of "en" and "zh" it is handled as.
     written_in: str | None = None  # Any language's code. Where it is missing, `language` stands for it.
     content_hash: str = Field(index=True)
     extent: Extent = Field(default=Extent.FULL, sa_type=String)

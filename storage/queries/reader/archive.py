@@ -9,12 +9,13 @@ from sqlmodel import Session, col, select
 
 from storage.indexes import fulltext
 from storage.queries.reader.outlet_name import outlet_name
+from storage.queries.reader.recency import holding_newest
 from storage.queries.reader.stories import in_stories, story_of
 from storage.queries.reader.visibility import visible_to
 from storage.tables.articles import Article, Extent
 from storage.tables.feeds import Feed, Subscription
 
-_DATE = func.coalesce(col(Article.published), col(Article.fresh_at))
+_REPORTS_COUNTED = 2000
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,9 @@ class Bounds:
     def clause(self) -> ColumnElement[bool]:
         clauses = [visible_to(self.chat_id)]
         if self.since:
-            clauses.append(self.since <= _DATE)
+            clauses.append(col(Article.published) >= self.since)
         if self.until:
-            clauses.append(self.until > _DATE)
+            clauses.append(col(Article.published) < self.until)
         if self.feed_ids:
             clauses.append(col(Article.feed_id).in_(self.feed_ids))
         if self.story_ids:
@@ -69,11 +70,17 @@ class Bounds:
 def matching(
     session: Session, bounds: Bounds, groups: Sequence[Sequence[fulltext.Phrase]], limit: int
 ) -> list[int]:
-    return fulltext.search(session, groups, bounds.clause(), limit)
+    first_id: int | None = 0
+    if bounds.since and not bounds.is_subject:
+        # With the sum, SQLite does not walk up from the oldest article.
+        first = select(func.min(col(Article.id) + 0)).where(Bounds(bounds.chat_id, bounds.since).clause())
+        first_id = session.exec(first).one()
+    return [] if first_id is None else fulltext.search(session, groups, bounds.clause(), limit, first_id)
 
 
 def newest(session: Session, bounds: Bounds, limit: int) -> list[int]:
-    query = select(col(Article.id)).where(bounds.clause())
+    wanted = bounds.clause() if bounds.is_subject else holding_newest(session, bounds.clause(), limit)
+    query = select(col(Article.id)).where(wanted)
     return list(session.exec(query.order_by(col(Article.fresh_at).desc(), col(Article.id)).limit(limit)))
 
 
@@ -84,8 +91,9 @@ def holds_any(session: Session, bounds: Bounds) -> bool:
 def most_reported(session: Session, bounds: Bounds, limit: int) -> list[int]:
     """The stories that the most feeds carried, among the newest articles."""
     query = select(story_of(bounds.chat_id).label("story"), Article.feed_id, Article.fresh_at)
-    query = query.where(bounds.clause(), col(Article.story_id).is_not(None), Article.junk == "")
-    rows = query.order_by(col(Article.fresh_at).desc()).limit(2000).subquery()
+    wanted = and_(bounds.clause(), col(Article.story_id).is_not(None), col(Article.junk) == "")
+    query = query.where(holding_newest(session, wanted, _REPORTS_COUNTED))
+    rows = query.order_by(col(Article.fresh_at).desc()).limit(_REPORTS_COUNTED).subquery()
     order = func.count(rows.c.feed_id.distinct()).desc(), func.max(rows.c.fresh_at).desc()
     return list(session.exec(select(rows.c.story).group_by(rows.c.story).order_by(*order).limit(limit)))
 

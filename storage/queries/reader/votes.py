@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlmodel import Session, col, delete, or_, select
 
 from storage.indexes.profiles import PROFILE_KEY
+from storage.queries.reader.recency import holding_newest
 from storage.queries.reader.stories import story_of
 from storage.queries.reader.visibility import visible_to
 from storage.tables.articles import Article, Extent
@@ -68,7 +69,8 @@ def remove(session: Session, votes: Sequence[Vote]) -> None:
 
 def latest_profile_keys(session: Session, chat_id: int, most: int) -> Sequence[str]:
     """Of the articles that votes are weighed against."""
-    query = select(PROFILE_KEY).where(visible_to(chat_id), col(Article.story_id).is_not(None))
+    wanted = visible_to(chat_id) & col(Article.story_id).is_not(None)
+    query = select(PROFILE_KEY).where(holding_newest(session, wanted, most))
     return session.exec(query.order_by(col(Article.fresh_at).desc()).limit(most)).all()
 
 
