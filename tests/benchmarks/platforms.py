@@ -52,12 +52,14 @@ BRIEFINGS, QUESTIONS = 3, 11
 OTHERS = ("/help", "/settings", "/status", "/feeds", "/mute", "/story 1", "/save 2", "/why 3", "/latest")
 FETCHED_FEEDS, FETCHED_ITEMS = 25, 20
 CHATS = 200
-# Idle indexing would go on for the whole run, and one chat's summaries would make the next one's free.
+# Indexing and upkeep would go on for the whole run, and one chat's summaries would make the next one's free.
 SERVICE = """
-from pipeline.answers import idle
-from pipeline.briefing import desk
-idle.index_idle = lambda *_, **__: 0
-desk._summary = desk._summary.__wrapped__
+from pipeline.briefing import chat_news
+from pipeline.upkeep.daily import Upkeep
+from pipeline.upkeep.daily_backups import DailyBackups
+from pipeline.upkeep.derived_indexes import DerivedIndexes
+DerivedIndexes.fill = Upkeep.run = DailyBackups.make_if_due = lambda *_, **__: 0
+chat_news._summary = chat_news._summary.__wrapped__
 from bot.cli.main import main
 main()
 """
