@@ -17,6 +17,7 @@ from pipeline.app import App
 from pipeline.progress import no_progress
 from pipeline.stories import profile_store
 from storage.indexes.vectors import FOLDER, IndexUnavailable, VectorStore
+from storage.queries.reader.archive import Bounds
 from storage.tables.row import utc_now
 from storage.tables.stories import StoredProfile
 from tests.support.article_seeder import ArticleSeeder
@@ -27,8 +28,12 @@ def filled(app):
     return app.passage_index.fill(no_progress, lambda: False)
 
 
+def passages(app):
+    return app.vectors.collection("passages", f"word table of {app.embedder.name}")
+
+
 def held(app):
-    return app.vectors.collection("passages", app.embedder.name).count()
+    return passages(app).count()
 
 
 @pytest.fixture
@@ -42,6 +47,7 @@ def closed_home(home):
 
 def test_an_older_homes_article_vectors_go_with_its_closed_stories(seeder, app):
     file(seeder, [FERRY[0], BAKERY])
+    seeder.chat("Outlet 0", "Outlet 1")  # Or retention would delete their articles.
     seeder.fold()
     assert filled(app) == 2
     app.vectors.collection("articles", "old").upsert(["key"], np.ones((1, 4), np.float32))
@@ -68,9 +74,9 @@ def overwrite(pattern):
 def test_a_missing_or_damaged_index_comes_back_by_itself(closed_home, damage):
     damage(closed_home / FOLDER)
     with App(load_settings(closed_home)) as app:
-        app.passage_index.nearest("ferry")  # Some damage shows only in a search.
+        app.passage_index.nearest(["ferry"], Bounds(1))  # Some damage shows only in a search.
         filled(app)
-        collection = app.vectors.collection("passages", app.embedder.name)
+        collection = passages(app)
         assert len(collection.nearest(np.ones(384, np.float32), 5)) == 3
 
 
