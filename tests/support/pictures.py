@@ -1,4 +1,4 @@
-"""Draws the pictures in docs/ from what the stand-ins receive for the sample feeds.
+"""Draws the picture in docs/ from what the Telegram stand-in receives for the sample feeds.
 
 Run `python -m tests.support.pictures`. It needs chromium on PATH and a font for Chinese.
 """
@@ -12,8 +12,6 @@ import tempfile
 from pathlib import Path
 
 from tests.support.running import Running
-from tests.support.stand_ins.discord import Discord
-from tests.support.stand_ins.discord_markup import MARKUP
 from tests.support.stand_ins.sites import Sites
 from tests.support.stand_ins.telegram import Telegram
 
@@ -30,13 +28,6 @@ nav span { padding: 7px 14px; border-radius: 7px; text-align: center; color: whi
 blockquote { margin: 3px 0 -19px; padding: 2px 8px; border-left: 3px solid #3d8fd1; background: #e9f2fa;
   border-radius: 4px; max-height: 36px; overflow: hidden; position: relative; padding-right: 20px }
 blockquote::after { content: "⌄"; position: absolute; right: 6px; bottom: 4px; color: #3d8fd1 }
-.discord { background: #313338; color: #dbdee1 }
-.discord article { background: #2b2d31; border-left: 4px solid #e8a33d; border-radius: 4px; margin: 6px 0;
-  padding: 9px 12px; white-space: pre-wrap; font-size: 13px }
-.discord a { color: #00a8fc }
-.discord nav span { background: #4e5058 }
-mark { background: #3a3c42; color: inherit; border-radius: 3px }
-mark:not(:nth-of-type(2)), mark:not(:nth-of-type(2)) a { background: #55575f; color: transparent }
 """
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -51,25 +42,6 @@ def keys(rows):
 def telegram_html(request):
     rows = request.get("reply_markup", {}).get("inline_keyboard", [])
     return f"<article>{request['text']}</article>" + keys([key["text"] for key in row] for row in rows)
-
-
-def discord_html(request):
-    def element(match):
-        for name, tag in {
-            "label": "a",
-            "bold": "b",
-            "italic": "i",
-            "spoiler": "mark",
-            "code": "code",
-        }.items():
-            if match[name]:
-                return f"<{tag}>{MARKUP.sub(element, match[name])}</{tag}>"
-        return html.escape(match["escaped"] or match[0])
-
-    content = re.sub(r"\A-# .*\n", "", request["content"])  # Who asked, which a scheduled briefing lacks.
-    boxes = "".join(f"<article>{MARKUP.sub(element, e['description'])}</article>" for e in request["embeds"])
-    rows = ([key["label"] for key in row["components"]] for row in request["components"])
-    return f"<p>{MARKUP.sub(element, content)}</p>{boxes}{keys(rows)}"
 
 
 def photograph(name, body, folder):
@@ -87,13 +59,12 @@ def photograph(name, body, folder):
 
 async def main(folder):
     feeds = " ".join(Sites().samples())
-    async with Telegram() as telegram, Discord() as discord, Running(folder / "home", telegram, discord):
-        for server, draw in [(telegram, telegram_html), (discord, discord_html)]:
-            seat = server.private()
-            await seat.command(f"/add {feeds}")
-            await seat.command("/settings length 3")
-            briefing = await seat.command("/brief")
-            photograph(server.name, "".join(draw(shown.request) for shown in briefing), folder)
+    async with Telegram() as telegram, Running(folder / "home", telegram):
+        seat = telegram.private()
+        await seat.command(f"/add {feeds}")
+        await seat.command("/settings length 3")
+        briefing = await seat.command("/brief")
+        photograph(telegram.name, "".join(telegram_html(shown.request) for shown in briefing), folder)
 
 
 if __name__ == "__main__":
