@@ -132,19 +132,21 @@ def _record_batch(session: Session, outcomes: Mapping[int, Extraction | Daybrief
         if isinstance(page := outcomes[article.id], Extraction) and not page.suspect:
             samples[article.feed_id].append(Sample(article.title, page.text))
     keys = {feed_id: learn_boilerplate(session, feed_id, pages) for feed_id, pages in samples.items()}
+    sources = {feed.id: feed for feed in feeds.by_ids(session, samples)}
     updated = 0
     for article in read:
         if isinstance(outcome := outcomes[article.id], Extraction):
             outcome = replace(outcome, text=without(outcome.text, keys[article.feed_id]))
-        updated += record(session, article, outcome, utc_now())
+        updated += record(session, sources[article.feed_id], article, outcome, utc_now())
     return updated
 
 
-def record(session: Session, article: Article, outcome: Extraction | DaybriefError, now: datetime) -> bool:
+def record(
+    session: Session, feed: Feed, article: Article, outcome: Extraction | DaybriefError, now: datetime
+) -> bool:
     """The article moves on with the best text we have. Returns whether that is a new version."""
     is_version = False
     if isinstance(outcome, Extraction):
-        feed = session.get_one(Feed, article.feed_id)
         scrubber = Scrubber(feed.url, feed.headers)
         outcome = replace(outcome, text=scrubber.text(outcome.text))
         if isinstance(outcome, Page) and article.form == Form.LINK and not outcome.suspect:
