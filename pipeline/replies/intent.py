@@ -1,9 +1,11 @@
 """Decides what a reply wants. Its kinds are the labels of the examples in tests/training/replies/."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from pipeline.models.checkpoint import ModelError
 from pipeline.models.text_classifier import LONGEST_TEXT, Sample
 from pipeline.replies import slots
 from pipeline.replies.models import classifier
@@ -74,8 +76,9 @@ def read_intent(text: str, embedder: "Embedder | None") -> Intent:
     named = slots.references(classifier("references"), plain)
     sample = sample_of(plain, [reference[:2] for reference in named])
     vector = None
-    if embedder and embedder.name == model.embedder:
-        vector = embedder.embed([sample.text], MOST_TOKENS)[0]
+    with suppress(ModelError):  # Whatever then needs the model says so.
+        if embedder and embedder.name == model.embedder:
+            vector = embedder.embed([sample.text], MOST_TOKENS)[0]
     intent = Intent(text, model.probabilities(sample, vector), named)
     if named and intent.kind == FACT:  # It has a subject of its own, as "China's first railway" does.
         return replace(intent, references=slots.references(classifier("references"), plain, _BEYOND_DOUBT))

@@ -24,6 +24,7 @@ from pipeline.replies.second_opinion import settle
 from pipeline.replies.story import Story, opening
 from pipeline.replies.topics import NEAR, SURE, nearness
 from pipeline.search.citation import Citation
+from pipeline.search.passages import split
 from pipeline.search.question import read_question
 from pipeline.search.retriever import Retriever
 from storage.database import Database
@@ -130,7 +131,9 @@ class Replier:
             for score, document in zip(scores, documents, strict=True):
                 if score >= max(NEAR, scores.max() / 2):
                     stories[document.story_id].append((score, document))
-            if stories:
+            # An outlet's story of another firm is near in meaning, but it is not about this one.
+            is_wanted_by_name = bool(bounds.feed_ids) and topic.istitle()
+            if stories and not (is_wanted_by_name and not any(_names(d, topic) for d in documents)):
                 notes = () if scores.max() >= SURE else ("replies.by_meaning",)
                 ranked = sorted(stories.values(), key=lambda story: -_worth(story, language, now))
                 leads = (
@@ -146,6 +149,11 @@ class Replier:
         with self._db.read() as session:
             newest = archive.documents(session, bounds.chat_id, archive.newest(session, bounds, _CANDIDATES))
         return list({document.id: document for document in (*found, *newest)}.values())[:_CANDIDATES]
+
+
+def _names(document: Document, name: str) -> bool:
+    held = split(document.title, document.text).holding(read_question(name).concepts, document.language)
+    return bool(held.any())
 
 
 def _worth(reports: Sequence[tuple[float, Document]], language: str, now: datetime) -> float:

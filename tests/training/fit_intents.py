@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
+import rjieba
+
 from config.settings import Settings
 from pipeline.models.embedder import Embedder
 from pipeline.replies import slots
@@ -38,6 +40,14 @@ VALUES = {
 }
 ARGUMENT = re.compile(r"\{.*?\}")
 SMALL_TALK = ("thanks", "yes", "no", "help")
+HEADLINES = Path(__file__).with_name("headlines") / "major_report.txt"
+# By whether it is Chinese, and whether it opens the question. * is the word that was there.
+ASKING = {
+    (False, True): "who|what|which *|which country|which company|why did *|when did *|how did *|where did *",
+    (False, False): "what|which *|whom|* where|* in which year|* for what reason|how many *",
+    (True, True): "谁|什么|哪个*|哪家公司|哪个国家|*为什么|*何时|*是怎样|*在哪里",
+    (True, False): "什么|哪个*|谁|多少*|*了吗|*的是什么|*的时间|*的原因是什么",
+}
 FOLDS = 5
 
 
@@ -92,6 +102,18 @@ def variants(turns=4, any_words=False):
                 if turn and (text == example or draw.random() < 0.4):
                     text = any_of("any").replace("*", text)
                 yield _unmarked(example, kind, slots.plain(text))
+
+
+def quiz_questions():
+    """Headlines with a question word in the place of another: the subjects of facts have no end."""
+    draw = random.Random(0)
+    for headline, _ in read_examples(HEADLINES):
+        is_chinese = has_unspaced(headline)
+        words = rjieba.cut(headline) if is_chinese else headline.split()
+        if len(words) > 4:
+            at = draw.choice([0, len(words) - 1])
+            words[at] = draw.choice(ASKING[is_chinese, at == 0].split("|")).replace("*", words[at])
+            yield _unmarked(headline, FACT, slots.plain(("" if is_chinese else " ").join(words)))
 
 
 def _scraps(draw, language, count):
@@ -199,7 +221,7 @@ def cross_validate(typed, vectors, embedder):
 
 
 def main(embedder):
-    typed = list(variants())
+    typed = [*variants(), *quiz_questions()]
     vectors = embedder.embed([sample_of(one.text, one.references).text for one in typed], MOST_TOKENS)
     if "--check" in sys.argv:
         print(cross_validate(typed, vectors, embedder.name))

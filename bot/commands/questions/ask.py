@@ -38,6 +38,7 @@ _INLINE_QUOTE = re.compile(r"[\"“「]([^\"“”「」]{2,})[\"”」]")
 _SURE = 0.6  # A request that is less likely asks first.
 _CERTAIN = 0.95
 _MAY_BE = 0.2  # Another reading that is this likely is worth a try.
+_OWN_SUBJECT = 4  # Concepts.
 _FRESH_BRIEFING = timedelta(hours=6)
 _EXPLAIN_A_QUOTE = ("define", "summary", "shorter", "more", "outlets")
 _OF_A_LIST = ("summary", "shorter", "changes")  # Asked of no one story, they ask for a digest.
@@ -97,6 +98,8 @@ class _Router:
         if kind in QUESTIONS or (kind == "needs_model" and configured(request.app.settings)):
             message = self._fact(intent)
             return message if message.data["found"] else self._second_reading(intent) or message
+        if self._may_be_a_fact(intent) and (message := self._fact(intent)).data["found"]:
+            return message
         if kind == "define" and (term := intent.argument or _only_word(intent.question)):
             return self._definition(intent, term)
         if kind == "topic" and not self._named:
@@ -106,10 +109,6 @@ class _Router:
                     return self._answered(intent, defined, "define")
             message = self._digest(intent)
             return message if message.data["found"] or intent.chance(kind) >= _CERTAIN else self._fact(intent)
-        if intent.chance(kind) < _SURE and intent.chance(FACT) >= _MAY_BE and not intent.settled:
-            message = self._fact(intent)
-            if message.data["found"]:
-                return message
         if kind in ("needs_model", "off_topic"):
             return plain_message(request.say(f"replies.{kind}"))
         if kind in ("digest", "topic"):
@@ -120,15 +119,28 @@ class _Router:
             )
         return self._of_a_story(replace(intent, settled="summary") if kind == "define" else intent)
 
+    def _may_be_a_fact(self, intent: Intent) -> bool:
+        """One with a subject of its own needs less: a retelling or a digest is asked for in few words."""
+        chance = intent.chance(intent.kind)
+        if intent.settled or chance >= _CERTAIN:
+            return False
+        if not self._named and len(read_question(intent.question).concepts) >= _OWN_SUBJECT:
+            return intent.chance(FACT) >= _MAY_BE / 4
+        return intent.kind not in ("define", "topic") and chance < _SURE and intent.chance(FACT) >= _MAY_BE
+
     def _second_reading(self, intent: Intent) -> Message | None:
         """For a question with no answer that may have been a request for a digest or a retelling."""
         kind = next(kind for kind in intent.likeliest if kind not in QUESTIONS)
         scope = self._scope(intent.question)
-        if scope.since and all(concept.word in VAGUE for concept in read_question(scope.rest).concepts):
+        question = read_question(scope.rest)
+        is_in_doubt = intent.chance(kind) >= _MAY_BE and intent.chance(FACT) < _SURE
+        if scope.since and all(concept.word in VAGUE for concept in question.concepts):
             kind = "digest"
-        elif intent.chance(kind) < _MAY_BE:
+        elif kind in ("digest", "topic") and question.kind:
+            return None  # No list of stories says how heavy, when or who.
+        elif not (is_in_doubt or (kind == "topic" and scope.feed_ids)):
             return None
-        if kind in STORY_KINDS and intent.chance(FACT) < _SURE:
+        if kind in STORY_KINDS:
             return self._of_a_story(replace(intent, settled=kind))
         if kind not in ("digest", "topic") or self._named:
             return None
