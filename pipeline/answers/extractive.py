@@ -16,7 +16,7 @@ MOST_CHARACTERS = 690
 MOST_SENTENCES = 3
 # A further sentence is shown only if it is nearly as likely as the best to be the answer.
 # A figure seldom needs a second sentence, while a name often stands apart from the words asked.
-_LEAST_SHARE, _LEAST_FOR_A_FIGURE, _LEAST_WITH_A_NEW_NAME = 0.12, 0.35, 0.08
+_LEAST_SHARE, _LEAST_FOR_A_FIGURE, _LEAST_WITH_A_NEW_NAME = 0.06, 0.35, 0.04
 _LEAST_WHEN_UNSURE = 0.1
 MOST_EVIDENCE = 8
 MOST_RELATED = 3

@@ -54,6 +54,10 @@ def verdict_signs(question: Question, candidates: Candidates, weights: Weights) 
         "alike": 2 * row["alike_with_previous"],
         "alike_in_article": 2 * row["alike_in_article"],
         "is_open": float(question.kind in ("", "reason")),
+        # Some figure always reads as if it answered.
+        "is_number": 2.0 * (question.kind == "number"),
+        "lacks_kind": 2.0 * (question.kind not in ("", "reason")) * (1 - max(row["kind"], row["measure"])),
+        "read_in_chinese": is_chinese * float(column(candidates.rows, "read").max()),
         "held": 2 * float(column(candidates.rows, "held").max()),
         "surroundings": 2 * float(column(candidates.rows, "with_surroundings").max()),
         "in_article": 2 * row["in_article"],

@@ -23,11 +23,24 @@ _SLIP_LENGTHS = range(4, 20)
 _WORD = re.compile(r"(?<![A-Za-zÀ-ɏ'’])[A-Za-z]+(?![A-Za-zÀ-ɏ'’]t\b|[A-Za-zÀ-ɏ])")
 _BESIDE_CHINESE = re.compile(f"(?<=[{HAN}，]) | (?=[{HAN}，])")
 _ASKING = ("what", "when", "where", "which", "who", "why", "how", "many", "much", "does")
+# Spoken forms of the question words. Neither the models nor `read_question` know them.
+_SPOKEN = {
+    r"\b(wh(?:at|en|ere|y|o)|how)['’]?s\b": r"\1 is",
+    r"\b(wh(?:at|en|ere|y|o)|how)['’]d\b": r"\1 did",
+    r"\b(wh(?:at|en|ere|y|o)|how)['’]ll\b": r"\1 will",
+    r"\bhow come\b": "why",
+    "啥": "什么",
+    "咋(?!舌)": "怎么",
+    "哪儿": "哪里",
+    "多钱": "多少钱",
+}
 
 
 def respelled(session: Session, chat_id: int, typed: str) -> str:
     """A slip is one letter off a word of the articles, and is in neither them nor the dictionary."""
     text = " ".join(normalised(typed).split())
+    for spoken, written in _SPOKEN.items():
+        text = re.sub(spoken, written, text, flags=re.IGNORECASE)
     if language_of(text) == "zh":
         text = _BESIDE_CHINESE.sub("", text)
     words = _WORD.findall(text)[:_MOST_WORDS]

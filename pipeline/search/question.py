@@ -50,7 +50,7 @@ _PARTICLES = frozenset(
     ]
 )
 _KINDS = {
-    "date": r"\bwhen\b(?: (?:was|is|did|does|do|will|were|are|has|can)\b|\W*$)"
+    "date": r"\bwhen\b(?: (?:was|is|did|does|do|will|were|are|has|have|can|could|would)\b|\W*$)"
     r"|\b(?:what|which) (?:year|date|day|month)"
     r"|什么时[候间]|何时|哪一?[年天]|几月|几号|(?:时间|日期)\W*(?:是|$)",
     "number": r"\bhow (?:many|much|long|old|far|big|large|high|fast|deep|tall|wide|heavy)"

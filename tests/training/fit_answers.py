@@ -45,12 +45,13 @@ FOLDS = 5
 MOST_SENTENCES = 150  # Of a question, for the first ranking.
 # What a wrongly answered question costs, where a wrongly declined one costs 1, were both equally common.
 CAUTION = {ARCHIVE: 0.58, STORY: 0.55}
-CAUTION_WITHOUT_RERANKER = {ARCHIVE: 0.58, STORY: 0.7}
+CAUTION_WITHOUT_RERANKER = {ARCHIVE: 0.58, STORY: 1.0}
 SHRINK = {ARCHIVE: 0.003, STORY: 0.005}
 SIGNS = {
     ARCHIVE: "bias read lead likeness surroundings alike in_article alike_in_article measure other_year"
     " words foreign chinese short_foreign short_chinese short_complete",
-    STORY: "bias read read_of_best lead likeness held measure is_open words",
+    STORY: "bias read read_of_best lead likeness held measure is_open words is_number lacks_kind"
+    " read_in_chinese",
 }
 # The invented stories are short and have no dates, so what they would teach of these does not carry over.
 UNFITTED = {ARCHIVE: (), STORY: ("place", "by_words", "in_headline", "lacks_names")}
