@@ -9,6 +9,8 @@ from pipeline.models.checkpoint import ModelError
 from pipeline.models.text_classifier import LONGEST_TEXT, Sample
 from pipeline.replies import slots
 from pipeline.replies.models import classifier
+from pipeline.text.language import written_language
+from pipeline.text.terms import STEMMED
 
 if TYPE_CHECKING:
     from pipeline.models.embedder import Embedder
@@ -19,7 +21,7 @@ MOST_TOKENS = 48
 # The examples do not say what each was a reply to. These are unlikely in a reply to one story.
 _OF_ALL_THE_NEWS = ("digest", "topic", "brief", "latest", "recap", "off_topic")
 _UNLIKELY = 0.2
-_DOUBTFUL, _BEYOND_DOUBT = 0.1, 0.9  # The chance that a number names a story.
+_DOUBTFUL, _BEYOND_DOUBT = 0.1, 0.9  # The chance that a number names a story, or of a kind.
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,16 @@ def read_intent(text: str, embedder: "Embedder | None") -> Intent:
         if embedder and embedder.name == model.embedder:
             vector = embedder.embed([sample.text], MOST_TOKENS)[0]
     intent = Intent(text, model.probabilities(sample, vector), named)
+    if _is_third_language(text) and (intent.kind in QUESTIONS or intent.chance(intent.kind) < _BEYOND_DOUBT):
+        # The examples are in two languages. A sure request is one of them, with a foreign name in it.
+        intent = replace(intent, chances={kind: float(kind == FACT) for kind in intent.chances})
     if named and intent.kind == FACT:  # It has a subject of its own, as "China's first railway" does.
         return replace(intent, references=slots.references(classifier("references"), plain, _BEYOND_DOUBT))
     return intent
+
+
+def _is_third_language(text: str) -> bool:
+    return (language := written_language(text[:LONGEST_TEXT])) == "ja" or language in STEMMED
 
 
 def sample_of(plain: str, named: Sequence[slots.Span]) -> Sample:

@@ -45,7 +45,7 @@ _OF_A_LIST = ("summary", "shorter", "changes")  # Asked of no one story, they as
 
 
 def ask(request: Request) -> Message:
-    if len(request.text.strip()) > LONGEST_QUESTION:
+    if max(len(request.text.strip()), len(request.option("quote") or request.quote)) > LONGEST_QUESTION:
         raise DaybriefError("questions.too_long", most=LONGEST_QUESTION)
     return _Router(request).reply()
 
