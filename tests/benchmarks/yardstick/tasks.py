@@ -143,14 +143,16 @@ def speed(product: Product, articles: list[Row]) -> Figures:
     cpu_s counts a worker process only if the product waits for it to end, as it should.
     """
     served = [row | {"source": None} for row in articles]
-    Product(shlex.join(product.command)).read(
-        Newsstand().publish([dict(served[0])])
-    )  # The one-time model set-up.
+    warm_up = Product(shlex.join(product.command))  # Sets the models up, which happens once.
+    warm_up.read(Newsstand().publish([dict(served[0])]))
+    warm_up.run("index")
     feeds = Newsstand().publish(served, teaser_share=0.5)
     start, cpu = time.perf_counter(), _children_cpu()
     product.read(feeds)
     briefing = product.json("brief")
     figures = {"wall_s": time.perf_counter() - start, "cpu_s": _children_cpu() - cpu}
+    product.run("index")  # Work that was put off counts too.
+    figures["ready_s"], figures["ready_cpu_s"] = time.perf_counter() - start, _children_cpu() - cpu
     if sum(bool(story["summary"]) for story in briefing["stories"]) < 10:
         raise RuntimeError("the briefing has fewer than 10 summarised stories")
     texts = {article["url"]: article["text"] or "" for article in product.json("articles")}
