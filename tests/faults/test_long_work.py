@@ -12,7 +12,7 @@ from tests.support.stand_ins.sites import Post
 from tests.support.stand_ins.telegram import Telegram
 
 
-async def test_a_command_is_answered_while_every_duty_is_stuck(home, monkeypatch):
+async def test_a_command_is_answered_while_every_job_is_stuck(home, monkeypatch):
     stuck, freed = [], threading.Event()
 
     def stick(*_, **__):
@@ -28,10 +28,10 @@ async def test_a_command_is_answered_while_every_duty_is_stuck(home, monkeypatch
         try:
             monkeypatch.setattr(bot.app.ingester, "poll_due", stick)
             monkeypatch.setattr(bot.app.indexes, "fill", stick)
-            for work in ("scheduled.rehearse", "rounds.send_due"):
+            for work in ("scheduled.rehearse", "due_messages.send_due"):
                 monkeypatch.setattr(f"bot.service.jobs.{work}", stick)
-            monkeypatch.setattr("bot.service.jobs.rounds.due_chats", lambda *_: due)
-            await until(lambda: len(stuck) == 3 + BRIEFINGS_AT_ONCE, "every duty to stick")
+            monkeypatch.setattr("bot.service.jobs.due_messages.due_chats", lambda *_: due)
+            await until(lambda: len(stuck) == 3 + BRIEFINGS_AT_ONCE, "every job to stick")
             assert "/brief" in (await owner.command("/help")).text
         finally:
             freed.set()

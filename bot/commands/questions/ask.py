@@ -251,7 +251,9 @@ class _Router:
     def _is_sure(self, intent: Intent) -> bool:
         """Words that an article has may be a headline that was pasted."""
         request = self._request
-        if intent.chance(intent.kind) < _SURE:
+        # The model reads the words without the link, which is itself a sign of this request.
+        adds_a_link = intent.kind == "add" and self._url
+        if intent.chance(intent.kind) < (_MAY_BE if adds_a_link else _SURE):
             return False
         traced = trace(request.app.db, request.chat.id, self._text) if len(terms(self._text)) > 1 else []
         return not any(letters(self._text) in letters(passage.text) for passage in traced)
