@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from bot.messages.connected import ConnectedPlatforms
 from bot.service.service import Service
 from config.errors import DaybriefError
 from pipeline.http.errors import AskedToWait
@@ -115,10 +116,10 @@ def test_retry_after_holds_across_machines(machine, origin):
 
 
 async def test_a_second_service_is_refused_until_the_first_has_stopped(machine):
-    async with Service(machine()):
+    async with Service(machine(), ConnectedPlatforms()):
         with pytest.raises(DaybriefError, match="already running on this database"):
-            await Service(machine()).__aenter__()
-    async with Service(machine()) as second:
+            await Service(machine(), ConnectedPlatforms()).__aenter__()
+    async with Service(machine(), ConnectedPlatforms()) as second:
         assert second.failure is None
 
 
@@ -126,7 +127,7 @@ async def test_a_service_stops_if_another_took_over_while_it_was_cut_off(machine
     cut_off, keep = threading.Event(), Locks.keep
     monkeypatch.setattr(Locks, "keep", lambda locks, name: cut_off.is_set() or keep(locks, name))
     with closing(Locks(machine().db.engine)) as rival:
-        async with Service(machine()) as service:
+        async with Service(machine(), ConnectedPlatforms()) as service:
             cut_off.set()
             ours = "(SELECT oid FROM pg_database WHERE datname = current_database())"
             holders = f"pg_locks WHERE locktype = 'advisory' AND database = {ours}"
