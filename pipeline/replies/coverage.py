@@ -49,7 +49,10 @@ def outlets(story: Story) -> Answer:
         )
         return cite(report, best.excerpt.text) if best else headline(report)
 
-    return quoting(map(addition, reports, sentences), "replies.each_adds")
+    additions = list(map(addition, reports, sentences))
+    # Outlets with only a headline often have the same one.
+    distinct = [c for at, c in enumerate(additions) if all(c.quote != o.quote for o in additions[:at])]
+    return quoting(distinct if len(distinct) > 1 else additions, "replies.each_adds")
 
 
 def differences(story: Story) -> Answer:

@@ -29,8 +29,6 @@ def answer_message(
     """`about` is the subject that an unanswered question keeps. `kind` gets no button, having been asked."""
     notes = [request.say(note) for note in (answer.found * answer.widened, *answer.notes) if note]
     remarks = [lead_in, *notes] if lead_in else notes
-    if any(citation.is_excerpt for citation in answer.citations):
-        remarks.append(request.say("questions.cites_excerpt"))
     blocks = [Block([[Span(remark, style="italic")] for remark in remarks])] if remarks else []
     if answer.found:
         groups = [[one] for one in answer.statements] if answer.is_overview else [list(answer.statements)]
@@ -46,6 +44,9 @@ def answer_message(
         )
         closest = [[Span(f"{_one_line(c)} "), *source_line(request, c)] for c in answer.closest]
         blocks.append(Block([[Span(_unanswered(request, answer, kind))], *closest], subject=subject))
+    if any(citation.is_excerpt for citation in answer.citations):  # Most feeds give no more, so it goes last.
+        remarks.append(request.say("questions.cites_excerpt"))
+        blocks.append(Block([[Span(remarks[-1], style="italic")]]))
     if answer.background:
         label = Span(request.say("models.background"), style="italic")
         blocks.append(Block([[label], [Span(answer.background)]]))

@@ -154,7 +154,7 @@ def test_it_says_when_only_an_excerpt_could_be_read(me, store, web):
     web.put(post.url.removeprefix(web.base), "Gone", status=404)
     me(f"/add {url}")
 
-    assert say("en", "questions.cites_excerpt") in me("Who restored the Orrin lighthouse?").text()
+    assert me("Who restored the Orrin lighthouse?").text().endswith(say("en", "questions.cites_excerpt"))
     assert (
         say("en", "questions.only_excerpt") in me("What does it cost to visit?", reply_to=me.last_id).text()
     )
