@@ -32,6 +32,7 @@ WEIGHTS = {VoteKind.LIKE: 1.0, VoteKind.DISLIKE: -1.0, VoteKind.SAVE: 0.3, VoteK
 HALF_LIFE = timedelta(days=180)
 MOST_VOTES = 1000  # The chat's newest.
 DEVELOPMENT = 0.25  # The likeness to a followed story from which another is taken for its development.
+MOST_DEVELOPMENTS = 2  # Or following one strike would fill the briefing with the whole war.
 _GAIN, _REACH, _GROWTH = 6.0, 0.85, 0.75
 _STANCES = {Stance.ONLY: 4.0, Stance.MORE: 2.5, Stance.LESS: -1.5, Stance.NONE: -3.0}  # Logarithms.
 # How sure a match must be to count, to rule a story out, and to rule out one that three feeds carry.
@@ -98,7 +99,10 @@ class RelevanceScorer:
             model = VoteModel(background, self._store.of_examples(self._examples), _evenly_read(features))
             self._apply_votes(found, owners, model)
             for place, rule in enumerate(self._followed, len(self._tallies)):
-                for at in np.flatnonzero(_means(owners, model.likeness(place), len(found)) >= DEVELOPMENT):
+                likeness = _means(owners, model.likeness(place), len(found))
+                alike = np.flatnonzero(likeness >= DEVELOPMENT)
+                merit = likeness[alike] * np.sqrt([len(stories[at]) for at in alike])
+                for at in alike[np.argsort(-merit, kind="stable")[:MOST_DEVELOPMENTS]]:
                     found[at].develops = rule
         if self._interests:
             self._apply_interests(found, stories, owners, features, background)

@@ -4,10 +4,11 @@ from datetime import timedelta
 
 import pytest
 
+from pipeline.briefing.chat_news import ChatNews
 from pipeline.briefing.preferences.features import FeatureStore
 from pipeline.progress import no_progress
 from storage.indexes import profiles
-from storage.queries.reader import votes
+from storage.queries.reader import listings, votes
 from storage.tables.row import utc_now
 from tests.support.reader import BANK, BATTERY, CUBS, CUP, EVENTS, FERRY, FIRE, PROBE, Event
 
@@ -158,6 +159,18 @@ def test_a_followed_story_brings_a_development_that_is_a_story_of_its_own(me, st
     [story] = [story for story in me("/stories").data if len(story["articles"]) == 2]
     me(f"/split {story['id']} 2")
     assert order(me)[0] == FERRY.later_title
+
+
+def test_a_followed_story_does_not_make_its_whole_topic_followed(me, app, store, number):
+    me(f"/follow {number}")
+    store("Mixed", [event.report() for event in EVENTS if event is not FERRY])
+    store("Later", [FERRY.update()])
+    store("Again", [FERRY.retold()])
+    with app.db.read() as session:
+        news = ChatNews(session, me.chat, utc_now())
+        later = [[a] for a in listings.everything(session, me.chat.id)]
+        found = news.scorer(app.features).score(later)
+    assert sum(each.develops is not None for each in found) == 2
 
 
 def test_a_followed_story_alerts_when_it_develops(me, app, store, number):
