@@ -101,7 +101,7 @@ class RelevanceScorer:
             for place, rule in enumerate(self._followed, len(self._tallies)):
                 likeness = _means(owners, model.likeness(place), len(found))
                 alike = np.flatnonzero(likeness >= DEVELOPMENT)
-                merit = likeness[alike] * np.sqrt([len(stories[at]) for at in alike])
+                merit = likeness[alike] * np.sqrt([len(stories[at]) for at in alike.tolist()])
                 for at in alike[np.argsort(-merit, kind="stable")[:MOST_DEVELOPMENTS]]:
                     found[at].develops = rule
         if self._interests:
