@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+from tests.support.certificates import tls_for
+
 PROGRAM = shutil.which("dovecot", path=f"{os.environ.get('PATH', '')}:/usr/sbin")
 USER, PASSWORD = "ann", 'plum "tart" 7741'
 
@@ -113,9 +115,7 @@ class Dovecot:
         root, account = self.root, self.account
         root.chmod(0o755)
         self._own(root / "mail")
-        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test"
-        request += " -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"
-        subprocess.run(request.split(), cwd=root, check=True, capture_output=True)
+        tls_for("127.0.0.1", root)  # The configuration names its key.pem and cert.pem.
         (root / "users").write_text(
             f"{USER}:{{PLAIN}}{PASSWORD}:{account.pw_uid}:{account.pw_gid}::{root}/mail\n"
         )

@@ -1,8 +1,6 @@
 import gzip
 import shutil
 import socket
-import ssl
-import subprocess
 import threading
 import time
 import tracemalloc
@@ -17,6 +15,7 @@ from pipeline.http import address_guard
 from pipeline.http.client import HttpClient, HttpSession, Login
 from pipeline.http.errors import AskedToWait, FetchError, Stopped
 from pipeline.http.host_limits import REQUESTS_AT_ONCE, Hosts
+from tests.support.certificates import tls_for
 from tests.support.stand_ins.origin import Origin, Reply, redirect
 
 
@@ -107,12 +106,7 @@ def test_a_proxy_is_used_for_outside_names_only(origin, elsewhere, dns, monkeypa
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 def test_https_checks_the_certificate_against_the_name(dns, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=news.test"
-    files = ["-addext", "subjectAltName=DNS:news.test", "-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), *files], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    tls, certificate = tls_for("news.test", tmp_path)
     dns.update({"news.test": ["127.0.0.1"], "other.test": ["127.0.0.1"]})
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     monkeypatch.setattr("pipeline.http.sockets._CHECK_SECONDS", 0.01)

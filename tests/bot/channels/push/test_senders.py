@@ -2,8 +2,6 @@
 
 import re
 import shutil
-import ssl
-import subprocess
 import sys
 
 import pytest
@@ -16,6 +14,7 @@ from bot.delivery.splitting import split
 from bot.messages.message import Block, Message, Span, Subject
 from bot.messages.platform import Delivery, OutcomeUnknown, Refused, Rejected, TryLater
 from config.errors import DaybriefError
+from tests.support.certificates import tls_for
 from tests.support.stand_ins.destinations import TOKEN, DingTalk, Feishu, Hook, MailServer, Slack, WeCom
 from tests.support.stand_ins.proxy import Proxy
 
@@ -171,11 +170,7 @@ def test_without_apprise_the_extra_is_named_and_the_team_chats_work(monkeypatch)
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 @pytest.mark.parametrize(("mode", "option"), [("starttls", "tls_context"), ("ssl", "ssl_context")])
 async def test_mail_goes_over_tls_to_a_trusted_server_only(mode, option, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=mail -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    context.load_cert_chain(certificate, key)
+    context, certificate = tls_for("127.0.0.1", tmp_path)
     with MailServer(**{option: context}) as server:
         url = f"{server.url.replace('mailto:', 'mailtos:')}&mode={mode}"
         with pytest.raises(Refused, match="SSLCertVerificationError"):

@@ -2,8 +2,6 @@
 
 import math
 import shutil
-import ssl
-import subprocess
 import threading
 import urllib.request
 from contextlib import closing
@@ -18,6 +16,7 @@ from pipeline.llm.errors import ModelFailure
 from pipeline.llm.prompt import Prompt
 from pipeline.llm.routing import Model
 from pipeline.models.checkpoint import ModelError, obtain
+from tests.support.certificates import tls_for
 from tests.support.stand_ins.anthropic import KEY, PRICES, Messages
 from tests.support.stand_ins.hub import Hub
 from tests.support.stand_ins.origin import Origin
@@ -36,12 +35,7 @@ def test_feeds(app, origin, proxy, protocol):
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 @pytest.mark.parametrize("scheme", ["http", "socks"])
 def test_https_is_checked_end_to_end(app, proxy, tmp_path, monkeypatch, scheme):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=news.test"
-    files = ["-addext", "subjectAltName=DNS:news.test", "-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), *files], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    tls, certificate = tls_for("news.test", tmp_path)
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     monkeypatch.setenv("https_proxy", f"{scheme}://{proxy.address}")
     with closing(Origin(tls)) as origin, app.web.visit() as visit:
